@@ -4,9 +4,16 @@
 
 #include "SimTKcommon/errors/Exception.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <cmath>
 
 namespace carom::detail {
+
+/// A number in a message: up to ten digits, and "NaN" as Simbody's users write it.
+struct Shown {
+    Real value;
+};
 
 /// Throws an Error whose message names the element, the value and the remedy.
 template <class Error = Exception::ErrorCheck, class... Args>
@@ -23,3 +30,10 @@ template <class... Args>
 }
 
 } // namespace carom::detail
+
+template <> struct fmt::formatter<carom::detail::Shown> : formatter<string_view> {
+    auto format(carom::detail::Shown number, format_context& context) const {
+        return std::isnan(number.value) ? fmt::format_to(context.out(), "NaN")
+                                        : fmt::format_to(context.out(), "{:.10g}", number.value);
+    }
+};

@@ -1,0 +1,64 @@
+// What the containers need from their elements, which are numbers or, as in SpatialVec, smaller
+// containers.
+#pragma once
+
+#include "SimTKcommon/errors/Checks.h"
+#include "SimTKcommon/values/Scalar.h"
+
+#include <utility>
+
+#ifdef __OPTIMIZE__
+#define CAROM_INLINE [[gnu::always_inline]] inline
+#else
+#define CAROM_INLINE inline
+#endif
+
+// At -O2 GCC keeps loops of fixed size as loops, which triples the cost of small operators.
+#define CAROM_FOR_UNROLLED(i, count) _Pragma("GCC unroll 9") for (int i = 0; i < (count); ++i) // NOLINT
+
+namespace carom::detail {
+
+template <class T> CAROM_INLINE auto transposed(const T& x) {
+    if constexpr (Number<T>) return x;
+    else return ~x;
+}
+
+template <class T> CAROM_INLINE Real squaredNorm(const T& x) {
+    if constexpr (Number<T>) return x * x;
+    else return x.normSqr();
+}
+
+template <class T> auto absolute(const T& x) {
+    if constexpr (Number<T>) return std::abs(x);
+    else return x.abs();
+}
+
+template <class T> bool hasNaN(const T& x) {
+    if constexpr (Number<T>) return std::isnan(x);
+    else return x.isNaN();
+}
+
+template <class T> bool allFinite(const T& x) {
+    if constexpr (Number<T>) return std::isfinite(x);
+    else return x.isFinite();
+}
+
+template <class A, class B> bool nearlyEqual(const A& a, const B& b, Real tolerance) {
+    if constexpr (Number<A>) return isNumericallyEqual(a, b, tolerance);
+    else return a.isNumericallyEqual(b, tolerance);
+}
+
+template <class T> T notANumber() {
+    if constexpr (Number<T>) return NaN;
+    else return T::getNaN();
+}
+
+template <class T> using Transposed = decltype(transposed(std::declval<const T&>()));
+template <class A, class B>
+using Product = decltype(std::declval<const A&>() * std::declval<const B&>());
+
+CAROM_INLINE void checkElementIndex([[maybe_unused]] int index, [[maybe_unused]] int size) {
+    CAROM_DEBUG_ONLY(requireIndex("Element access", index, size));
+}
+
+} // namespace carom::detail
