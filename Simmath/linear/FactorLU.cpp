@@ -1,0 +1,76 @@
+#include "Simmath/linear/Factorizations.h"
+
+#include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/values/EigenMaps.h"
+
+#include <Eigen/LU>
+
+namespace SimTK::inline carom_abi {
+
+using carom::asEigen;
+
+struct FactorLU::Factors {
+    void requireSolvable(int rows) const {
+        if (size < 0) carom::detail::fail("FactorLU has no matrix. Call factor() first.");
+        carom::detail::requireSize("The right side given to FactorLU", rows, size);
+        if (zeroPivot > 0)
+            carom::detail::fail("FactorLU: the matrix is singular; pivot {} of {} is zero. "
+                                "FactorQTZ gives a least-squares solution.",
+                                zeroPivot, size);
+    }
+
+    Eigen::PartialPivLU<Eigen::MatrixXd> lu;
+    int size = -1;
+    int zeroPivot = 0;
+};
+
+FactorLU::FactorLU() : factors_(std::make_unique<Factors>()) {}
+FactorLU::FactorLU(const FactorLU& other) : factors_(std::make_unique<Factors>(*other.factors_)) {}
+FactorLU::~FactorLU() = default;
+
+FactorLU& FactorLU::operator=(const FactorLU& other) {
+    if (this != &other) *factors_ = *other.factors_;
+    return *this;
+}
+
+void FactorLU::factor(const Matrix& A) {
+    carom::detail::requireSize("The columns of the matrix given to FactorLU", A.ncol(), A.nrow());
+    if (!A.isFinite())
+        carom::detail::failArgument("FactorLU: the matrix holds NaN or infinity. Give finite numbers.");
+    Factors& f = *factors_;
+    f.size = A.nrow();
+    f.zeroPivot = 0;
+    if (f.size > 0) f.lu.compute(asEigen(A));
+    for (int i = f.size; i > 0; --i)
+        if (f.lu.matrixLU()(i - 1, i - 1) == 0) f.zeroPivot = i;
+}
+
+void FactorLU::solve(const Vector& b, Vector& x) const {
+    factors_->requireSolvable(b.size());
+    if (b.size() > 1 && (!x.isResizeable() || b.data() == x.data())) {
+        Vector separate; // x may be strided, or overlap b.
+        solve(b, separate);
+        x = std::as_const(separate);
+        return;
+    }
+    x.resize(b.size());
+    if (b.size() > 0) Eigen::VectorXd::Map(x.data(), x.size()) = factors_->lu.solve(asEigen(b).col(0));
+}
+
+void FactorLU::solve(const Matrix& B, Matrix& X) const {
+    factors_->requireSolvable(B.nrow());
+    Eigen::MatrixXd solution = asEigen(B);
+    if (B.nelt() > 0) solution = factors_->lu.solve(solution).eval();
+    X = carom::asSimTK(solution);
+}
+
+void FactorLU::inverse(Matrix& inverse) const {
+    const int n = std::max(0, factors_->size);
+    Matrix identity(n, n);
+    identity = 1;
+    solve(identity, inverse);
+}
+
+int FactorLU::getSingularIndex() const { return factors_->zeroPivot; }
+
+} // namespace SimTK::inline carom_abi
