@@ -1,0 +1,73 @@
+// What is asked of, and learned from, a projection onto the constraints.
+#pragma once
+
+#include "SimTKcommon/values/Scalar.h"
+
+namespace SimTK::inline carom_abi {
+
+class ProjectOptions {
+public:
+    enum Option { None = 0, LocalOnly = 1, DontThrow = 2, UseInfinityNorm = 4, ForceProjection = 8, ForceFullNewton = 16 };
+
+    ProjectOptions() = default;
+    explicit ProjectOptions(Real accuracy) { setRequiredAccuracy(accuracy); }
+    explicit ProjectOptions(Option option) : options_(option) {}
+
+    ProjectOptions& clear() { return *this = {}; }
+    /// A value that is not positive selects the default.
+    ProjectOptions& setRequiredAccuracy(Real accuracy) {
+        accuracy_ = accuracy > 0 ? accuracy : getDefaultRequiredAccuracy();
+        return *this;
+    }
+    /// A projection aims at this fraction of the required accuracy.
+    ProjectOptions& setOvershootFactor(Real factor) { return overshoot_ = factor, *this; }
+    /// An error above this limit fails at once.
+    ProjectOptions& setProjectionLimit(Real limit) { return limit_ = limit, *this; }
+    ProjectOptions& setOption(Option option) { return options_ |= option, *this; }
+    ProjectOptions& clearOption(Option option) { return options_ &= ~option, *this; }
+
+    Real getRequiredAccuracy() const { return accuracy_; }
+    Real getOvershootFactor() const { return overshoot_; }
+    Real getProjectionLimit() const { return limit_; }
+    bool isOptionSet(Option option) const { return (options_ & option) != 0; }
+    static constexpr Real getDefaultRequiredAccuracy() { return 1e-4; }
+
+private:
+    Real accuracy_ = getDefaultRequiredAccuracy();
+    Real overshoot_ = 0.1;
+    Real limit_ = Infinity;
+    int options_ = None;
+};
+
+class ProjectResults {
+public:
+    enum Status { Invalid = -1, Succeeded, FailedToAchieveAccuracy, FailedToConverge };
+
+    ProjectResults& clear() { return *this = {}; }
+    ProjectResults& setExitStatus(Status status) { return status_ = status, *this; }
+    ProjectResults& setAnyChangeMade(bool changed) { return changed_ = changed, *this; }
+    ProjectResults& setProjectionLimitExceeded(bool exceeded) { return limitExceeded_ = exceeded, *this; }
+    ProjectResults& setNumIterations(int count) { return iterations_ = count, *this; }
+    ProjectResults& setNormOnEntrance(Real norm, int worst) { return normOnEntrance_ = norm, worst_ = worst, *this; }
+    ProjectResults& setNormOnExit(Real norm) { return normOnExit_ = norm, *this; }
+
+    bool isValid() const { return status_ != Invalid; }
+    Status getExitStatus() const { return status_; }
+    bool getAnyChangeMade() const { return changed_; }
+    bool getProjectionLimitExceeded() const { return limitExceeded_; }
+    int getNumIterations() const { return iterations_; }
+    Real getNormOnEntrance() const { return normOnEntrance_; }
+    Real getNormOnExit() const { return normOnExit_; }
+    int getWorstErrorOnEntrance() const { return worst_; }
+
+private:
+    Status status_ = Invalid;
+    bool changed_ = false;
+    bool limitExceeded_ = false;
+    int iterations_ = 0;
+    int worst_ = -1;
+    Real normOnEntrance_ = NaN;
+    Real normOnExit_ = NaN;
+};
+
+} // namespace SimTK::inline carom_abi
