@@ -1,0 +1,91 @@
+#include "SimTKcommon/events/CsvRecorder.h"
+
+#include "SimTKcommon/errors/detail/Fail.h"
+
+#include <cerrno>
+#include <fstream>
+#include <string_view>
+#include <system_error>
+
+namespace carom {
+
+namespace {
+
+/// Quotes as RFC 4180 does. A leading apostrophe stops a spreadsheet from running a name as a formula.
+std::string asCsvText(const std::string& name) {
+    const bool looksLikeFormula = !name.empty() && std::string_view("=+-@\t\r").find(name[0]) != std::string_view::npos;
+    std::string text = looksLikeFormula ? "'" + name : name;
+    if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
+    std::string quoted = "\"";
+    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+    return quoted + '"';
+}
+
+class CsvRecorder final : public PeriodicEventReporter {
+public:
+    CsvRecorder(const System& system, Real interval, std::vector<CsvColumn> columns)
+        : PeriodicEventReporter(interval), system_(&system), columns_(std::move(columns)) {
+        for (const CsvColumn& column : columns_)
+            if (!column.value) detail::failArgument("The CSV column \"{}\" has no function. Give it one.", column.name);
+    }
+
+    void writeTo(std::ostream& out) { out_ = &out; }
+    void writeTo(const std::string& path) {
+        destination_ = fmt::format("the file \"{}\"", path);
+        file_.open(path, std::ios::binary);
+        if (!file_)
+            detail::fail("Cannot create {}: {}. Choose a path in a folder that exists and can be written.",
+                         destination_, std::generic_category().message(errno));
+        out_ = &file_;
+    }
+
+    void handleEvent(const State& state) const override {
+        text_.clear();
+        const auto to = std::back_inserter(text_);
+        if (!hasHeader_) appendHeader(state);
+        fmt::format_to(to, "{}", state.getTime());
+        if (columns_.empty())
+            for (const Real y : state.getY()) fmt::format_to(to, ",{}", y);
+        else system_->realize(state, Stage::Acceleration);
+        for (const CsvColumn& column : columns_) fmt::format_to(to, ",{}", column.value(state));
+        text_ += '\n';
+
+        if (!out_->write(text_.data(), std::ssize(text_)).flush())
+            detail::fail("Cannot write the CSV row for t = {} to {}. Check that the disk has room.", state.getTime(), destination_);
+        hasHeader_ = true;
+    }
+
+private:
+    void appendHeader(const State& state) const {
+        text_ += "time";
+        for (const CsvColumn& column : columns_) text_ += "," + asCsvText(column.name);
+        if (columns_.empty())
+            for (const auto& [letter, count] : {std::pair('q', state.getNQ()), {'u', state.getNU()}, {'z', state.getNZ()}})
+                for (int i = 0; i < count; ++i) text_ += fmt::format(",{}{}", letter, i);
+        text_ += '\n';
+    }
+
+    const System* system_;
+    std::vector<CsvColumn> columns_;
+    std::string destination_ = "its stream";
+    std::ofstream file_;
+    std::ostream* out_ = nullptr;
+    mutable std::string text_;
+    mutable bool hasHeader_ = false;
+};
+
+} // namespace
+
+void recordCsv(System& system, std::ostream& out, Real interval, std::vector<CsvColumn> columns) {
+    auto recorder = std::make_unique<CsvRecorder>(system, interval, std::move(columns));
+    recorder->writeTo(out);
+    system.addEventReporter(std::move(recorder));
+}
+
+void recordCsv(System& system, const std::string& path, Real interval, std::vector<CsvColumn> columns) {
+    auto recorder = std::make_unique<CsvRecorder>(system, interval, std::move(columns));
+    recorder->writeTo(path);
+    system.addEventReporter(std::move(recorder));
+}
+
+} // namespace carom

@@ -1,0 +1,25 @@
+// Writes a run to a table.
+#pragma once
+
+#include "SimTKcommon/system/System.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace carom {
+
+struct CsvColumn {
+    std::string name;
+    std::function<Real(const State&)> value; ///< Gets a State realized through Acceleration.
+};
+
+/// Adds a reporter that writes a header, and then one row at each multiple of the interval: the
+/// time and the columns, or all of q, u and z if none are given. Numbers read back exactly. Each row
+/// is flushed, and a failure to write throws. The stream must outlive the runs.
+void recordCsv(System& system, std::ostream& out, Real interval, std::vector<CsvColumn> columns = {});
+
+/// The same, to a file, which is replaced.
+void recordCsv(System& system, const std::string& path, Real interval, std::vector<CsvColumn> columns = {});
+
+} // namespace carom

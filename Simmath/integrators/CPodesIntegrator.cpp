@@ -1,0 +1,176 @@
+#include "Simmath/integrators/CPodesIntegrator.h"
+
+#include "Simmath/integrators/detail/Sundials.h"
+
+#include <cvode/cvode.h>
+#include <sunmatrix/sunmatrix_dense.h>
+#include <sunnonlinsol/sunnonlinsol_fixedpoint.h>
+
+#include <algorithm>
+#include <exception>
+
+namespace SimTK::inline carom_abi {
+
+namespace {
+
+using carom::detail::own;
+using carom::detail::Owned;
+using carom::detail::requireSuccess;
+using carom::detail::windowOn;
+
+class CvodeMethod final : public carom::IntegrationMethod {
+public:
+    CvodeMethod(bool isBdf, bool usesNewton)
+        : IntegrationMethod({.name = isBdf ? "CPodesBDF" : "CPodesAdams", .order = 1, .control = Control::OwnSteps, .maxOrder = isBdf ? 5 : 12}),
+          isBdf_(isBdf), usesNewton_(usesNewton), orderLimit_(traits().maxOrder) {}
+
+    void setOrderLimit(int order) {
+        if (order < 1 || order > traits().maxOrder)
+            carom::detail::failArgument("The order limit is {}. Give one from 1 to {}.", order, traits().maxOrder);
+        orderLimit_ = order;
+    }
+
+    void restart(carom::Ode& ode, const carom::Step& step) override {
+        ode_ = &ode;
+        const bool projects = isBdf_ && ode.state().getNYErr() > 0;
+        if (!cvode_ || NV_LENGTH_S(y_.get()) != ode.ny() || projects != projects_ || orderLimit_ != orderInUse_) create(step, projects);
+        windowOn(y_.get()) = step.y0;
+        requireSuccess(CVodeReInit(cvode_.get(), step.t0, y_.get()), "CVodeReInit");
+        counted_ = {};
+    }
+
+    bool attempt(carom::Ode&, carom::Step& step) override {
+        requireSuccess(CVodeSetStopTime(cvode_.get(), step.t1), "CVodeSetStopTime");
+        Real reached = step.t0;
+        const int status = CVode(cvode_.get(), step.t1, y_.get(), &reached, CV_ONE_STEP);
+        countFailures();
+        if (thrown_) {
+            if (thrownAt_ > step.t0) step.t1 = std::min(step.t1, thrownAt_);
+            std::rethrow_exception(std::exchange(thrown_, nullptr));
+        }
+        if (status == CV_TOO_MUCH_ACC)
+            carom::detail::fail("The accuracy {} is beyond the precision of the numbers. Ask for less.", ode_->settings().accuracy);
+        requireSuccess(CVodeGetEstLocalErrors(cvode_.get(), scratch_.get()), "CVodeGetEstLocalErrors");
+        step.error = windowOn(scratch_.get());
+        if (status < 0 || reached <= step.t0) return false;
+        step.t1 = reached;
+        step.y1 = windowOn(y_.get());
+        return true;
+    }
+
+    void interpolate(const carom::Step&, Real t, Vector& y) const override {
+        requireSuccess(CVodeGetDky(cvode_.get(), t, 0, scratch_.get()), "CVodeGetDky");
+        y = windowOn(scratch_.get());
+    }
+
+private:
+    void create(const carom::Step& step, bool projects) {
+        cvode_.reset();
+        const int n = step.y0.size();
+        y_ = own(N_VNew_Serial(n, context_.get()));
+        scratch_ = own(N_VNew_Serial(n, context_.get()));
+        windowOn(y_.get()) = step.y0;
+        Cvode made(CVodeCreate(isBdf_ ? CV_BDF : CV_ADAMS, context_.get()));
+        void* const cvode = made.get();
+        if (!cvode) throw std::bad_alloc();
+#if SUNDIALS_VERSION_MAJOR < 7
+        requireSuccess(CVodeSetErrHandlerFn(cvode, [](int, const char*, const char*, char*, void*) {}, nullptr), "CVodeSetErrHandlerFn");
+#endif
+        requireSuccess(CVodeSetMaxHnilWarns(cvode, -1), "CVodeSetMaxHnilWarns");
+        requireSuccess(CVodeSetMaxOrd(cvode, orderLimit_), "CVodeSetMaxOrd");
+        requireSuccess(CVodeInit(cvode, evaluate, step.t0, y_.get()), "CVodeInit");
+        requireSuccess(CVodeSetUserData(cvode, this), "CVodeSetUserData");
+        requireSuccess(CVodeWFtolerances(cvode, weigh), "CVodeWFtolerances");
+        if (usesNewton_) {
+            matrix_ = own(SUNDenseMatrix(n, n, context_.get()));
+            linearSolver_ = carom::detail::makeDenseSolver(context_.get());
+            requireSuccess(CVodeSetLinearSolver(cvode, linearSolver_.get(), matrix_.get()), "CVodeSetLinearSolver");
+        } else {
+            iteration_ = own(SUNNonlinSol_FixedPoint(y_.get(), 0, context_.get()));
+            requireSuccess(CVodeSetNonlinearSolver(cvode, iteration_.get()), "CVodeSetNonlinearSolver");
+        }
+        if (projects) {
+            requireSuccess(CVodeSetProjFn(cvode, project), "CVodeSetProjFn");
+            requireSuccess(CVodeSetProjErrEst(cvode, SUNFALSE), "CVodeSetProjErrEst");
+        }
+        cvode_ = std::move(made);
+        projects_ = projects;
+        orderInUse_ = orderLimit_;
+    }
+
+    void countFailures() {
+        Counts now;
+        requireSuccess(CVodeGetNumErrTestFails(cvode_.get(), &now.errorTestFailures), "CVodeGetNumErrTestFails");
+        requireSuccess(CVodeGetNonlinSolvStats(cvode_.get(), &now.iterations, &now.convergenceFailures), "CVodeGetNonlinSolvStats");
+        carom::IntegratorStatistics& statistics = ode_->statistics();
+        statistics.errorTestFailures += now.errorTestFailures - counted_.errorTestFailures;
+        statistics.stepsAttempted += now.errorTestFailures - counted_.errorTestFailures;
+        statistics.convergenceFailures += now.convergenceFailures - counted_.convergenceFailures;
+        statistics.iterations += now.iterations - counted_.iterations;
+        counted_ = now;
+    }
+
+    /// Runs a callback. An exception cannot pass through C, so it waits for CVode to return.
+    template <class Callback> static int guarded(void* self, Real t, Callback callback) noexcept {
+        auto& method = *static_cast<CvodeMethod*>(self);
+        try {
+            callback(*method.ode_);
+            return 0;
+        } catch (...) {
+            method.thrown_ = std::current_exception();
+            method.thrownAt_ = t;
+            return -1;
+        }
+    }
+    static int evaluate(Real t, N_Vector y, N_Vector yDot, void* self) {
+        return guarded(self, t, [&](carom::Ode& ode) { windowOn(yDot) = ode.evaluate(t, windowOn(y)); });
+    }
+    static int weigh(N_Vector, N_Vector weights, void* self) {
+        return guarded(self, NaN, [&](carom::Ode& ode) { (windowOn(weights) = ode.weights()) /= ode.settings().accuracy; });
+    }
+    static int project(Real t, N_Vector y, N_Vector correction, Real, N_Vector, void* self) {
+        return guarded(self, t, [&](carom::Ode& ode) {
+            Vector change = windowOn(correction);
+            change = windowOn(y);
+            ode.project(t, change);
+            change -= windowOn(y);
+        });
+    }
+
+    struct Counts {
+        long errorTestFailures = 0;
+        long convergenceFailures = 0;
+        long iterations = 0;
+    };
+    struct FreeCvode {
+        void operator()(void* cvode) const { CVodeFree(&cvode); }
+    };
+    using Cvode = std::unique_ptr<void, FreeCvode>;
+
+    bool isBdf_;
+    bool usesNewton_;
+    bool projects_ = false;
+    int orderLimit_;
+    int orderInUse_ = 0;
+    carom::Ode* ode_ = nullptr;
+    std::exception_ptr thrown_;
+    Real thrownAt_ = NaN;
+    Counts counted_;
+    Owned<SUNContext> context_ = carom::detail::makeSundialsContext();
+    Owned<N_Vector> y_;
+    Owned<N_Vector> scratch_;
+    Owned<SUNMatrix> matrix_;
+    Owned<SUNLinearSolver> linearSolver_;
+    Owned<SUNNonlinearSolver> iteration_;
+    Cvode cvode_;
+};
+
+} // namespace
+
+CPodesIntegrator::CPodesIntegrator(const System& system, CPodes::LinearMultistepMethod method, CPodes::NonlinearSystemIterationType iteration)
+    : Integrator(system, std::make_unique<CvodeMethod>(method != CPodes::Adams,
+                                                       iteration == CPodes::Newton || (iteration != CPodes::Functional && method != CPodes::Adams))) {}
+
+void CPodesIntegrator::setOrderLimit(int order) { static_cast<CvodeMethod&>(updMethod()).setOrderLimit(order); }
+
+} // namespace SimTK::inline carom_abi

@@ -1,0 +1,152 @@
+#include "Simmath/integrators/Ode.h"
+
+#include "SimTKcommon/errors/detail/Fail.h"
+
+#include <algorithm>
+
+namespace carom {
+
+using detail::fail;
+using detail::Shown;
+
+namespace {
+
+/// The index of the first entry that is not finite, or -1.
+int findNonFinite(const Vector& values) {
+    const Real* const x = values.data();
+    for (int i = 0; i < values.size(); ++i)
+        if (!std::isfinite(x[i])) return i;
+    return -1;
+}
+
+} // namespace
+
+void Ode::load(Real t, const Vector& y) {
+    state_.setTime(t);
+    state_.updY() = y;
+    requireFinite(state_.getY(), "");
+}
+
+void Ode::requireFinite(const Vector& values, const char* what) const {
+    if (const int i = findNonFinite(values); i >= 0)
+        fail("{}{} is {} at t = {}. Look for a NaN or an overflow in the initial State and in the "
+             "model's own functions.",
+             what, system_->describeVariable(state_, i), Shown{values[i]}, Shown{state_.getTime()});
+}
+
+const Vector& Ode::evaluate(Real t, const Vector& y) {
+    load(t, y);
+    system_->prescribe(state_);
+    ++statistics_.realizations;
+    system_->realize(state_, Stage::Acceleration);
+    requireFinite(state_.getYDot(), "The derivative of ");
+    return state_.getYDot();
+}
+
+const Vector& Ode::evaluateQDot(Real t, const Vector& y) {
+    load(t, y);
+    system_->prescribe(state_);
+    system_->realize(state_, Stage::Velocity);
+    return state_.getQDot();
+}
+
+void Ode::project(Real t, Vector& y) {
+    load(t, y);
+    settle(state_, state_.getNUErr() > 0 ? Stage::Velocity : Stage::Position, true);
+    y = state_.getY();
+}
+
+void Ode::realizeDerivatives() {
+    if (state_.getSystemStage() < Stage::Acceleration) ++statistics_.realizations;
+    system_->realize(state_, std::max<Stage>(Stage::Acceleration, state_.getEventTriggerStage()));
+    requireFinite(state_.getYDot(), "The derivative of ");
+    requireFiniteWitnesses(state_);
+}
+
+void Ode::requireFiniteWitnesses(const State& state) const {
+    const Vector& values = state.getEventTriggers();
+    for (int i = 0; i < values.size(); ++i)
+        if (isNaN(values[i]))
+            fail("The witness function of {} is NaN at t = {}. Make it return a number for every "
+                 "State that the motion can reach.", describeWitness(state, i), Shown{state.getTime()});
+}
+
+std::string Ode::describeWitness(const State& state, int index) const {
+    Array_<EventTriggerInfo> infos;
+    system_->calcEventTriggerInfo(state, infos);
+    const EventId id = infos[index].getEventId();
+    const std::string name = system_->getDefaultSubsystem().describeEvent(id);
+    return name.empty() ? fmt::format("trigger {}", index) : fmt::format("event {} ({})", int(id), name);
+}
+
+bool Ode::settle(State& state, Stage stage, bool forceProjection) {
+    if (state.getSystemStage() < Stage::Instance) system_->realize(state, Stage::Instance);
+    if (&state == &state_) requireFinite(state.getY(), "");
+    ProjectOptions options(settings_->constraintToleranceInUse());
+    if (forceProjection) options.setOption(ProjectOptions::ForceProjection);
+    if (settings_->useInfinityNorm) options.setOption(ProjectOptions::UseInfinityNorm);
+    if (settings_->forceFullNewton) options.setOption(ProjectOptions::ForceFullNewton);
+    const bool projects = &state == &state_ || settings_->projectInterpolatedStates;
+
+    bool hadDrifted = false;
+    ProjectResults results;
+    const auto record = [&](long long& count) {
+        if (!results.getAnyChangeMade()) return;
+        ++count;
+        hadDrifted = hadDrifted || !(results.getNormOnEntrance() <= options.getRequiredAccuracy());
+    };
+    try {
+        if (stage >= Stage::Position) system_->prescribeQ(state);
+        if (stage >= Stage::Position && projects && state.getNQErr() > 0) {
+            system_->projectQ(state, noErrorEstimate_, options, results);
+            record(statistics_.qProjections);
+        }
+        if (stage >= Stage::Velocity) system_->prescribeU(state);
+        if (stage >= Stage::Velocity && projects && state.getNUErr() > 0) {
+            system_->projectU(state, noErrorEstimate_, options, results);
+            record(statistics_.uProjections);
+        }
+    } catch (...) {
+        if (results.getExitStatus() > ProjectResults::Succeeded) ++statistics_.projectionFailures;
+        throw;
+    }
+    if (stage >= Stage::Velocity || &state != &state_) system_->realize(state, stage);
+    return hadDrifted;
+}
+
+void Ode::updateWeights() {
+    const Vector &y = state_.getY(), &uWeights = state_.getUWeights(), &zWeights = state_.getZWeights();
+    const int nq = this->nq(), nu = this->nu();
+    weights_.resize(y.size());
+    // Where q and u do not pair off, every q gets the strictest weight of any u.
+    const Real strictest = nu > 0 && nq != nu ? uWeights.normInf() : 1;
+    for (int i = 0; i < nq; ++i) weights_[i] = nq == nu ? uWeights[i] : strictest;
+    for (int i = nq; i < y.size(); ++i) {
+        const Real weight = i < nq + nu ? uWeights[i - nq] : zWeights[i - nq - nu];
+        weights_[i] = weight * std::abs(y[i]) > 1 ? 1 / std::abs(y[i]) : weight;
+    }
+}
+
+Real Ode::errorNorm(const Vector& error) const {
+    const std::array<int, 4> bounds{0, nq(), nq() + nu(), ny()};
+    Real largest = 0;
+    for (int group = 0; group < 3; ++group) {
+        Real sum = 0, peak = 0;
+        for (int i = bounds[group]; i < bounds[group + 1]; ++i) {
+            const Real squared = square(weights_[i] * error[i]);
+            sum += squared;
+            peak = std::max(peak, squared);
+        }
+        if (!isFinite(sum)) return Infinity;
+        if (sum > 0) largest = std::max(largest, settings_->useInfinityNorm ? peak : sum / (bounds[group + 1] - bounds[group]));
+    }
+    return std::sqrt(largest);
+}
+
+int Ode::worstVariable(const Vector& error) const {
+    int worst = 0;
+    error.weightedNormInf(weights_, &worst);
+    return worst;
+}
+
+} // namespace carom

@@ -1,0 +1,94 @@
+// A System as an integration method sees it.
+#pragma once
+
+#include "SimTKcommon/system/System.h"
+
+namespace carom {
+
+/// What the user asked of an integrator. Integrator's setters check the values.
+struct IntegratorSettings {
+    Real accuracy = 1e-3;
+    Real constraintTolerance = 0; ///< 0 stands for a tenth of the accuracy.
+    Real initialStep = 0;         ///< 0 stands for a tenth of the System's time scale.
+    Real minimumStep = 0;
+    Real maximumStep = Infinity;
+    Real finalTime = Infinity;
+    Real minimumEventInterval = -1; ///< Negative stands for 1e-4 of the System's time scale.
+    int collapsedStepLimit = 20000;
+    int internalStepLimit = 0;
+    bool allowInterpolation = true;
+    bool returnEveryStep = false;
+    bool useInfinityNorm = false;
+    bool projectEveryStep = false;
+    bool projectInterpolatedStates = true;
+    bool forceFullNewton = false;
+
+    Real constraintToleranceInUse() const { return constraintTolerance > 0 ? constraintTolerance : accuracy / 10; }
+};
+
+struct IntegratorStatistics {
+    long long stepsTaken = 0;
+    long long stepsAttempted = 0;
+    long long errorTestFailures = 0;
+    long long convergenceFailures = 0;
+    long long realizations = 0;
+    long long realizationFailures = 0;
+    long long iterations = 0;
+    long long qProjections = 0;
+    long long uProjections = 0;
+    long long projectionFailures = 0;
+};
+
+/// The equation y' = f(t, y) with y = [q u z], evaluated in one State, and the norm of its errors.
+/// Anything here may throw; the integrator then tries a shorter step.
+class Ode {
+public:
+    Ode(const System& system, const IntegratorSettings& settings) : system_(&system), settings_(&settings) {}
+
+    const System& system() const { return *system_; }
+    const IntegratorSettings& settings() const { return *settings_; }
+    IntegratorStatistics& statistics() { return statistics_; }
+    /// Where the last evaluation took place.
+    State& state() { return state_; }
+    int nq() const { return state_.getNQ(); }
+    int nu() const { return state_.getNU(); }
+    int ny() const { return state_.getNY(); }
+
+    /// f(t, y), which is finite. The reference holds until the next evaluation.
+    const Vector& evaluate(Real t, const Vector& y);
+    /// The q part of f(t, y), which needs no forces.
+    const Vector& evaluateQDot(Real t, const Vector& y);
+    /// Moves y onto the constraints.
+    void project(Real t, Vector& y);
+
+    /// An error in y[i] counts as weights()[i] times its size.
+    const Vector& weights() const { return weights_; }
+    /// The largest of the norms of the weighted errors in q, in u and in z. Compare it with the accuracy.
+    Real errorNorm(const Vector& error) const;
+    int worstVariable(const Vector& error) const;
+
+    // For the integrator.
+
+    /// Makes errors in u and z relative where they are large in state().
+    void updateWeights();
+    /// Prescribes and projects a State, and realizes it through `stage`. Returns whether it was
+    /// further from the constraints than their tolerance.
+    bool settle(State& state, Stage stage, bool forceProjection);
+    /// Realizes state() through Acceleration and its witnesses, and checks that all are finite.
+    void realizeDerivatives();
+    void requireFiniteWitnesses(const State& state) const;
+    std::string describeWitness(const State& state, int index) const;
+
+private:
+    void load(Real t, const Vector& y);
+    void requireFinite(const Vector& values, const char* what) const;
+
+    const System* system_;
+    const IntegratorSettings* settings_;
+    IntegratorStatistics statistics_;
+    State state_;
+    Vector weights_;
+    Vector noErrorEstimate_;
+};
+
+} // namespace carom

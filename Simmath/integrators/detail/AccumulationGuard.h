@@ -1,0 +1,40 @@
+// Recognizes events that come ever faster, so that time would never get past them.
+#pragma once
+
+#include "SimTKcommon/values/Scalar.h"
+
+#include <algorithm>
+
+namespace carom::detail {
+
+/// Watches the times at which the handler of one witness changes the State. A high but steady rate
+/// is healthy, unless time barely moves at all.
+class AccumulationGuard {
+public:
+    /// Returns true if the events accumulate.
+    bool record(Real time, Real minimumInterval) {
+        const Real gap = time - lastTime_;
+        if (gap < lastGap_) {
+            ++shrinkingGaps_;
+        } else {
+            shrinkingGaps_ = 0;
+            gapBeforeShrinking_ = gap;
+        }
+        stalledGaps_ = gap < std::max(1e-5 * minimumInterval, 1e4 * Eps * std::abs(time)) ? stalledGaps_ + 1 : 0;
+        lastTime_ = time;
+        lastGap_ = gap;
+        const bool converges = shrinkingGaps_ >= 3 && gap < minimumInterval && gap < 1e-3 * gapBeforeShrinking_;
+        return minimumInterval > 0 && (converges || stalledGaps_ >= 1000);
+    }
+
+    Real lastGap() const { return lastGap_; }
+
+private:
+    Real lastTime_ = NaN;
+    Real lastGap_ = NaN;
+    Real gapBeforeShrinking_ = NaN;
+    int shrinkingGaps_ = 0;
+    int stalledGaps_ = 0;
+};
+
+} // namespace carom::detail

@@ -1,0 +1,48 @@
+// The choice of step sizes.
+#pragma once
+
+#include "Simmath/integrators/IntegrationMethod.h"
+
+namespace carom::detail {
+
+class StepSize {
+public:
+    StepSize(const IntegratorSettings& settings, const IntegrationMethod::Traits& method)
+        : settings_(&settings), method_(&method) {}
+
+    void start(Real timeScale);
+    /// Where a step from t0 should end. It is stretched a little if that reaches the limit.
+    Real endOfNextStep(Real t0, Real limit);
+    /// Is the step as short as the user allows, or as the rounding of its time does?
+    bool isAtMinimum(const Step& step) const;
+    bool isAtUserMinimum() const { return next_ <= settings_->minimumStep; }
+
+    void rejectForError(const Step& step, Real errorNorm);
+    void rejectForFailure(const Step& step);
+    /// The next step will be no longer than `advised`, unless the settings demand it.
+    void accept(const Step& step, Real errorNorm, Real advised);
+    /// Have the latest steps been so short, for so long, that the run will not end?
+    bool hasCollapsed() const { return settings_->collapsedStepLimit > 0 && collapsedSteps_ >= settings_->collapsedStepLimit; }
+    void forgetCollapse() { collapsedSteps_ = 0, collapsedTime_ = 0; }
+
+    Real first() const { return first_; }
+    Real previous() const { return previous_; }
+    Real next() const { return next_; }
+
+private:
+    Real idealFactor(Real errorNorm) const;
+    void trackCollapse(Real size);
+
+    const IntegratorSettings* settings_;
+    const IntegrationMethod::Traits* method_;
+    Real timeScale_ = NaN;
+    Real first_ = NaN;
+    Real previous_ = NaN;
+    Real next_ = NaN;
+    Real longest_ = 0;
+    bool wasCutShort_ = false;
+    int collapsedSteps_ = 0;
+    Real collapsedTime_ = 0;
+};
+
+} // namespace carom::detail

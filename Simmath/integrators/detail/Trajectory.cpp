@@ -1,0 +1,190 @@
+#include "Simmath/integrators/detail/Trajectory.h"
+
+#include "SimTKcommon/errors/detail/Fail.h"
+
+#include <algorithm>
+
+namespace carom::detail {
+
+using Control = IntegrationMethod::Control;
+
+void Trajectory::start(const State& initial) {
+    const System& system = ode_.system();
+    State& state = ode_.state();
+    requireFinite("The initial time", initial.getTime());
+    state = initial;
+    ode_.statistics() = {};
+    system.realizeModel(state);
+    ode_.settle(state, Stage::Velocity, true);
+
+    HandleEventsResults results;
+    system.handleEvents(state, Event::Cause::Initialization, {}, HandleEventsOptions(ode_.settings().constraintToleranceInUse()), results);
+    system.realizeModel(state);
+    ode_.settle(state, Stage::Velocity, false);
+    ode_.realizeDerivatives();
+
+    stepSize_.start(system.getDefaultTimeScale());
+    locator_.start();
+    markDiscontinuity();
+}
+
+bool Trajectory::takeStep(Real limit) {
+    beginStep();
+    try {
+        findAcceptableStep(limit);
+        if (endsAtCrossing_ && crossing().window[1] < step_.t1) endStepAt(crossing().window[1]);
+    } catch (...) {
+        returnToStepStart();
+        throw;
+    }
+    locator_.acceptStep();
+    ++ode_.statistics().stepsTaken;
+    stepSize_.accept(step_, errorNorm_, locator_.advisedStepSize());
+    versionAtStepEnd_ = ode_.state().getStageVersion(Stage::Report);
+    return endsAtCrossing_;
+}
+
+void Trajectory::beginStep() {
+    State& state = ode_.state();
+    const bool hasJumped = state.getStageVersion(Stage::Report) != versionAtStepEnd_;
+    if (hasJumped) {
+        ode_.system().realizeModel(state);
+        ode_.realizeDerivatives();
+        methodMustRestart_ = true;
+    }
+    step_.t0 = step_.t1 = state.getTime();
+    step_.y0 = state.getY();
+    step_.yDot0 = state.getYDot();
+    for (Vector* result : {&step_.y1, &step_.yDot1, &step_.error}) result->resize(state.getNY());
+    ode_.updateWeights();
+    isInterpolatedAlike_ = false;
+
+    if (stepSize_.hasCollapsed()) {
+        stepSize_.forgetCollapse();
+        failStepSize(fmt::format("has collapsed, to about {:.1e} for {} steps in a row (see setCollapsedStepLimit)",
+                                 stepSize_.previous(), ode_.settings().collapsedStepLimit));
+    }
+    if (hasJumped) locator_.restart();
+    state.autoUpdateDiscreteVariables();
+    isInterpolatedAlike_ = false;
+}
+
+void Trajectory::findAcceptableStep(Real limit) {
+    IntegratorStatistics& statistics = ode_.statistics();
+    while (true) {
+        step_.t1 = stepSize_.endOfNextStep(step_.t0, limit);
+        if (!isFinite(step_.t1))
+            fail("The time overflows after t = {}: nothing ends the run. Give stepTo a finite time.", Shown{step_.t0});
+        isStepTrivial_ = ode_.ny() == 0 || (step_.t1 == limit && step_.size() <= 16 * Eps * std::abs(limit));
+        ++statistics.stepsAttempted;
+
+        Verdict verdict = Verdict::Accepted;
+        try {
+            verdict = attemptStep();
+        } catch (const std::exception& error) {
+            // The trial may have strayed outside the model's domain, which a shorter one will not.
+            ++statistics.realizationFailures;
+            if (stepSize_.isAtMinimum(step_) || method_->traits().control == Control::FixedStep)
+                fail("The integration cannot go past t = {}: {}", Shown{step_.t0}, error.what());
+            stepSize_.rejectForFailure(step_);
+            methodMustRestart_ = true;
+            continue;
+        }
+        if (verdict == Verdict::Accepted) break;
+
+        ++(verdict == Verdict::TooInaccurate ? statistics.errorTestFailures : statistics.convergenceFailures);
+        if (stepSize_.isAtMinimum(step_) || method_->traits().control == Control::FixedStep)
+            failStepSize(fmt::format("{:.1e} is too long to {}, and cannot be shortened", step_.size(),
+                                     verdict == Verdict::TooInaccurate ? "meet the accuracy" : "converge"));
+        if (verdict == Verdict::TooInaccurate) stepSize_.rejectForError(step_, errorNorm_);
+        else stepSize_.rejectForFailure(step_);
+    }
+    locator_.requireNoLostRebound();
+}
+
+Trajectory::Verdict Trajectory::attemptStep() {
+    errorNorm_ = 0;
+    if (isStepTrivial_) {
+        addScaled(step_.y1, step_.y0, step_.size(), step_.yDot0);
+        methodMustRestart_ = true;
+    } else {
+        if (methodMustRestart_) method_->restart(ode_, step_);
+        methodMustRestart_ = !method_->attempt(ode_, step_);
+        if (methodMustRestart_) return Verdict::NotConverged;
+        if (method_->traits().control == Control::ErrorEstimate) errorNorm_ = ode_.errorNorm(step_.error);
+        if (errorNorm_ > ode_.settings().accuracy && !stepSize_.isAtUserMinimum()) return Verdict::TooInaccurate;
+    }
+
+    // Some methods end with an evaluation at their result, which need not be repeated.
+    State& state = ode_.state();
+    if (state.getTime() != step_.t1 || !std::equal(step_.y1.data(), step_.y1.data() + ode_.ny(), state.getY().data())) {
+        state.setTime(step_.t1);
+        state.updY() = step_.y1;
+    }
+    if (ode_.settle(state, Stage::Velocity, ode_.settings().projectEveryStep)) methodMustRestart_ = true;
+    ode_.realizeDerivatives();
+    step_.y1 = state.getY();
+    step_.yDot1 = state.getYDot();
+    endsAtCrossing_ = locator_.search(step_.t0, step_.t1, state.getEventTriggers());
+    return Verdict::Accepted;
+}
+
+void Trajectory::endStepAt(Real time) {
+    State& state = ode_.state();
+    state.setTime(time);
+    if (isStepTrivial_) addScaled(state.updY(), step_.y0, time - step_.t0, step_.yDot0);
+    else method_->interpolate(step_, time, state.updY());
+    methodMustRestart_ = true;
+    ode_.settle(state, Stage::Velocity, false);
+    ode_.realizeDerivatives();
+}
+
+void Trajectory::takeBackTo(Real time) {
+    endStepAt(time);
+    markDiscontinuity();
+}
+
+void Trajectory::returnToStepStart() {
+    State& state = ode_.state();
+    state.setTime(step_.t0);
+    state.updY() = step_.y0;
+    markDiscontinuity();
+    ode_.system().realize(state, Stage::Velocity);
+}
+
+void Trajectory::failStepSize(const std::string& what) {
+    fail("At t = {} the step size {}. The variable that limits it is {}, whose value is {}. The solution may "
+         "blow up here, or a force may jump; model a jump as an event, and give a stiff model CPodesIntegrator.",
+         Shown{step_.t0}, what, ode_.system().describeVariable(ode_.state(), ode_.worstVariable(step_.error)),
+         Shown{step_.y0[ode_.worstVariable(step_.error)]});
+}
+
+State& Trajectory::scratchState() {
+    if (!std::exchange(isInterpolatedAlike_, true)) interpolated_ = ode_.state();
+    return interpolated_;
+}
+
+const State& Trajectory::interpolate(Real time, Stage stage) {
+    State& state = scratchState();
+    state.setTime(time);
+    if (isStepTrivial_) addScaled(state.updY(), step_.y0, time - step_.t0, step_.yDot0);
+    else method_->interpolate(step_, time, state.updY());
+    ode_.settle(state, stage, false);
+    return state;
+}
+
+const Vector& Trajectory::witnessesAt(Real time) {
+    const State& state = interpolate(time, ode_.state().getEventTriggerStage());
+    ode_.requireFiniteWitnesses(state);
+    return state.getEventTriggers();
+}
+
+const Vector& Trajectory::witnessesAlongSlope(Real interval) {
+    State& state = scratchState();
+    state.setTime(step_.t0 + interval);
+    addScaled(state.updY(), step_.y0, interval, step_.yDot0);
+    ode_.settle(state, state.getEventTriggerStage(), false);
+    return state.getEventTriggers();
+}
+
+} // namespace carom::detail

@@ -1,0 +1,59 @@
+// A model of one witness function over an interval, from four samples.
+#pragma once
+
+#include "SimTKcommon/values/Vec.h"
+
+#include <algorithm>
+#include <array>
+
+namespace carom::detail {
+
+/// The cubic through the samples, in the fraction s of the interval. Its departure from a parabola
+/// serves as the estimate of its own error.
+class WitnessCubic {
+public:
+    /// Unevenly spaced, so that a periodic witness cannot show the same value at all four.
+    static constexpr std::array<Real, 4> Nodes{0, 0.30901699437494745, 0.67957045711476130, 1};
+
+    explicit WitnessCubic(const Vec4& samples) : samples_(samples) {
+        Vec4 d = samples; // Newton's divided differences.
+        for (int level = 1; level < 4; ++level)
+            for (int i = 3; i >= level; --i) d[i] = (d[i] - d[i - 1]) / (Nodes[i] - Nodes[i - level]);
+        c3_ = d[3];
+        c2_ = d[2] - d[3] * (Nodes[1] + Nodes[2]);
+        c1_ = d[1] - d[2] * Nodes[1] + d[3] * Nodes[1] * Nodes[2];
+    }
+
+    Real scale() const { return max(samples_.abs()); }
+    Real error() const { return 0.1 * std::abs(c3_); }
+
+    /// Could the witness change sign between nodes k and k + 1 more often than their samples show?
+    bool mayHideCrossing(int k) const {
+        if (!isFinite(c3_) || (c1_ == 0 && c2_ == 0 && c3_ == 0)) return false;
+        const Real a = Nodes[k], b = Nodes[k + 1];
+        const Real steepest = c3_ != 0 ? clamp(a, -c2_ / (3 * c3_), b) : a;
+        const auto [leastSlope, greatestSlope] = std::minmax({slope(a), slope(steepest), slope(b)});
+        const Real slopeError = 10 * error();
+        if (leastSlope > slopeError || greatestSlope < -slopeError) return false;
+
+        const int side = sign(samples_[k]);
+        Real clearance = std::min(side * samples_[k], side * samples_[k + 1]);
+        if (const Real discriminant = c2_ * c2_ - 3 * c3_ * c1_; discriminant >= 0) {
+            const Real root = -(c2_ + std::copysign(std::sqrt(discriminant), c2_));
+            for (const Real turn : {root / (3 * c3_), c1_ / root})
+                if (turn > a && turn < b) clearance = std::min(clearance, side * value(turn));
+        }
+        return clearance <= 3 * error() + SignificantReal * scale();
+    }
+
+private:
+    Real value(Real s) const { return samples_[0] + s * (c1_ + s * (c2_ + s * c3_)); }
+    Real slope(Real s) const { return c1_ + s * (2 * c2_ + 3 * s * c3_); }
+
+    Vec4 samples_;
+    Real c1_;
+    Real c2_;
+    Real c3_;
+};
+
+} // namespace carom::detail

@@ -1,0 +1,18 @@
+// A whole simulation in one call.
+#pragma once
+
+#include "SimTKcommon/system/System.h"
+
+namespace carom {
+
+struct SimulateOptions {
+    Real accuracy = 1e-6;
+    Real maximumStep = Infinity;
+    bool isStiff = false; ///< Chooses CPodesIntegrator in place of DormandPrinceIntegrator.
+};
+
+/// Runs from the initial State to the end time, or until a handler stops the run. Returns the last
+/// State, realized through Acceleration.
+State simulate(const System& system, const State& initial, Real endTime, const SimulateOptions& options = {});
+
+} // namespace carom

@@ -1,0 +1,90 @@
+#include "Simmath/stepping/TimeStepper.h"
+
+#include "SimTKcommon/errors/detail/Fail.h"
+
+#include <algorithm>
+
+namespace SimTK::inline carom_abi {
+
+using carom::detail::fail;
+using carom::detail::isSameTime;
+
+Integrator& TimeStepper::integrator() const {
+    if (!integrator_) fail("The TimeStepper has no integrator. Call setIntegrator() first.");
+    return *integrator_;
+}
+
+void TimeStepper::initialize(const State& state) {
+    if (&integrator().requireSystem() != system_)
+        carom::detail::failArgument("The TimeStepper and its integrator have different Systems. Give both the same one.");
+    isInitialized_ = false;
+    integrator().initialize(state);
+    reports_.markDone(-Infinity);
+    events_.markDone(-Infinity);
+    isInitialized_ = true;
+}
+
+Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
+    integrator().requireCanStepTo(time);
+    if (!isInitialized_)
+        fail("The TimeStepper is new, or a handler has thrown (t = {}). Call its initialize() first.", getTime());
+    const Real target = std::max(time, getTime());
+
+    while (!integrator_->isSimulationOver()) {
+        updateSchedule(target);
+        const Real reportTime = std::min(reports_.time, target);
+        const Real eventTime = events_.time < target ? events_.time : Infinity;
+        const auto status = integrator_->advance(reportTime, eventTime, target);
+        switch (status) {
+        case Integrator::ReachedReportTime:
+            if (getTime() >= reportTime && (reports_.time <= target || isSameTime(reports_.time, target))) report();
+            if (getTime() >= target) return status;
+            break;
+        case Integrator::ReachedScheduledEvent:
+            if (!events_.isRepeat()) handle(Event::Cause::Scheduled, events_.ids);
+            events_.markDone(eventTime);
+            break;
+        case Integrator::ReachedEventTrigger: handle(Event::Cause::Triggered, integrator_->getTriggeredEvents()); break;
+        case Integrator::TimeHasAdvanced:
+            if (system_->hasTimeAdvancedEvents()) handle(Event::Cause::TimeAdvanced, {});
+            break;
+        default: break;
+        }
+        if (integrator_->isSimulationOver()) handle(Event::Cause::Termination, {});
+        if (returnsAllStates_) return status;
+    }
+    return Integrator::EndOfSimulation;
+}
+
+// The System is asked afresh each time, because anything may change a schedule. What is already
+// due is kept: its time may have been moved by a rounding error, to join something else.
+void TimeStepper::updateSchedule(Real target) {
+    const State& state = getState();
+    const Real now = state.getTime();
+    if (reports_.time > now) system_->calcTimeOfNextScheduledReport(state, reports_.time, reports_.ids, reports_.lastTime < now);
+    if (events_.time > now) system_->calcTimeOfNextScheduledEvent(state, events_.time, events_.ids, events_.lastTime < now);
+    if (isSameTime(reports_.time, events_.time)) reports_.time = events_.time = std::max(reports_.time, events_.time);
+    if (isSameTime(reports_.time, target) && reports_.time > target) reports_.time = target;
+    // A handler may have moved the time itself.
+    reports_.time = std::max(reports_.time, now);
+    events_.time = std::max(events_.time, now);
+}
+
+void TimeStepper::report() {
+    if (!reports_.isRepeat()) system_->reportEvents(getState(), Event::Cause::Scheduled, reports_.ids);
+    reports_.markDone(getTime());
+}
+
+void TimeStepper::handle(Event::Cause cause, const Array_<EventId>& ids) {
+    HandleEventsOptions options(integrator_->getConstraintToleranceInUse());
+    if (integrator_->isInfinityNormInUse()) options.setOption(HandleEventsOptions::UseInfinityNorm);
+    HandleEventsResults results;
+
+    isInitialized_ = false; // A handler that throws may leave its work half done.
+    system_->handleEvents(integrator_->updAdvancedState(), cause, ids, options, results);
+    const bool shouldTerminate = results.getExitStatus() == HandleEventsResults::ShouldTerminate;
+    integrator_->reinitialize(results.getLowestModifiedStage(), shouldTerminate && !integrator_->isSimulationOver());
+    isInitialized_ = true;
+}
+
+} // namespace SimTK::inline carom_abi
