@@ -142,7 +142,7 @@ public:
     CAROM_INLINE ArticulatedInertia& operator+=(const ArticulatedInertia& other) {
         return M_ += other.M_, F_ += other.F_, J_ += other.J_, *this;
     }
-    ArticulatedInertia& operator-=(const ArticulatedInertia& other) {
+    CAROM_INLINE ArticulatedInertia& operator-=(const ArticulatedInertia& other) {
         return M_ -= other.M_, F_ -= other.F_, J_ -= other.J_, *this;
     }
     friend ArticulatedInertia operator+(ArticulatedInertia a, const ArticulatedInertia& b) { return a += b; }

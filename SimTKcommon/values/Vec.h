@@ -197,9 +197,15 @@ class Vec : public carom::detail::SmallVector<Vec, N, Elt, Stride> {
 
 public:
     using Base::Base;
-    using Base::operator=;
-    CAROM_INLINE Vec(const Base& other) : Base(other) {}
     Vec() = default;
+    CAROM_INLINE Vec(const Base& other) : Base(other) {}
+    /// Not a using-declaration, which would make `v = {1, 2, 3}` ambiguous.
+    template <class Other>
+        requires std::is_assignable_v<Base&, const Other&>
+    CAROM_INLINE Vec& operator=(const Other& other) {
+        Base::operator=(other);
+        return *this;
+    }
 
     static constexpr int nrow() { return N; }
     static constexpr int ncol() { return 1; }
@@ -217,9 +223,15 @@ class Row : public carom::detail::SmallVector<Row, N, Elt, Stride> {
 
 public:
     using Base::Base;
-    using Base::operator=;
-    CAROM_INLINE Row(const Base& other) : Base(other) {}
     Row() = default;
+    CAROM_INLINE Row(const Base& other) : Base(other) {}
+    /// Not a using-declaration, which would make `v = {1, 2, 3}` ambiguous.
+    template <class Other>
+        requires std::is_assignable_v<Base&, const Other&>
+    CAROM_INLINE Row& operator=(const Other& other) {
+        Base::operator=(other);
+        return *this;
+    }
 
     static constexpr int nrow() { return 1; }
     static constexpr int ncol() { return N; }

@@ -1,0 +1,74 @@
+// The mass and looks of a body, apart from its place in a model.
+#pragma once
+
+#include "SimTKcommon/geometry/DecorativeGeometry.h"
+#include "SimTKcommon/mechanics/MassProperties.h"
+
+namespace SimTK::inline carom_abi {
+
+/// A value, which a MobilizedBody copies. Change the copy through MobilizedBody::updBody().
+class Body {
+public:
+    class Rigid;
+    class Massless;
+    class Ground;
+
+    Body() = default;
+
+    const MassProperties& getDefaultRigidBodyMassProperties() const { return massProperties_; }
+    Body& setDefaultRigidBodyMassProperties(const MassProperties& properties) { return massProperties_ = properties, *this; }
+
+    /// Returns the decoration's index on this body.
+    int addDecoration(const Transform& X_BD, const DecorativeGeometry& geometry) {
+        decorations_.push_back(geometry.placedOn(geometry.getBodyId(), X_BD).setIndexOnBody(getNumDecorations()));
+        return getNumDecorations() - 1;
+    }
+    int addDecoration(const DecorativeGeometry& geometry) { return addDecoration(Transform(), geometry); }
+    int getNumDecorations() const { return decorations_.size(); }
+    const DecorativeGeometry& getDecoration(int i) const { return decorations_.at(i); }
+    DecorativeGeometry& updDecoration(int i) { return decorations_.at(i); }
+
+protected:
+    explicit Body(const MassProperties& properties) : massProperties_(properties) {}
+
+private:
+    MassProperties massProperties_{1, Vec3(0), Inertia(1)};
+    Array_<DecorativeGeometry, int> decorations_;
+};
+
+class Body::Rigid : public Body {
+public:
+    Rigid() = default;
+    explicit Rigid(const MassProperties& properties) : Body(properties) {}
+    Rigid& setDefaultRigidBodyMassProperties(const MassProperties& properties) {
+        return Body::setDefaultRigidBodyMassProperties(properties), *this;
+    }
+};
+
+class Body::Massless : public Body {
+public:
+    Massless() : Body(MassProperties()) {}
+};
+
+class Body::Ground : public Body {
+public:
+    Ground() : Body(MassProperties(Infinity, Vec3(0), UnitInertia(1))) {}
+};
+
+} // namespace SimTK::inline carom_abi
+
+namespace carom::detail {
+
+/// A Body argument, for which MassProperties alone may stand.
+class BodyArgument {
+public:
+    BodyArgument(const Body& body) : given_(&body) {}
+    BodyArgument(const MassProperties& properties) : made_(properties) {}
+    const Body& get() const { return given_ ? *given_ : made_; }
+
+private:
+    const Body* given_ = nullptr;
+    Body::Rigid made_;
+};
+
+} // namespace carom::detail

@@ -1,0 +1,76 @@
+// The recursive Newton-Euler and composite-rigid-body algorithms (Featherstone, Rigid Body Dynamics
+// Algorithms, chapters 5 and 6).
+#include "Simbody/tree/detail/Passes.h"
+
+namespace carom::detail {
+
+namespace {
+
+/// ~H * F for one speed of a joint.
+CAROM_INLINE Real along(const Joint& joint, const SpatialVec& H, const SpatialVec& F) {
+    const Real turning = dot(H[0], F[0]);
+    return joint.kernel == Kernel::Pin || joint.kernel == Kernel::Ball ? turning : turning + dot(H[1], F[1]);
+}
+
+/// Adds a body's inertia about its own point to one about a point that lies r before it.
+CAROM_INLINE void addShifted(RigidInertia& sum, const RigidInertia& body, const Vec3& r) {
+    const Vec3 moment = body.moment + body.mass * r;
+    const SymMat33 cross(outer(r, moment) + outer(body.moment, r));
+    sum.inertia += body.inertia - cross + SymMat33(cross.trace());
+    sum.moment += moment;
+    sum.mass += body.mass;
+}
+
+} // namespace
+
+void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel, const Vector_<SpatialVec>& bodyForces,
+                     const Vector& udot, OperatorScratch& scratch) {
+    scratch.accelerations.resize(tree.size());
+    scratch.forces.resize(tree.size());
+    scratch.accelerations[0] = SpatialVec(Vec3(0));
+    scratch.forces[0] = bodyForces.size() > 0 ? -bodyForces[0] : SpatialVec(Vec3(0));
+    for (int b = 1; b < tree.size(); ++b) {
+        const Joint& joint = tree.joints[b];
+        const PositionCache::Body& place = pos.bodies[b];
+        SpatialVec A = shiftVelocityBy(scratch.accelerations[joint.parent], place.p_PM);
+        if (udot.size() > 0) A += acrossJoint(joint, pos, udot);
+        scratch.accelerations[b] = A;
+        SpatialVec F = place.inertia.forceFor(A + vel.bodies[b].bias, vel.bodies[b].V[0]);
+        if (bodyForces.size() > 0) F -= shiftForceBy(bodyForces[b], -place.p_MB);
+        scratch.forces[b] = F;
+    }
+    for (int b = tree.size() - 1; b > 0; --b)
+        scratch.forces[tree.joints[b].parent] += shiftForceBy(scratch.forces[b], -pos.bodies[b].p_PM);
+}
+
+void calcResidualForces(const Tree& tree, const PositionCache& pos, const OperatorScratch& scratch, const Vector& mobilityForces,
+                        Vector& residual) {
+    for (int b = 1; b < tree.size(); ++b) {
+        const Joint& joint = tree.joints[b];
+        for (int i = joint.u; i < joint.u + joint.nu; ++i)
+            residual[i] = along(joint, pos.H[i], scratch.forces[b]) - (mobilityForces.size() > 0 ? mobilityForces[i] : 0);
+    }
+}
+
+void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch& scratch, Matrix& M) {
+    scratch.composites.resize(tree.size());
+    for (int b = 0; b < tree.size(); ++b) scratch.composites[b] = pos.bodies[b].inertia;
+    M.setToZero();
+    for (int b = tree.size() - 1; b > 0; --b) {
+        const Joint& joint = tree.joints[b];
+        const RigidInertia& composite = scratch.composites[b];
+        for (int j = joint.u; j < joint.u + joint.nu; ++j) {
+            // The force that accelerates this speed alone, carried down to the base.
+            SpatialVec F = composite * pos.H[j];
+            for (int i = joint.u; i <= j; ++i) M(i, j) = M(j, i) = along(joint, pos.H[i], F);
+            for (int child = b, a = joint.parent; a != 0; child = a, a = tree.joints[a].parent) {
+                const Joint& ancestor = tree.joints[a];
+                F[0] += pos.bodies[child].p_PM % F[1];
+                for (int i = ancestor.u; i < ancestor.u + ancestor.nu; ++i) M(i, j) = M(j, i) = along(ancestor, pos.H[i], F);
+            }
+        }
+        addShifted(scratch.composites[joint.parent], composite, pos.bodies[b].p_PM);
+    }
+}
+
+} // namespace carom::detail
