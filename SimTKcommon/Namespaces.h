@@ -1,6 +1,10 @@
 // The two namespaces of Carom, and its scalar type.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "Carom needs C++20. Compile with -std=c++20."
+#endif
+
 // Simbody's names. The inline namespace keeps their symbols apart from those of a real Simbody
 // that is loaded into the same process.
 namespace SimTK::inline carom_abi {

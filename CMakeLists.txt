@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.22)
+project(Carom VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A multibody engine with the interface of Simbody")
+
+include(GNUInstallDirs)
+include(cmake/Libraries.cmake)
+
+option(CAROM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(CAROM_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_WERROR "Treat warnings as errors" OFF)
+set(CAROM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+endif()
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt 9 REQUIRED)
+include(cmake/CaromSundials.cmake)
+
+# In link order. Each library uses only those before it.
+carom_add_library(common SimTKcommon)
+carom_add_library(math Simmath)
+carom_add_library(simbody Simbody)
+target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Sundials)
+target_link_libraries(carom_simbody PUBLIC carom_math)
+
+add_library(Carom INTERFACE)
+add_library(Carom::Carom ALIAS Carom)
+target_link_libraries(Carom INTERFACE carom_simbody)
+
+if(CAROM_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(CAROM_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(CAROM_INSTALL)
+  include(cmake/Install.cmake)
+endif()

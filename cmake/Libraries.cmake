@@ -1,0 +1,37 @@
+# How Carom's own targets are compiled.
+
+function(carom_configure_target target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic $<$<BOOL:${CAROM_WERROR}>:-Werror>)
+  if(CAROM_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${CAROM_SANITIZE})
+  endif()
+endfunction()
+
+# Makes libcarom_<name> from all the sources in a folder.
+function(carom_add_library name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(carom_${name} ${sources})
+  carom_configure_target(carom_${name})
+  set_target_properties(carom_${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    VERSION ${PROJECT_VERSION}
+    INSTALL_RPATH $ORIGIN)
+  target_compile_features(carom_${name} PUBLIC cxx_std_20)
+  target_include_directories(carom_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/carom>)
+  target_link_libraries(carom_${name} PRIVATE fmt::fmt $<BUILD_INTERFACE:Eigen3::Eigen>)
+  # A project that fetches Carom and names no build type still gets a fast engine.
+  target_compile_options(carom_${name} PRIVATE
+    -fno-math-errno -fno-semantic-interposition $<$<CONFIG:>:-O2 -DNDEBUG>)
+endfunction()
+
+function(carom_add_program target)
+  add_executable(${target} ${ARGN})
+  carom_configure_target(${target})
+  target_link_libraries(${target} PRIVATE Carom::Carom)
+endfunction()

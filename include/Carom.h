@@ -1,0 +1,9 @@
+// Simbody's interface, and all that Carom adds to it.
+#pragma once
+
+#include "SimTKcommon/events/Callbacks.h"
+#include "SimTKcommon/events/CsvRecorder.h"
+#include "SimTKcommon/system/OdeSystem.h"
+#include "Simbody.h"
+#include "Simmath/integrators/ImplicitEuler.h"
+#include "Simmath/stepping/Simulate.h"

@@ -1,0 +1,27 @@
+// Values, mechanics, State, System, events and measures.
+#pragma once
+
+#include "SimTKcommon/Testing.h"
+#include "SimTKcommon/events/TextDataEventReporter.h"
+#include "SimTKcommon/geometry/DecorativeShapes.h"
+#include "SimTKcommon/measures/HistoryMeasures.h"
+#include "SimTKcommon/mechanics/MassProperties.h"
+#include "SimTKcommon/system/System.h"
+#include "SimTKcommon/utilities/Function.h"
+#include "SimTKcommon/utilities/Random.h"
+#include "SimTKcommon/utilities/Timing.h"
+#include "SimTKcommon/values/Matrix.h"
+
+// Programs written for Simbody count on its headers to bring these in.
+#include <cassert>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <list>
+#include <map>
+#include <set>
+#include <stdexcept>

@@ -1,0 +1,10 @@
+// Factorizations, splines, integrators and the TimeStepper.
+#pragma once
+
+#include "SimTKcommon.h"
+#include "Simmath/integrators/CPodesIntegrator.h"
+#include "Simmath/integrators/RungeKutta.h"
+#include "Simmath/integrators/SemiExplicit.h"
+#include "Simmath/linear/Factorizations.h"
+#include "Simmath/splines/Spline.h"
+#include "Simmath/stepping/TimeStepper.h"
