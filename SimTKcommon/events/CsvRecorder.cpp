@@ -14,7 +14,7 @@ namespace {
 /// Quotes as RFC 4180 does. A leading apostrophe stops a spreadsheet from running a name as a formula.
 std::string asCsvText(const std::string& name) {
     const bool looksLikeFormula = !name.empty() && std::string_view("=+-@\t\r").find(name[0]) != std::string_view::npos;
-    std::string text = looksLikeFormula ? "'" + name : name;
+    std::string text = fmt::format("{}{}", looksLikeFormula ? "'" : "", name);
     if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
     std::string quoted = "\"";
     for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
@@ -58,7 +58,7 @@ public:
 private:
     void appendHeader(const State& state) const {
         text_ += "time";
-        for (const CsvColumn& column : columns_) text_ += "," + asCsvText(column.name);
+        for (const CsvColumn& column : columns_) text_.append(1, ',').append(asCsvText(column.name));
         if (columns_.empty())
             for (const auto& [letter, count] : {std::pair('q', state.getNQ()), {'u', state.getNU()}, {'z', state.getNZ()}})
                 for (int i = 0; i < count; ++i) text_ += fmt::format(",{}{}", letter, i);

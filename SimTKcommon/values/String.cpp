@@ -46,7 +46,7 @@ bool String::tryConvertToBool(bool& value) const {
 
 bool String::tryConvertToDouble(double& value) const {
     const std::string word = trimWhiteSpace(*this);
-    const bool hasPlus = word.starts_with('+') && !word.starts_with("+-");
+    const bool hasPlus = word.size() > 1 && word[0] == '+' && word[1] != '-';
     const char* const last = word.data() + word.size();
     const auto [stop, error] = std::from_chars(word.data() + (hasPlus ? 1 : 0), last, value);
     return error == std::errc() && stop == last;

@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing this moves to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# configure FOLDER [CMAKE OPTION...]
+configure() {
+  local folder=$1 launcher=()
+  shift
+  if command -v ccache > /dev/null; then launcher=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  cmake -S . -B "$folder" -G Ninja --log-level=WARNING "${launcher[@]}" \
+    -DCAROM_WERROR="${CAROM_WERROR:-OFF}" "$@" > /dev/null
+}
+
+# build FOLDER [TARGET...]
+build() {
+  ninja -C "$1" -j "$(nproc)" "${@:2}" >&2
+}

@@ -1,0 +1,26 @@
+# Fails if a file includes what its place in the architecture forbids.
+
+function(forbid pattern reason)
+  list(TRANSFORM ARGN PREPEND ${ROOT}/)
+  file(GLOB_RECURSE files ${ARGN})
+  if(NOT files)
+    message(SEND_ERROR "No file matches ${ARGN}")
+  endif()
+  foreach(file ${files})
+    file(STRINGS ${file} lines REGEX "^#include [<\"](${pattern})")
+    if(lines AND NOT (file MATCHES "${EXCEPT}" AND EXCEPT))
+      message(SEND_ERROR "${file}: ${lines}: ${reason}")
+    endif()
+  endforeach()
+endfunction()
+
+set(entry_headers "Simbody.h|SimTK[a-z]+.h|Carom.h")
+forbid("Simmath/|Simbody/|Nonsmooth/|${entry_headers}" "SimTKcommon is the first library"
+       SimTKcommon/*.h SimTKcommon/*.cpp)
+forbid("Simbody/|Nonsmooth/|${entry_headers}" "Simmath uses only SimTKcommon" Simmath/*.h Simmath/*.cpp)
+forbid("Nonsmooth/|${entry_headers}" "Simbody uses only the libraries before it" Simbody/*.h Simbody/*.cpp)
+forbid(".*/detail/" "examples use public headers only" examples/*.h examples/*.cpp)
+
+set(EXCEPT "/detail/|EigenMaps.h")
+forbid("Eigen/|fmt/|sundials/|cvode/|.*/Fail.h|.*/EigenMaps.h" "users do not compile against the dependencies"
+       include/*.h SimTKcommon/*.h Simmath/*.h Simbody/*.h)

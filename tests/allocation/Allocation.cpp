@@ -1,0 +1,78 @@
+// Counts every call of malloc in the process, so it is a program of its own.
+#include "tests/support/Models.h"
+
+namespace {
+long long allocations = 0;
+} // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these are glibc's names for its own allocator.
+extern "C" {
+void* __libc_malloc(std::size_t size);
+void* __libc_calloc(std::size_t count, std::size_t size);
+void* __libc_realloc(void* old, std::size_t size);
+void* malloc(std::size_t size) noexcept { return ++allocations, __libc_malloc(size); }
+void* calloc(std::size_t count, std::size_t size) noexcept { return ++allocations, __libc_calloc(count, size); }
+void* realloc(void* old, std::size_t size) noexcept { return ++allocations, __libc_realloc(old, size); }
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace carom::test {
+
+template <class Action> long long allocationsOf(Action action) {
+    const long long before = allocations;
+    action();
+    return allocations - before;
+}
+
+TEST(Allocation, IsCounted) {
+    EXPECT_GT(allocationsOf([] { const Vector v(100); }), 0);
+}
+
+class AfterWarmUp : public MethodTest {};
+CAROM_TEST_WITH(AfterWarmUp, allMethods());
+
+TEST_P(AfterWarmUp, StepsReportsAndEventsAllocateNothing) {
+    Slide ball(G);
+    Draw draw(1);
+    MobilizedBody::Pin arm(ball.matter.Ground(), draw.transform(), draw.massProperties(), draw.transform());
+    MobilizedBody::Ball wrist(arm, draw.transform(), draw.massProperties(), draw.transform());
+    const MobilizedBody::Free load(wrist, draw.massProperties());
+    Force::LinearBushing(ball.forces, wrist, load, Vec6(500), Vec6(5));
+    const Force::MobilityDiscreteForce motor(ball.forces, arm);
+    const Measure::Maximum peak(ball.forces, Measure::Integrate(ball.forces, Measure::Sinusoid(ball.forces, 1, 3), Measure::Zero(ball.forces)));
+
+    int bounces = 0, reports = 0, samples = 0;
+    handleWhen(ball.system, falling(q0), [&](State& s) {
+        ++bounces;
+        ball.body.setU(s, 1);
+    });
+    handleEvery(ball.system, 0.13, [&](State& s) { motor.setMobilityForce(s, ++samples % 2); });
+    reportEvery(ball.system, 0.00731, [&](const State& s) {
+        ball.system.realize(s, Stage::Acceleration);
+        reports += load.getBodyAcceleration(s).isFinite() && isFinite(peak.getValue(s)) ? 1 : 0;
+    });
+    use(ball.system).setAccuracy(1e-5);
+    stepper->initialize(ball.stateAt(0, 1));
+    runTo(0.5);
+
+    bounces = reports = samples = 0;
+    EXPECT_EQ(allocationsOf([&] { runTo(1.5); }), 0);
+    EXPECT_GE(bounces, 4);
+    EXPECT_EQ(reports, 137);
+    EXPECT_EQ(samples, 8);
+}
+
+TEST(StateAssignment, AllocatesNothingBetweenLikeStates) {
+    Pendulum pendulum;
+    const State source = pendulum.stateAt(1);
+    State target = pendulum.stateAt(2);
+    pendulum.system.realize(target);
+    const auto assignAndRealize = [&] {
+        target = source;
+        pendulum.system.realize(target);
+    };
+    EXPECT_EQ(allocationsOf(assignAndRealize), 0);
+    EXPECT_EQ(q0(target), 1);
+}
+
+} // namespace carom::test

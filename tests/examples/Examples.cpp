@@ -1,0 +1,88 @@
+// Runs each example, and checks what it prints against closed forms and reference figures.
+#include "tests/support/Models.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <sstream>
+
+namespace carom::test {
+
+namespace {
+
+using Table = std::vector<std::vector<Real>>;
+
+/// The numbers on each line after the header.
+Table outputOf(const std::string& example) {
+    FILE* const pipe = popen(("'" CAROM_EXAMPLES_DIR "/" + example + "'").c_str(), "r");
+    std::string text;
+    for (int c = 0; pipe && (c = std::fgetc(pipe)) != EOF;) text += c == ',' ? ' ' : static_cast<char>(c);
+    EXPECT_TRUE(pipe && pclose(pipe) == 0);
+
+    Table table;
+    std::istringstream lines(text.substr(text.find('\n') + 1));
+    for (std::string line; std::getline(lines, line);) {
+        std::istringstream words(line);
+        table.emplace_back();
+        for (String word; words >> word;)
+            if (Real number = 0; word.tryConvertTo(number)) table.back().push_back(number);
+    }
+    return table;
+}
+
+auto isRow(const std::vector<Real>& expected, Real tolerance = 2e-6) { return testing::Pointwise(testing::DoubleNear(tolerance), expected); }
+
+constexpr Real PendulumPeriod = 2.056713759524, AngleAtTen = 0.408921489312, RateAtTen = 1.459253703780;
+
+} // namespace
+
+TEST(Example, Pendulum) {
+    const Table table = outputOf("pendulum");
+    ASSERT_EQ(table.size(), 11U);
+    EXPECT_THAT(table[10], isRow({10, sin(AngleAtTen), -cos(AngleAtTen)}));
+}
+
+TEST(Example, Bounce) {
+    const Table table = outputOf("bounce");
+    ASSERT_EQ(table.size(), 9U);
+    Real time = sqrt(2 / G), speed = sqrt(2 * G);
+    for (const auto& row : table) {
+        speed *= 0.8;
+        EXPECT_THAT(row, isRow({time, speed}));
+        time += 2 * speed / G;
+    }
+}
+
+TEST(Example, ScheduledKick) {
+    const Table table = outputOf("scheduled_kick");
+    ASSERT_EQ(table.size(), 9U);
+    for (int k = 0; k < 5; ++k) EXPECT_THAT(table[k], isRow({(k + 0.5) * PendulumPeriod, -Pi / 5}));
+    EXPECT_NEAR(table[5].at(1), -std::acos(cos(AngleAtTen) - square(2 * RateAtTen) / (2 * G)), 2e-6);
+}
+
+TEST(Example, EulerSchemes) {
+    EXPECT_THAT(outputOf("euler_schemes"), testing::ElementsAre(isRow({0.191865, 2.952937, 2.423178}), isRow({0.320690, 0.678128, 0.389668}),
+                                                                isRow({0.416694, 1.458121, 1.015446})));
+}
+
+TEST(Example, DoublePendulum) {
+    const Real energy = -G * (2 * cos(Pi / 5) + 1) + 2.5 * square(Pi / 5);
+    EXPECT_THAT(outputOf("double_pendulum").at(10), isRow({10, 0.3729328647, -0.0897451691, energy}));
+}
+
+TEST(Example, SuperCircle) { EXPECT_THAT(outputOf("super_circle").at(6), isRow({6.5 * 1.4189570805, -2.6407307947})); }
+
+TEST(Example, StiffReaction) {
+    const std::vector<Real> last = outputOf("stiff_reaction").at(4);
+    EXPECT_NEAR(last.at(1) / 2.083340149701255e-8, 1, 1e-5);
+    EXPECT_NEAR(last.at(2) / 8.333360770334713e-14, 1, 1e-5);
+}
+
+TEST(Example, Population) {
+    const Table table = outputOf("population");
+    ASSERT_EQ(table.size(), 11U);
+    // Each year halves 1 / n - 1 / 1000, and a harvest divides 1 / n by 0.7.
+    EXPECT_THAT(table[5], isRow({5, 1000 / (1 + 9.0 / 32)}, 1e-3));
+    EXPECT_THAT(table[6], isRow({6, 700 / (1 + 9.0 / 64)}, 1e-3));
+}
+
+} // namespace carom::test

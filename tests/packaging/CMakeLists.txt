@@ -1,0 +1,20 @@
+# A user's project. scripts/check-packaging copies it out of the checkout, with examples/bounce.cpp.
+cmake_minimum_required(VERSION 3.22)
+project(User CXX)
+add_executable(bounce bounce.cpp)
+
+if(HOW STREQUAL "find")
+  find_package(Carom REQUIRED)
+  target_link_libraries(bounce PRIVATE Carom::Carom)
+elseif(HOW STREQUAL "fetch")
+  include(FetchContent)
+  FetchContent_Declare(Carom GIT_REPOSITORY ${CAROM_URL} GIT_TAG ${CAROM_COMMIT})
+  FetchContent_MakeAvailable(Carom)
+  target_link_libraries(bounce PRIVATE Carom::Carom)
+else() # As a project written for Simbody does it.
+  set_target_properties(bounce PROPERTIES CXX_STANDARD 11)
+  find_package(Simbody 3.6 REQUIRED)
+  include_directories(${Simbody_INCLUDE_DIR})
+  link_directories(${Simbody_LIB_DIR})
+  target_link_libraries(bounce ${Simbody_LIBRARIES})
+endif()

@@ -1,0 +1,68 @@
+// Checks that many tests share.
+#pragma once
+
+#include "Carom.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <initializer_list>
+#include <string>
+
+namespace carom::test {
+
+/// The message of the exception that the action throws, or nothing.
+template <class Action> std::string errorOf(Action action) {
+    try {
+        action();
+    } catch (const std::exception& error) {
+        return error.what();
+    }
+    return {};
+}
+
+/// Does the text contain all the words, in any letter case?
+inline testing::AssertionResult mentions(const std::string& text, std::initializer_list<const char*> words) {
+    for (const char* word : words)
+        if (String::toLower(text).find(String::toLower(word)) == std::string::npos)
+            return testing::AssertionFailure() << "\"" << word << "\" is not in the error \"" << text << '"';
+    return testing::AssertionSuccess();
+}
+
+/// Element by element: relative to the larger magnitude, and absolute below 1.
+template <class A, class B> testing::AssertionResult isClose(const A& a, const B& b, Real tolerance = 1e-12) {
+    if (SimTK::Test::numericallyEqual(a, b, 1, tolerance)) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << std::setprecision(15) << a << " and " << b << " differ by more than " << tolerance;
+}
+
+/// Random values from a seed, for property tests.
+class Draw {
+public:
+    explicit Draw(int seed) { uniform_.setSeed(seed); }
+
+    Real real() { return uniform_.getValue(); }
+    Vec3 vec3() { return Vec3{real(), real(), real()}; }
+    SpatialVec spatialVec() { return SpatialVec{vec3(), vec3()}; }
+    Rotation rotation() { return Rotation(Quaternion(Vec4{real(), real(), real(), real()})); }
+    Transform transform() { return Transform{rotation(), vec3()}; }
+    Matrix matrix(int rows, int columns) {
+        Matrix m(rows, columns);
+        m.forEach([this](Real& x) { x = real(); });
+        return m;
+    }
+    Vector vector(int n) { return matrix(n, 1)(0); }
+    MassProperties massProperties() {
+        const Real mass = 2 + real();
+        const MassProperties brick(mass, Vec3(0), UnitInertia::brick(0.3 * vec3() + 0.5));
+        return brick.calcTransformedMassProps(transform());
+    }
+
+private:
+    Random::Uniform uniform_{-1, 1};
+};
+
+} // namespace carom::test
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a statement.
+#define EXPECT_ERROR(statement, ...) EXPECT_TRUE(::carom::test::mentions(::carom::test::errorOf([&] { statement; }), {__VA_ARGS__}))
+#define EXPECT_CLOSE(...) EXPECT_TRUE(::carom::test::isClose(__VA_ARGS__))

@@ -1,0 +1,46 @@
+// One System, shared without locks. ThreadSanitizer runs this program alone.
+#include "tests/support/Models.h"
+
+#include <thread>
+
+namespace carom::test {
+
+class Threads : public MethodTest {};
+CAROM_TEST_WITH(Threads, errorControlledMethods());
+
+TEST_P(Threads, GiveTheBitsOfSerialRuns) {
+    Slide ball(G);
+    Draw draw(4);
+    MobilizedBody::Universal arm(ball.matter.Ground(), draw.transform(), draw.massProperties(), draw.transform());
+    const MobilizedBody::Free load(arm, draw.massProperties());
+    Force::LinearBushing(ball.forces, arm, load, Vec6(500), Vec6(5));
+    Force::TwoPointLinearSpring(ball.forces, ball.matter.Ground(), Vec3(1), load, Vec3(0), 10, 1);
+    const Measure::Delay delayed(ball.forces, Measure::Sinusoid(ball.forces, 1, 3), 0.01);
+    handleWhen(ball.system, falling(q0), [](State& s) { s.updU()[0] *= -0.9; });
+    handleEvery(ball.system, 0.1, [&](State& s) {
+        ball.gravity.setMagnitude(s, G + delayed.getValue(s));
+        ball.gravity.enable(s);
+    });
+    const State& shared = ball.system.realizeTopology();
+
+    const auto run = [&](Real height) {
+        State state = shared;
+        ball.body.setQ(state, height);
+        const std::unique_ptr<Integrator> own = GetParam().make(ball.system);
+        own->setAccuracy(1e-4);
+        TimeStepper ownStepper(ball.system, *own);
+        ownStepper.initialize(state);
+        ownStepper.stepTo(1);
+        const Vector& y = ownStepper.getState().getY();
+        return std::vector<Real>(y.begin(), y.end());
+    };
+    std::vector<Real> first, second;
+    {
+        const std::jthread one([&] { first = run(0.5); }), other([&] { second = run(1); });
+    }
+    EXPECT_EQ(first, run(0.5));
+    EXPECT_EQ(second, run(1));
+    EXPECT_NE(first, second);
+}
+
+} // namespace carom::test
