@@ -90,11 +90,6 @@ void State::invalidateAllCacheAtOrAbove(Stage stage) const {
     invalidateResults(stage);
 }
 
-void State::advanceSubsystemToStage(Sub i, Stage stage) const {
-    SubsystemData& data = subsystem(i);
-    data.reached = stage;
-    data.version = versions_[stage];
-}
 
 void State::advanceSystemToStage(Stage stage) const {
     if (stage != stage_ + 1)

@@ -53,7 +53,10 @@ public:
         invalidateResults(stage);
     }
     void invalidateAllCacheAtOrAbove(Stage stage) const;
-    void advanceSubsystemToStage(Sub i, Stage stage) const;
+    void advanceSubsystemToStage(Sub i, Stage stage) const {
+        subsystem(i).reached = stage;
+        subsystem(i).version = versions_[stage];
+    }
     void advanceSystemToStage(Stage stage) const;
 
     // Subsystems and their resources. Variables are allocated while Topology or Model is being

@@ -65,9 +65,9 @@ public:
         return count == 0 ? 0 : std::sqrt(normSqr() / count);
     }
     bool isFinite() const {
-        bool finite = true;
-        forEach([&](const Elt& x) { finite = finite && carom::detail::allFinite(x); });
-        return finite;
+        int others = 0; // Counting has no branch, and so vectorizes.
+        forEach([&](const Elt& x) { others += carom::detail::allFinite(x) ? 0 : 1; });
+        return others == 0;
     }
 
     /// Calls visit(element) for each element, column by column.

@@ -1,5 +1,6 @@
 #include "Simmath/integrators/CPodesIntegrator.h"
 
+#include "Simmath/integrators/detail/NewtonMatrix.h"
 #include "Simmath/integrators/detail/Sundials.h"
 
 #include <cvode/cvode.h>
@@ -67,8 +68,8 @@ private:
     void create(const carom::Step& step, bool projects) {
         cvode_.reset();
         const int n = step.y0.size();
-        y_ = own(N_VNew_Serial(n, context_.get()));
-        scratch_ = own(N_VNew_Serial(n, context_.get()));
+        y_ = carom::detail::makeSundialsVector(n, context_.get());
+        scratch_ = carom::detail::makeSundialsVector(n, context_.get());
         windowOn(y_.get()) = step.y0;
         Cvode made(CVodeCreate(isBdf_ ? CV_BDF : CV_ADAMS, context_.get()));
         void* const cvode = made.get();
@@ -82,9 +83,7 @@ private:
         requireSuccess(CVodeSetUserData(cvode, this), "CVodeSetUserData");
         requireSuccess(CVodeWFtolerances(cvode, weigh), "CVodeWFtolerances");
         if (usesNewton_) {
-            matrix_ = own(SUNDenseMatrix(n, n, context_.get()));
-            linearSolver_ = carom::detail::makeDenseSolver(context_.get());
-            requireSuccess(CVodeSetLinearSolver(cvode, linearSolver_.get(), matrix_.get()), "CVodeSetLinearSolver");
+            attachNewtonMatrix(cvode);
         } else {
             iteration_ = own(SUNNonlinSol_FixedPoint(y_.get(), 0, context_.get()));
             requireSuccess(CVodeSetNonlinearSolver(cvode, iteration_.get()), "CVodeSetNonlinearSolver");
@@ -96,6 +95,17 @@ private:
         cvode_ = std::move(made);
         projects_ = projects;
         orderInUse_ = orderLimit_;
+    }
+
+    /// CVODE decides when to differentiate and when to factor. It must be given a matrix, but never reads it.
+    void attachNewtonMatrix(void* cvode) {
+        placeholder_ = own(SUNDenseMatrix(1, 1, context_.get()));
+        linearSolver_ = own(SUNLinSolNewEmpty(context_.get()));
+        linearSolver_->content = this;
+        linearSolver_->ops->gettype = [](SUNLinearSolver) { return SUNLINEARSOLVER_DIRECT; };
+        linearSolver_->ops->solve = solve;
+        requireSuccess(CVodeSetLinearSolver(cvode, linearSolver_.get(), placeholder_.get()), "CVodeSetLinearSolver");
+        requireSuccess(CVodeSetLinSysFn(cvode, factor), "CVodeSetLinSysFn");
     }
 
     void countFailures() {
@@ -137,6 +147,24 @@ private:
         });
     }
 
+    static int factor(Real t, N_Vector y, N_Vector yDot, SUNMatrix, sunbooleantype mayReuse, sunbooleantype* isFresh, Real gamma,
+                      void* self, N_Vector, N_Vector, N_Vector) {
+        carom::detail::NewtonMatrix& matrix = static_cast<CvodeMethod*>(self)->newtonMatrix_;
+        *isFresh = mayReuse ? SUNFALSE : SUNTRUE;
+        bool isRegular = false;
+        const int status = guarded(self, t, [&](carom::Ode& ode) {
+            if (!mayReuse) matrix.differentiateRoughly(ode, t, windowOn(y), windowOn(yDot));
+            isRegular = matrix.factor(gamma);
+        });
+        return status == 0 && !isRegular ? 1 : status; // A positive status asks for a shorter step.
+    }
+    static int solve(SUNLinearSolver solver, SUNMatrix, N_Vector x, N_Vector b, Real) {
+        return guarded(solver->content, NaN, [&](carom::Ode&) {
+            Vector solution = windowOn(x);
+            static_cast<CvodeMethod*>(solver->content)->newtonMatrix_.solve(windowOn(b), solution);
+        });
+    }
+
     struct Counts {
         long errorTestFailures = 0;
         long convergenceFailures = 0;
@@ -159,7 +187,8 @@ private:
     Owned<SUNContext> context_ = carom::detail::makeSundialsContext();
     Owned<N_Vector> y_;
     Owned<N_Vector> scratch_;
-    Owned<SUNMatrix> matrix_;
+    carom::detail::NewtonMatrix newtonMatrix_;
+    Owned<SUNMatrix> placeholder_;
     Owned<SUNLinearSolver> linearSolver_;
     Owned<SUNNonlinearSolver> iteration_;
     Cvode cvode_;

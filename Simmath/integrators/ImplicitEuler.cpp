@@ -1,6 +1,6 @@
 #include "Simmath/integrators/ImplicitEuler.h"
 
-#include "Simmath/linear/Factorizations.h"
+#include "Simmath/integrators/detail/NewtonMatrix.h"
 
 #include <algorithm>
 
@@ -8,51 +8,7 @@ namespace carom {
 
 namespace {
 
-/// I - h J, factored, where J is the Jacobian of f by the variables from `first` on.
-class NewtonMatrix {
-public:
-    /// Central differences, because the linearised methods pass the Jacobian's error on to y.
-    void differentiate(Ode& ode, Real t, const Vector& y, int first) {
-        constexpr Real cubeRootOfEps = 6e-6;
-        const int n = ode.ny();
-        jacobian_.resize(n, n);
-        jacobian_.setToZero();
-        point_ = y;
-        for (int j = first; j < n; ++j) {
-            const Real delta = cubeRootOfEps * std::max(std::min(1.0, 1 / ode.weights()[j]), 1e-2 * std::abs(y[j]));
-            const Real above = y[j] + delta, below = y[j] - delta;
-            point_[j] = above;
-            slope_ = ode.evaluate(t, point_);
-            point_[j] = below;
-            slope_ -= ode.evaluate(t, point_);
-            point_[j] = y[j];
-            for (int i = first; i < n; ++i) jacobian_(i, j) = slope_[i] / (above - below);
-        }
-        factoredStep_ = NaN;
-    }
-
-    /// Returns false if the matrix is singular.
-    bool factor(Real h) {
-        if (!(std::abs(h - factoredStep_) <= SignificantReal * h)) {
-            matrix_ = jacobian_;
-            matrix_ *= -h;
-            for (int i = 0; i < matrix_.nrow(); ++i) matrix_(i, i) += 1;
-            lu_.factor(matrix_);
-            factoredStep_ = h;
-        }
-        return !lu_.isSingular();
-    }
-
-    void solve(const Vector& b, Vector& x) const { lu_.solve(b, x); }
-
-private:
-    Matrix jacobian_;
-    Matrix matrix_;
-    FactorLU lu_;
-    Real factoredStep_ = NaN;
-    Vector point_;
-    Vector slope_;
-};
+using detail::NewtonMatrix;
 
 class ImplicitEulerMethod final : public IntegrationMethod {
 public:
@@ -67,7 +23,8 @@ public:
 
     bool attempt(Ode& ode, Step& step) override {
         step.y1 = step.y0;
-        if (!(iterates_ ? iterate(ode, step) : (refresh(ode, step) && correct(ode, step)))) return false;
+        if (!(iterates_ ? iterate(ode, step) : refresh(ode, step))) return false;
+        if (!iterates_) correct(ode, step);
         // Half the distance from the explicit step. Solving with the matrix keeps the estimate
         // bounded for stiff components (Hairer and Wanner, Solving ODEs II, section IV.8).
         for (int i = 0; i < ode.ny(); ++i) residual_[i] = (step.y1[i] - step.y0[i] - step.size() * step.yDot0[i]) / 2;
@@ -83,19 +40,19 @@ public:
 
 private:
     bool refresh(Ode& ode, const Step& step) {
-        matrix_.differentiate(ode, step.t1, step.y1, 0);
+        if (iterates_) matrix_.differentiateRoughly(ode, step.t1, step.y1, ode.evaluate(step.t1, step.y1));
+        else matrix_.differentiateExactly(ode, step.t1, step.y1, 0);
         hasJacobian_ = true;
         return matrix_.factor(step.size());
     }
 
     /// One Newton iteration. Leaves its change to y1 in step.error.
-    bool correct(Ode& ode, Step& step) {
+    void correct(Ode& ode, Step& step) {
         ++ode.statistics().iterations;
         addScaled(residual_, step.y0, step.size(), ode.evaluate(step.t1, step.y1));
         residual_ -= step.y1;
         matrix_.solve(residual_, step.error);
         step.y1 += step.error;
-        return true;
     }
 
     /// Keeps an old Jacobian for as long as it converges fast.
@@ -124,7 +81,7 @@ public:
 
     bool attempt(Ode& ode, Step& step) override {
         const Real h = step.size();
-        matrix_.differentiate(ode, step.t0, step.y0, ode.nq());
+        matrix_.differentiateExactly(ode, step.t0, step.y0, ode.nq());
         if (!matrix_.factor(h)) return false;
         matrix_.solve(step.yDot0, meanSlope_);
         for (int i = 0; i < ode.nq(); ++i) meanSlope_[i] = 0;

@@ -79,7 +79,7 @@ std::string Ode::describeWitness(const State& state, int index) const {
     return name.empty() ? fmt::format("trigger {}", index) : fmt::format("event {} ({})", int(id), name);
 }
 
-bool Ode::settle(State& state, Stage stage, bool forceProjection) {
+Real Ode::settle(State& state, Stage stage, bool forceProjection) {
     if (state.getSystemStage() < Stage::Instance) system_->realize(state, Stage::Instance);
     if (&state == &state_) requireFinite(state.getY(), "");
     ProjectOptions options(settings_->constraintToleranceInUse());
@@ -88,30 +88,29 @@ bool Ode::settle(State& state, Stage stage, bool forceProjection) {
     if (settings_->forceFullNewton) options.setOption(ProjectOptions::ForceFullNewton);
     const bool projects = &state == &state_ || settings_->projectInterpolatedStates;
 
-    bool hadDrifted = false;
+    Real drift = 0;
     ProjectResults results;
-    const auto record = [&](long long& count) {
-        if (!results.getAnyChangeMade()) return;
-        ++count;
-        hadDrifted = hadDrifted || !(results.getNormOnEntrance() <= options.getRequiredAccuracy());
-    };
     try {
         if (stage >= Stage::Position) system_->prescribeQ(state);
         if (stage >= Stage::Position && projects && state.getNQErr() > 0) {
+            system_->realize(state, Stage::Position);
+            drift = state.getQErr().normRMS();
             system_->projectQ(state, noErrorEstimate_, options, results);
-            record(statistics_.qProjections);
+            statistics_.qProjections += results.getAnyChangeMade() ? 1 : 0;
         }
         if (stage >= Stage::Velocity) system_->prescribeU(state);
         if (stage >= Stage::Velocity && projects && state.getNUErr() > 0) {
+            system_->realize(state, Stage::Velocity);
+            drift = std::max(drift, state.getUErr().normRMS());
             system_->projectU(state, noErrorEstimate_, options, results);
-            record(statistics_.uProjections);
+            statistics_.uProjections += results.getAnyChangeMade() ? 1 : 0;
         }
     } catch (...) {
         if (results.getExitStatus() > ProjectResults::Succeeded) ++statistics_.projectionFailures;
         throw;
     }
     if (stage >= Stage::Velocity || &state != &state_) system_->realize(state, stage);
-    return hadDrifted;
+    return drift;
 }
 
 void Ode::updateWeights() {

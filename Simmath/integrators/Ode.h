@@ -71,9 +71,9 @@ public:
 
     /// Makes errors in u and z relative where they are large in state().
     void updateWeights();
-    /// Prescribes and projects a State, and realizes it through `stage`. Returns whether it was
-    /// further from the constraints than their tolerance.
-    bool settle(State& state, Stage stage, bool forceProjection);
+    /// Prescribes and projects a State, and realizes it through `stage`. Returns the norm of the
+    /// constraint errors that it found.
+    Real settle(State& state, Stage stage, bool forceProjection);
     /// Realizes state() through Acceleration and its witnesses, and checks that all are finite.
     void realizeDerivatives();
     void requireFiniteWitnesses(const State& state) const;

@@ -62,7 +62,7 @@ TEST(HardModels, APointMassOnTheAxisOfItsJointHasNoInertia) {
     for (int trial = 0; trial < 20; ++trial) {
         const Transform X_BM = draw.transform();
         World world;
-        MobilizedBody::Pin(world.matter.Ground(), draw.transform(), MassProperties(2, X_BM.p(), Inertia(X_BM.p(), 2)), X_BM);
+        MobilizedBody::Pin(world.matter.Ground(), draw.transform(), MassProperties(2.3, Vec3(0), Inertia(0)).calcTransformedMassProps(~X_BM), X_BM);
         EXPECT_ERROR(world.system.realize(world.system.realizeTopology()), "mass", "body 1");
     }
 }

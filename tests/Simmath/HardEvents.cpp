@@ -46,7 +46,8 @@ TEST_P(HardEvents, ZenoIsAnError) {
     bounce(ball, Event::AnySignChange);
     start(ball.system, ball.stateAt(1, 0));
     EXPECT_ERROR(runTo(6), "accumulate", "event 0");
-    EXPECT_NEAR(stepper->getTime(), 4.063713, 0.01);
+    // A first-order method meets the figure to its own accuracy, summed over fifty flights.
+    EXPECT_NEAR(stepper->getTime(), 4.063713, GetParam().order == 1 ? 0.02 : 0.01);
     EXPECT_GT(q0(stepper->getState()), -1e-5);
 }
 

@@ -84,7 +84,7 @@ TEST_P(HardIntegration, DiscontinuousForce) {
 }
 
 TEST_P(HardIntegration, ManyShortButHealthyStepsAreNoCollapse) {
-    const SecondOrderSystem fast(Vector(1, 1e-7), Vector(1, 0.0), [](Real, const Vector& q, const Vector&, Vector& a) { a[0] = -1e14 * q[0]; });
+    const SecondOrderSystem fast(Vector(1, 1.0), Vector(1, 0.0), [](Real, const Vector& q, const Vector&, Vector& a) { a[0] = -1e14 * q[0]; });
     use(fast).setCollapsedStepLimit(50);
     integrator->setAccuracy(1e-5);
     stepper->initialize(fast.realizeTopology());

@@ -109,6 +109,16 @@ TEST_P(AnyMethod, NoticesAChangeToTheAdvancedState) {
     EXPECT_NEAR(q0(runTo(2)), 1, tolerance());
 }
 
+TEST(Integrator, AReboundShorterThanAFixedStepIsAnError) {
+    Slide ball(G);
+    handleWhen(ball.system, falling(q0), [](State& s) { s.updU() *= -0.5; });
+    SemiExplicitEulerIntegrator integrator(ball.system, 0.01);
+    TimeStepper stepper(ball.system, integrator);
+    stepper.initialize(ball.stateAt(1, 0));
+    EXPECT_ERROR(stepper.stepTo(5), "accumulate");
+    EXPECT_GT(q0(stepper.getState()), -1e-5);
+}
+
 TEST(Integrator, ReturnsAtEveryStepOrAtAStepLimit) {
     Slide cart(0);
     RungeKuttaMersonIntegrator integrator(cart.system);

@@ -184,7 +184,7 @@ TEST(SuperCircle, MatchesTheReferenceMotion) {
     EXPECT_NEAR(bottoms.at(0)[1], -2.6407307947, 1e-6);
     EXPECT_NEAR(bottoms.at(1)[0] - bottoms.at(0)[0], 1.4189570805, 1e-6);
     EXPECT_CLOSE(accurately(rod, 1).getY(), Vec2(-1.4939086085, 5.8920008859), 1e-7);
-    EXPECT_CLOSE(stepWith(Scheme::SemiImplicit, rod, 0.01, 100).getY(), Vec2(-1.4629433288, 5.8726073790), 1e-9);
+    EXPECT_CLOSE(stepWith(Scheme::SemiImplicit, Rod(), 0.01, 100).getY(), Vec2(-1.4629433288, 5.8726073790), 1e-9);
 }
 
 TEST(StiffEquations, Robertson) {

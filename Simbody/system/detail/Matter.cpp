@@ -23,6 +23,15 @@ SpatialVec calcBodyAcceleration(const MatterCache& cache, int b) {
     return shiftAccelerationBy(cache.acc.A[b] + motion.bias, motion.V[0], cache.pos.bodies[b].p_MB);
 }
 
+/// Runs a pass. Those know no State, so the time is added to their errors here.
+template <class Pass> void runAt(const State& state, Pass pass) {
+    try {
+        pass();
+    } catch (const Exception::ErrorCheck& error) {
+        fail("At t = {}: {}", Shown{state.getTime()}, error.what());
+    }
+}
+
 void convertJoint(const Joint& joint, Coordinates from, WritableCoordinates to) {
     if (!joint.hasQuaternion() || from.usesEulerAngles == to.usesEulerAngles) {
         std::copy_n(from.q, joint.nq, to.q);
@@ -62,7 +71,7 @@ int Matter::realizeSubsystemModelImpl(State& state) const {
 int Matter::realizeSubsystemPositionImpl(const State& state) const {
     MatterCache& cache = uncheckedCache(state);
     const Coordinates q = coordinates(state);
-    propagatePositions(tree_, q, cache.pos);
+    runAt(state, [&] { propagatePositions(tree_, q, cache.pos); });
     if (!tree_.quaternionJoints.empty() && !q.usesEulerAngles) {
         Real* error = updQErr(state).data();
         for (const int b : tree_.quaternionJoints) *error++ = Vec4::getAs(q.q + tree_.joints[b].q).norm() - 1;
@@ -76,7 +85,7 @@ int Matter::realizeSubsystemVelocityImpl(const State& state) const {
     MatterCache& cache = uncheckedCache(state);
     const Real* const u = getU(state).data();
     propagateVelocities(tree_, cache.pos, u, cache.vel);
-    calcQDot(tree_, coordinates(state), u, updQDot(state).data());
+    runAt(state, [&] { calcQDot(tree_, coordinates(state), u, updQDot(state).data()); });
     cache.V_GB.refresh([&](int b) { return calcBodyVelocity(cache, b); });
     cache.V_FM.refresh([&](int b) { return calcMobilizerVelocity(state, b); });
     return 0;
@@ -97,11 +106,9 @@ int Matter::realizeSubsystemAccelerationImpl(const State& state) const {
     requireSize("The body forces left by the force elements", cache.bodyForces.size(), tree_.size());
     requireSize("The mobility forces left by the force elements", cache.mobilityForces.size(), tree_.nu);
     Vector& udot = updUDot(state);
-    try {
+    runAt(state, [&] {
         solveAccelerations(tree_, cache.pos, cache.vel, cache.bodyForces.data(), cache.mobilityForces.data(), cache.acc, udot.data());
-    } catch (const Exception::ErrorCheck& error) {
-        fail("At t = {}: {}", Shown{state.getTime()}, error.what());
-    }
+    });
     if (!udot.isFinite()) failNonFinite(state);
     calcQDotDot(tree_, coordinates(state), getU(state).data(), udot.data(), updQDotDot(state).data());
     cache.A_GB.refresh([&](int b) { return calcBodyAcceleration(cache, b); });

@@ -36,6 +36,14 @@ bool hasDependentColumns(const SpatialVec* H, int nu) {
          "fewer freedoms.", joint.mobilizer->describe(), joint.inertia.mass);
 }
 
+/// A pivot may be tiny beside the inertia in other directions, as at the top of a long planar chain,
+/// and yet be sound, because the joint's own body accounts for it.
+[[gnu::cold, gnu::noinline]] void requireOwnInertia(const Joint& joint, const RigidInertia& own, const SpatialVec* H, int i, Real pivot) {
+    const Real ownPivot = dot(H[i], own * H[i]);
+    const Real ownScale = own.inertia.trace() * H[i][0].normSqr() + own.mass * H[i][1].normSqr();
+    if (ownPivot <= SingularPivot * ownScale || std::abs(pivot) <= 1e-6 * ownPivot) failSingular(joint, H);
+}
+
 /// The symmetric matrix a * ~b, for vectors that are parallel.
 CAROM_INLINE SymMat33 parallelOuter(const Vec3& a, const Vec3& b) { return SymMat33(outer(a, b)); }
 
@@ -50,22 +58,22 @@ CAROM_INLINE Real eliminate(Articulated& body, const SpatialVec& U, Real pivot, 
     return unbalanced * inverse;
 }
 
-CAROM_INLINE void eliminatePin(const Joint& joint, const SpatialVec* H, const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
+CAROM_INLINE void eliminatePin(const Joint& joint, const RigidInertia& own, const SpatialVec* H, const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
     const Vec3 axis = H[0][0];
     const SpatialVec U(body.P.getInertia() * axis, ~body.P.getMassMoment() * axis);
     const Real pivot = dot(axis, U[0]);
     if (std::abs(pivot) <= SingularPivot * body.P.getInertia().trace()) [[unlikely]]
-        failSingular(joint, H);
+        requireOwnInertia(joint, own, H, 0, pivot);
     udot[0] = eliminate(body, U, pivot, tau[0] - dot(axis, body.z[0]), gains[0]);
 }
 
 /// Taking the speeds one at a time, last first, factors the joint's matrix without forming it.
-[[gnu::noinline]] void eliminateGeneral(const Joint& joint, const SpatialVec* H, const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
+[[gnu::noinline]] void eliminateGeneral(const Joint& joint, const RigidInertia& own, const SpatialVec* H, const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
     const Real inertia = body.P.getInertia().trace(), mass = body.P.getMass().trace();
     for (int i = joint.nu - 1; i >= 0; --i) {
         const SpatialVec U = body.P * H[i];
         const Real pivot = dot(H[i], U);
-        if (std::abs(pivot) <= SingularPivot * (inertia * H[i][0].normSqr() + mass * H[i][1].normSqr())) failSingular(joint, H);
+        if (std::abs(pivot) <= SingularPivot * (inertia * H[i][0].normSqr() + mass * H[i][1].normSqr())) requireOwnInertia(joint, own, H, i, pivot);
         udot[i] = eliminate(body, U, pivot, tau[i] - dot(H[i], body.z), gains[i]);
     }
     if (joint.nu == 6) body.P = {SymMat33(0), Mat33(0), SymMat33(0)}; // All that is left is round-off.
@@ -150,11 +158,11 @@ void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityC
         Articulated& parent = acc.articulated[joint.parent];
         const Vec3& r = place.p_PM;
         if (joint.kernel == Kernel::Pin) {
-            eliminatePin(joint, H, tau, body, gains, udot + joint.u);
+            eliminatePin(joint, own, H, tau, body, gains, udot + joint.u);
             if (joint.parent != 0) handToParent(joint, body.P.shift(r), shiftForceBy(body.z, -r), parent);
         } else if (joint.kernel == Kernel::General) {
             Articulated& kept = acc.articulated[b] = body; // Leaves `body` free to stay in registers.
-            eliminateGeneral(joint, H, tau, kept, gains, udot + joint.u);
+            eliminateGeneral(joint, own, H, tau, kept, gains, udot + joint.u);
             if (joint.parent != 0) handToParent(joint, kept.P.shift(r), shiftForceBy(kept.z, -r), parent);
         } else {
             const Real massScale = body.P.getMass().trace();

@@ -36,7 +36,10 @@ Kernel kernelFor(const Mobilizer& mobilizer) {
 RigidInertia inertiaAboutM(const Mobilizer& mobilizer) {
     const MassProperties& m = mobilizer.body.getDefaultRigidBodyMassProperties();
     const Transform& X_BM = mobilizer.X_BM;
-    return {m.getMass(), m.getMass() * X_BM.shiftBaseStationToFrame(m.getMassCenter()), m.calcTransformedInertia(X_BM).asSymMat33()};
+    SymMat33 inertia = m.calcTransformedInertia(X_BM);
+    // A point mass at M must come out with no inertia, not with what the subtraction leaves.
+    if (inertia.norm() <= 16 * Eps * m.getInertia().trace()) inertia = 0;
+    return {m.getMass(), m.getMass() * X_BM.shiftBaseStationToFrame(m.getMassCenter()), inertia};
 }
 
 } // namespace

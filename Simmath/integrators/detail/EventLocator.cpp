@@ -48,11 +48,15 @@ void EventLocator::restart() {
         const Real value = values_(i, now.column);
         witness.sideAtStart = {.sign = sign(value)};
         const int before = witness.signBeforeTrigger;
-        if (before * value <= 0 && std::abs(value) <= std::abs(witness.overshoot)) {
-            if (!ahead) ahead = &probe_->witnessesAlongSlope(std::max(1e-5 * timeScale, 1e3 * Eps * std::abs(now.time)));
-            if (sign((*ahead)[i] - value) == before) witness.sideAtStart = {before, value, true};
-        }
-        if (!std::exchange(witness.isHandlingRecorded, true) && witness.guard.record(now.time, minimumEventInterval()))
+        const bool wasJustHandled = !std::exchange(witness.isHandlingRecorded, true);
+        const bool isWithinOvershoot = before * value <= 0 && std::abs(value) <= std::abs(witness.overshoot);
+        if (!wasJustHandled && !isWithinOvershoot) continue;
+
+        if (!ahead) ahead = &probe_->witnessesAlongSlope(std::max(1e-5 * timeScale, 1e3 * Eps * std::abs(now.time)));
+        const bool isTurnedBack = sign((*ahead)[i] - value) == before;
+        if (isTurnedBack && isWithinOvershoot) witness.sideAtStart = {before, value, true};
+        if (isTurnedBack && wasJustHandled) witness.reboundStart = now.time;
+        if (wasJustHandled && witness.guard.record(now.time, minimumEventInterval()))
             failAccumulation(i, fmt::format("the last two were {:.1e} s apart", witness.guard.lastGap()));
     }
 }
@@ -87,6 +91,7 @@ void EventLocator::acceptStep() {
         witness.overshoot = ode_->state().getEventTriggers()[triggered_[k]];
         witness.signBeforeTrigger = crossing_.transitions[k] == Event::Falling ? 1 : -1;
         witness.sideAtStart = {.sign = sign(values_(triggered_[k], StartColumn))};
+        witness.reboundStart = NaN;
         witness.isHandlingRecorded = false;
     }
 }
@@ -154,7 +159,7 @@ void EventLocator::adviseStepSize(const std::array<Sample, 4>& samples) {
         if (cubic.error() > NoiseFloor) worstShare = std::max(worstShare, cubic.error() / cubic.scale());
     }
     if (worstShare == 0) return;
-    const Real factor = std::max(0.3, std::cbrt(ResolvedShare / worstShare));
+    const Real factor = clamp(0.3, std::sqrt(std::sqrt(ResolvedShare / worstShare)), 1e3);
     advisedStepSize_ = std::max(factor * (samples[3].time - samples[0].time),
                                 ShortestAdvisedShareOfTimeScale * ode_->system().getDefaultTimeScale());
 }
@@ -217,10 +222,24 @@ void EventLocator::recordCrossing(const Sample& before, const Sample& after) {
     last_ = after;
 }
 
-void EventLocator::requireNoLostRebound() const {
+Real EventLocator::shortestRebound() const {
+    Real shortest = Infinity;
+    for (const int i : triggered_) shortest = std::fmin(shortest, crossing_.window[1] - witnesses_[i].reboundStart);
+    return shortest;
+}
+
+Real EventLocator::expectedRebound(Real t) const {
+    Real shortest = Infinity;
+    for (const Witness& witness : witnesses_)
+        if (!isNaN(witness.reboundStart)) shortest = std::fmin(shortest, std::max(witness.guard.lastGap(), t - witness.reboundStart));
+    return shortest;
+}
+
+void EventLocator::requireNoLostRebound(Real shortest) const {
+    if (minimumEventInterval() == 0) return;
     for (const int i : triggered_)
-        if (witnesses_[i].side.isReturning && minimumEventInterval() > 0)
-            failAccumulation(i, "its handler turned the witness back, but too weakly for it to clear zero");
+        if (witnesses_[i].side.isReturning || crossing_.window[1] - witnesses_[i].reboundStart < shortest)
+            failAccumulation(i, "its handler turned the witness back, but too weakly for a step to follow the rebound");
 }
 
 Real EventLocator::minimumEventInterval() const {

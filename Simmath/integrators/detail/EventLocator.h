@@ -37,8 +37,13 @@ public:
     void restart();
     /// Returns whether the step has a crossing. Nothing is remembered until acceptStep().
     bool search(Real t0, Real t1, const Vector& valuesAtEnd);
-    /// Throws if the crossing found is that of a rebound too small to resolve.
-    void requireNoLostRebound() const;
+    /// A rebound lasts from when a handler turns a witness back until it triggers again. This is the
+    /// shortest of those that end at the crossing found, or Infinity.
+    Real shortestRebound() const;
+    /// The least time that a rebound under way at t can be expected to take, or Infinity.
+    Real expectedRebound(Real t) const;
+    /// Throws if one that ends at the crossing never got clear of zero, or was shorter than given.
+    void requireNoLostRebound(Real shortest) const;
     void acceptStep();
 
     const Crossing& crossing() const { return crossing_; }
@@ -59,6 +64,7 @@ private:
         Side sideAtStart{};
         Real overshoot = NaN; // Its value just after it last triggered, until a step has passed.
         int signBeforeTrigger = 0;
+        Real reboundStart = NaN;
         bool isHandlingRecorded = true;
         AccumulationGuard guard{};
     };

@@ -44,9 +44,14 @@ Real StepSize::idealFactor(Real errorNorm) const {
     return clamp(LeastFactor, Safety * std::pow(settings_->accuracy / errorNorm, 1.0 / method_->errorOrder), GreatestFactor);
 }
 
-void StepSize::rejectForError(const Step& step, Real errorNorm) { next_ = step.size() * idealFactor(errorNorm); }
+void StepSize::reject(Real nextSize) {
+    next_ = nextSize;
+    trackCollapse(0);
+}
 
-void StepSize::rejectForFailure(const Step& step) { next_ = step.size() * FactorAfterFailure; }
+void StepSize::rejectForError(const Step& step, Real errorNorm) { reject(step.size() * idealFactor(errorNorm)); }
+
+void StepSize::rejectForFailure(const Step& step) { reject(step.size() * FactorAfterFailure); }
 
 void StepSize::accept(const Step& step, Real errorNorm, Real advised) {
     previous_ = step.size();

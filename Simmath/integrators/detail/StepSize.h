@@ -17,6 +17,7 @@ public:
     bool isAtMinimum(const Step& step) const;
     bool isAtUserMinimum() const { return next_ <= settings_->minimumStep; }
 
+    void reject(Real nextSize);
     void rejectForError(const Step& step, Real errorNorm);
     void rejectForFailure(const Step& step);
     /// The next step will be no longer than `advised`, unless the settings demand it.

@@ -1,57 +1,26 @@
 #include "Simmath/integrators/detail/Sundials.h"
 
-#include "Simmath/linear/Factorizations.h"
-
-#include <sunmatrix/sunmatrix_dense.h>
+#include <algorithm>
 
 namespace carom::detail {
 
-namespace {
-
-struct DenseSolver {
-    static DenseSolver& of(SUNLinearSolver solver) { return *static_cast<DenseSolver*>(solver->content); }
-
-    FactorLU lu;
-    Vector solution;
-};
-
-// A positive status asks the integrator to try again with a shorter step.
-int factorDense(SUNLinearSolver solver, SUNMatrix matrix) noexcept {
-    const int n = static_cast<int>(SM_ROWS_D(matrix));
-    try {
-        FactorLU& lu = DenseSolver::of(solver).lu;
-        lu.factor(Matrix(Window<Real>{SM_DATA_D(matrix), n, n, 1, n}));
-        return lu.isSingular() ? 1 : 0;
-    } catch (const std::exception&) {
-        return 1;
-    }
-}
-
-int solveDense(SUNLinearSolver solver, SUNMatrix, N_Vector x, N_Vector b, Real) noexcept {
-    try {
-        DenseSolver& dense = DenseSolver::of(solver);
-        dense.lu.solve(windowOn(b), dense.solution);
-        windowOn(x) = dense.solution;
-        return 0;
-    } catch (const std::exception&) {
-        return 1;
-    }
-}
-
-} // namespace
-
-Owned<SUNLinearSolver> makeDenseSolver(SUNContext context) {
-    Owned<SUNLinearSolver> solver = own(SUNLinSolNewEmpty(context));
-    solver->ops->gettype = [](SUNLinearSolver) { return SUNLINEARSOLVER_DIRECT; };
-    solver->ops->setup = factorDense;
-    solver->ops->solve = solveDense;
-    solver->ops->free = [](SUNLinearSolver freed) {
-        delete static_cast<DenseSolver*>(freed->content);
-        SUNLinSolFreeEmpty(freed);
-        return 0;
+Owned<N_Vector> makeSundialsVector(int size, SUNContext context) {
+    Owned<N_Vector> vector = own(N_VNew_Serial(size, context));
+    // Debian builds SUNDIALS without optimization. These four take most of its time, and the
+    // vectors that it clones from this one inherit them.
+    vector->ops->nvconst = [](Real c, N_Vector z) { std::fill_n(NV_DATA_S(z), NV_LENGTH_S(z), c); };
+    vector->ops->nvscale = [](Real c, N_Vector x, N_Vector z) {
+        std::transform(NV_DATA_S(x), NV_DATA_S(x) + NV_LENGTH_S(x), NV_DATA_S(z), [c](Real xi) { return c * xi; });
     };
-    solver->content = new DenseSolver;
-    return solver;
+    vector->ops->nvlinearsum = [](Real a, N_Vector x, Real b, N_Vector y, N_Vector z) {
+        std::transform(NV_DATA_S(x), NV_DATA_S(x) + NV_LENGTH_S(x), NV_DATA_S(y), NV_DATA_S(z), [a, b](Real xi, Real yi) { return a * xi + b * yi; });
+    };
+    vector->ops->nvwrmsnorm = [](N_Vector x, N_Vector weights) {
+        Real sum = 0;
+        for (sunindextype i = 0; i < NV_LENGTH_S(x); ++i) sum += square(NV_DATA_S(x)[i] * NV_DATA_S(weights)[i]);
+        return std::sqrt(sum / static_cast<Real>(NV_LENGTH_S(x)));
+    };
+    return vector;
 }
 
 } // namespace carom::detail

@@ -17,7 +17,7 @@ struct SundialsDeleter {
     void operator()(SUNContext context) const { SUNContext_Free(&context); }
     void operator()(N_Vector vector) const { N_VDestroy(vector); }
     void operator()(SUNMatrix matrix) const { SUNMatDestroy(matrix); }
-    void operator()(SUNLinearSolver solver) const { SUNLinSolFree(solver); }
+    void operator()(SUNLinearSolver solver) const { SUNLinSolFreeEmpty(solver); }
     void operator()(SUNNonlinearSolver solver) const { SUNNonlinSolFree(solver); }
 };
 template <class Pointer> using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, SundialsDeleter>;
@@ -45,8 +45,6 @@ inline Owned<SUNContext> makeSundialsContext() {
 
 inline Vector windowOn(N_Vector vector) { return {static_cast<int>(NV_LENGTH_S(vector)), NV_DATA_S(vector), true}; }
 
-/// A direct solver for SUNDIALS' dense matrices, on FactorLU, which is several times faster than
-/// SUNDIALS' own.
-Owned<SUNLinearSolver> makeDenseSolver(SUNContext context);
+Owned<N_Vector> makeSundialsVector(int size, SUNContext context);
 
 } // namespace carom::detail

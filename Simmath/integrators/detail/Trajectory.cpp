@@ -8,6 +8,20 @@ namespace carom::detail {
 
 using Control = IntegrationMethod::Control;
 
+namespace {
+
+// A rebound may be smaller than the accuracy. Any higher order still follows its parabola, but a
+// first-order step can get even the sign of the velocity wrong, and the handler would then send the
+// body through the floor. So these methods, and multistep ones, which restart at first order, take
+// about this many steps for each rebound.
+constexpr Real StepsInRebound = 16;
+
+// A multistep method restarts when it has drifted this many times the accuracy from the constraints.
+// The first steps after a restart drift by several, so a lower bound would hold it at first order.
+constexpr Real DriftBeforeRestart = 30;
+
+} // namespace
+
 void Trajectory::start(const State& initial) {
     const System& system = ode_.system();
     State& state = ode_.state();
@@ -39,10 +53,13 @@ bool Trajectory::takeStep(Real limit) {
     }
     locator_.acceptStep();
     ++ode_.statistics().stepsTaken;
-    stepSize_.accept(step_, errorNorm_, locator_.advisedStepSize());
+    const Real forRebounds = isFirstOrder() ? locator_.expectedRebound(step_.t1) / StepsInRebound : Infinity;
+    stepSize_.accept(step_, errorNorm_, std::min(locator_.advisedStepSize(), forRebounds));
     versionAtStepEnd_ = ode_.state().getStageVersion(Stage::Report);
     return endsAtCrossing_;
 }
+
+bool Trajectory::canShortenStep() const { return method_->traits().control != Control::FixedStep && !stepSize_.isAtMinimum(step_); }
 
 void Trajectory::beginStep() {
     State& state = ode_.state();
@@ -61,7 +78,7 @@ void Trajectory::beginStep() {
 
     if (stepSize_.hasCollapsed()) {
         stepSize_.forgetCollapse();
-        failStepSize(fmt::format("has collapsed, to about {:.1e} for {} steps in a row (see setCollapsedStepLimit)",
+        failStepSize(fmt::format("has collapsed, to about {:.1e} for {} attempts in a row (see setCollapsedStepLimit)",
                                  stepSize_.previous(), ode_.settings().collapsedStepLimit));
     }
     if (hasJumped) locator_.restart();
@@ -84,22 +101,27 @@ void Trajectory::findAcceptableStep(Real limit) {
         } catch (const std::exception& error) {
             // The trial may have strayed outside the model's domain, which a shorter one will not.
             ++statistics.realizationFailures;
-            if (stepSize_.isAtMinimum(step_) || method_->traits().control == Control::FixedStep)
+            if (!canShortenStep())
                 fail("The integration cannot go past t = {}: {}", Shown{step_.t0}, error.what());
             stepSize_.rejectForFailure(step_);
             methodMustRestart_ = true;
             continue;
         }
         if (verdict == Verdict::Accepted) break;
+        if (verdict == Verdict::TooLongForRebound) {
+            stepSize_.reject(std::max(locator_.shortestRebound(), step_.size()) / StepsInRebound);
+            methodMustRestart_ = true;
+            continue;
+        }
 
         ++(verdict == Verdict::TooInaccurate ? statistics.errorTestFailures : statistics.convergenceFailures);
-        if (stepSize_.isAtMinimum(step_) || method_->traits().control == Control::FixedStep)
+        if (!canShortenStep())
             failStepSize(fmt::format("{:.1e} is too long to {}, and cannot be shortened", step_.size(),
                                      verdict == Verdict::TooInaccurate ? "meet the accuracy" : "converge"));
         if (verdict == Verdict::TooInaccurate) stepSize_.rejectForError(step_, errorNorm_);
         else stepSize_.rejectForFailure(step_);
     }
-    locator_.requireNoLostRebound();
+    locator_.requireNoLostRebound(isFirstOrder() ? 2 * step_.size() : 0);
 }
 
 Trajectory::Verdict Trajectory::attemptStep() {
@@ -121,12 +143,14 @@ Trajectory::Verdict Trajectory::attemptStep() {
         state.setTime(step_.t1);
         state.updY() = step_.y1;
     }
-    if (ode_.settle(state, Stage::Velocity, ode_.settings().projectEveryStep)) methodMustRestart_ = true;
+    const Real drift = ode_.settle(state, Stage::Velocity, ode_.settings().projectEveryStep);
+    if (drift > std::max(ode_.settings().constraintToleranceInUse(), DriftBeforeRestart * ode_.settings().accuracy)) methodMustRestart_ = true;
     ode_.realizeDerivatives();
     step_.y1 = state.getY();
     step_.yDot1 = state.getYDot();
     endsAtCrossing_ = locator_.search(step_.t0, step_.t1, state.getEventTriggers());
-    return Verdict::Accepted;
+    const bool isTooLong = endsAtCrossing_ && isFirstOrder() && step_.size() > 2 * locator_.shortestRebound() / StepsInRebound;
+    return isTooLong && canShortenStep() ? Verdict::TooLongForRebound : Verdict::Accepted;
 }
 
 void Trajectory::endStepAt(Real time) {

@@ -26,12 +26,14 @@ public:
     const StepSize& stepSize() const { return stepSize_; }
 
 private:
-    enum class Verdict { Accepted, TooInaccurate, NotConverged };
+    enum class Verdict { Accepted, TooInaccurate, NotConverged, TooLongForRebound };
 
     const Vector& witnessesAt(Real time) override;
     const Vector& witnessesAlongSlope(Real interval) override;
     State& scratchState();
 
+    bool isFirstOrder() const { return method_->traits().order == 1; }
+    bool canShortenStep() const;
     void beginStep();
     void findAcceptableStep(Real limit);
     Verdict attemptStep();

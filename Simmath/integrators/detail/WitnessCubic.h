@@ -25,7 +25,8 @@ public:
     }
 
     Real scale() const { return max(samples_.abs()); }
-    Real error() const { return 0.1 * std::abs(c3_); }
+    /// About an extremum the cubic term vanishes, so the quartic one of a sinusoid is added.
+    Real error() const { return 0.1 * std::abs(c3_) + (c2_ != 0 ? 0.002 * c2_ * c2_ / scale() : 0); }
 
     /// Could the witness change sign between nodes k and k + 1 more often than their samples show?
     bool mayHideCrossing(int k) const {

@@ -1,0 +1,105 @@
+#include "Simmath/integrators/detail/NewtonMatrix.h"
+
+#include <algorithm>
+
+namespace carom::detail {
+
+namespace {
+
+/// The size below which a variable's own value says nothing about its scale.
+Real typicalSize(const Ode& ode, int j) { return std::min(1.0, 1 / ode.weights()[j]); }
+
+/// Adds a multiple of the rows of one column from `first` on.
+void addColumn(Real* sum, Real factor, const Matrix& m, int first, int column) {
+    const Real* const entries = m.data() + column * m.window().columnStep + first;
+    for (int i = 0, n = m.nrow() - first; i < n; ++i) sum[i] += factor * entries[i];
+}
+
+} // namespace
+
+void NewtonMatrix::begin(Ode& ode, const Vector& y) {
+    jacobian_.resize(ode.ny(), ode.ny());
+    point_ = y;
+    factoredStep_ = NaN;
+}
+
+void NewtonMatrix::differentiateExactly(Ode& ode, Real t, const Vector& y, int first) {
+    constexpr Real cubeRootOfEps = 6e-6;
+    begin(ode, y);
+    jacobian_.setToZero();
+    for (int j = first; j < y.size(); ++j) {
+        const Real delta = cubeRootOfEps * std::max(typicalSize(ode, j), 1e-2 * std::abs(y[j]));
+        const Real above = y[j] + delta, below = y[j] - delta;
+        point_[j] = above;
+        slope_ = ode.evaluate(t, point_);
+        point_[j] = below;
+        slope_ -= ode.evaluate(t, point_);
+        point_[j] = y[j];
+        for (int i = first; i < y.size(); ++i) jacobian_(i, j) = slope_[i] / (above - below);
+    }
+    analyse(ode.nq(), 0);
+}
+
+void NewtonMatrix::differentiateRoughly(Ode& ode, Real t, const Vector& y, const Vector& yDot) {
+    begin(ode, y);
+    slope_ = yDot;
+    for (int j = 0; j < y.size(); ++j) {
+        point_[j] += SqrtEps * std::max(typicalSize(ode, j), std::abs(y[j]));
+        const Real scale = 1 / (point_[j] - y[j]);
+        const Real *const moved = ode.evaluate(t, point_).data(), *const base = slope_.data();
+        Real* const column = &jacobian_(0, j);
+        for (int i = 0; i < y.size(); ++i) column[i] = (moved[i] - base[i]) * scale;
+        point_[j] = y[j];
+    }
+    analyse(ode.nq(), 0.02);
+}
+
+/// A is left out while the norm of h A is at most `negligible`.
+void NewtonMatrix::analyse(int nq, Real negligible) {
+    nq_ = nq;
+    Real normOfA = 0;
+    for (int j = 0; j < nq; ++j) {
+        Real sum = 0;
+        for (int i = 0; i < nq; ++i) sum += std::abs(jacobian_(i, j));
+        normOfA = std::max(normOfA, sum);
+    }
+    longestStepWithoutA_ = normOfA == 0 ? Infinity : negligible / normOfA;
+
+    entriesOfB_.clear();
+    entriesOfB_.reserve(4 * std::size_t(nq));
+    for (int j = nq; j < jacobian_.ncol(); ++j)
+        for (int i = 0; i < nq; ++i)
+            if (jacobian_(i, j) != 0) entriesOfB_.push_back({i, j - nq, jacobian_(i, j)});
+}
+
+bool NewtonMatrix::factor(Real h) {
+    if (std::abs(h - factoredStep_) <= SignificantReal * h) return !lu_.isSingular();
+    eliminated_ = h <= longestStepWithoutA_ ? nq_ : 0;
+    const int n = jacobian_.nrow() - eliminated_;
+    reduced_.resize(n, n);
+    reduced_.setToZero();
+    for (int j = 0; j < n; ++j) {
+        reduced_(j, j) = 1;
+        addColumn(&reduced_(0, j), -h, jacobian_, eliminated_, eliminated_ + j);
+    }
+    if (eliminated_ > 0)
+        for (const Entry& b : entriesOfB_) addColumn(&reduced_(0, b.column), -h * h * b.value, jacobian_, nq_, b.row);
+    lu_.factor(reduced_);
+    factoredStep_ = h;
+    return !lu_.isSingular();
+}
+
+void NewtonMatrix::solve(const Vector& b, Vector& x) {
+    const int n = b.size() - eliminated_;
+    reducedB_.resize(n);
+    std::copy_n(b.data() + eliminated_, n, reducedB_.data());
+    for (int j = 0; j < eliminated_; ++j) addColumn(reducedB_.data(), factoredStep_ * b[j], jacobian_, nq_, j);
+    lu_.solve(reducedB_, reducedX_);
+
+    x = b;
+    std::copy_n(reducedX_.data(), n, x.data() + eliminated_);
+    if (eliminated_ > 0)
+        for (const Entry& entry : entriesOfB_) x[entry.row] += factoredStep_ * entry.value * reducedX_[entry.column];
+}
+
+} // namespace carom::detail

@@ -1,0 +1,49 @@
+// The linear algebra of the implicit methods.
+#pragma once
+
+#include "Simmath/integrators/Ode.h"
+#include "Simmath/linear/Factorizations.h"
+
+namespace carom::detail {
+
+/// I - h J, factored, where J is the Jacobian of f by differences.
+///
+/// With v for u and z together, J = [A B; C D]. In mechanics A is zero or slight and B is sparse, so
+/// q can be eliminated, which leaves I - h D - h^2 C B: half the size, and an eighth of the work.
+class NewtonMatrix {
+public:
+    /// Central differences, for the methods that pass the Jacobian's error on to y. The variables
+    /// before `first` are held fixed.
+    void differentiateExactly(Ode& ode, Real t, const Vector& y, int first);
+    /// Forward differences from f(t, y), for an iteration, which an error merely slows.
+    void differentiateRoughly(Ode& ode, Real t, const Vector& y, const Vector& yDot);
+    /// Returns false if the matrix is singular.
+    bool factor(Real h);
+    /// x may not be b.
+    void solve(const Vector& b, Vector& x);
+
+private:
+    struct Entry {
+        int row;
+        int column;
+        Real value;
+    };
+
+    void begin(Ode& ode, const Vector& y);
+    void analyse(int nq, Real negligible);
+
+    Matrix jacobian_;
+    std::vector<Entry> entriesOfB_;
+    int nq_ = 0;
+    Real longestStepWithoutA_ = 0;
+    int eliminated_ = 0; // nq_, or 0 if A cannot be left out.
+    Real factoredStep_ = NaN;
+    Matrix reduced_;
+    FactorLU lu_;
+    Vector point_;
+    Vector slope_;
+    Vector reducedB_;
+    Vector reducedX_;
+};
+
+} // namespace carom::detail
