@@ -16,10 +16,12 @@ public:
 
     /// |a - b| < n * tolerance * max(|a|, |b|, 1), for each pair of elements.
     template <class A, class B>
-    static bool numericallyEqual(const A& a, const B& b, int n, double tolerance = SignificantReal) {
+    static bool numericallyEqual(const A& a, const B& b, int n,
+                                 double tolerance = SignificantReal) {
         if constexpr (carom::detail::Number<A>) {
             const Real x = a, y = b;
-            return std::abs(x - y) < n * tolerance * std::fmax(1, std::fmax(std::abs(x), std::abs(y)));
+            return std::abs(x - y) <
+                   n * tolerance * std::fmax(1, std::fmax(std::abs(x), std::abs(y)));
         } else if constexpr (requires { a.toMat44(); }) {
             return numericallyEqual(a.toMat44(), b.toMat44(), n, tolerance);
         } else if constexpr (requires { a.asSymMat33(); }) {
@@ -28,7 +30,8 @@ public:
             if (a.nrow() != b.nrow() || a.ncol() != b.ncol()) return false;
             for (int i = 0; i < a.nrow(); ++i)
                 for (int j = 0; j < a.ncol(); ++j)
-                    if (!numericallyEqual(element(a, i, j), element(b, i, j), n, tolerance)) return false;
+                    if (!numericallyEqual(element(a, i, j), element(b, i, j), n, tolerance))
+                        return false;
             return true;
         }
     }
@@ -51,7 +54,9 @@ public:
     static Mat33 randMat33() { return randMat<3, 3>(); }
     static SymMat33 randSymMat33() { return randSymMat<3>(); }
     static SpatialVec randSpatialVec() { return {randVec3(), randVec3()}; }
-    static SpatialMat randSpatialMat() { return {randMat33(), randMat33(), randMat33(), randMat33()}; }
+    static SpatialMat randSpatialMat() {
+        return {randMat33(), randMat33(), randMat33(), randMat33()};
+    }
     static Rotation randRotation() { return Rotation(Quaternion(randVec<4>())); }
     static Transform randTransform() { return {randRotation(), randVec3()}; }
     static Matrix randMatrix(int rows, int columns) {
@@ -93,14 +98,19 @@ private:
     std::clog << caromTestName << " passed\n";                                                     \
     return 0;
 
-#define SimTK_SUBTEST(function, ...) { (function)(__VA_ARGS__); }
+#define SimTK_SUBTEST(function, ...)                                                               \
+    {                                                                                              \
+        (function)(__VA_ARGS__);                                                                   \
+    }
 #define SimTK_SUBTEST1 SimTK_SUBTEST
 #define SimTK_SUBTEST2 SimTK_SUBTEST
 #define SimTK_SUBTEST3 SimTK_SUBTEST
 #define SimTK_SUBTEST4 SimTK_SUBTEST
 
 #define CAROM_TEST_THAT(condition, ...)                                                            \
-    { CAROM_CHECK(Assert, condition, __FILE__ ":" + std::to_string(__LINE__), __VA_ARGS__); }
+    {                                                                                              \
+        CAROM_CHECK(Assert, condition, __FILE__ ":" + std::to_string(__LINE__), __VA_ARGS__);      \
+    }
 #define SimTK_TEST(condition) CAROM_TEST_THAT(condition, "the check failed")
 #define SimTK_TEST_FAILED(...) CAROM_TEST_THAT(false, __VA_ARGS__)
 #define SimTK_TEST_FAILED1 SimTK_TEST_FAILED
@@ -116,8 +126,12 @@ private:
 #define SimTK_TEST_MUST_THROW(statement) SimTK_TEST_MUST_THROW_EXC(statement, std::exception)
 #define SimTK_TEST_MUST_THROW_SHOW SimTK_TEST_MUST_THROW
 #ifdef NDEBUG
-#define SimTK_TEST_MUST_THROW_DEBUG(statement) {}
-#define SimTK_TEST_MUST_THROW_EXC_DEBUG(statement, Error) {}
+#define SimTK_TEST_MUST_THROW_DEBUG(statement)                                                     \
+    {                                                                                              \
+    }
+#define SimTK_TEST_MUST_THROW_EXC_DEBUG(statement, Error)                                          \
+    {                                                                                              \
+    }
 #else
 #define SimTK_TEST_MUST_THROW_DEBUG SimTK_TEST_MUST_THROW
 #define SimTK_TEST_MUST_THROW_EXC_DEBUG SimTK_TEST_MUST_THROW_EXC

@@ -5,7 +5,8 @@
 #include <cmath>
 #include <numbers>
 
-/// A rod of length 1 with a mass of 1, so that its curvature k is also the angle that it bends through.
+/// A rod of length 1 with a mass of 1, so that its curvature k is also the angle that it bends
+/// through.
 struct SuperCircle {
     double stiffness = 2;
     double clampAngle = std::numbers::pi / 2; ///< From the downward vertical.
@@ -30,10 +31,14 @@ struct SuperCircle {
     double potentialSlope(double k) const {
         const double k2 = k * k, s = std::sin(clampAngle), c = std::cos(clampAngle);
         if (isNearlyStraight(k))
-            return stiffness * k + g * (s * (0.5 - k2 * (1.0 / 8 - k2 * (1.0 / 144 - k2 / 5760))) + c * k * (1.0 / 3 - k2 * (1.0 / 30 - k2 / 840)));
-        return stiffness * k - g * (k * std::cos(clampAngle + k) - std::sin(clampAngle + k) + s) / k2;
+            return stiffness * k + g * (s * (0.5 - k2 * (1.0 / 8 - k2 * (1.0 / 144 - k2 / 5760))) +
+                                        c * k * (1.0 / 3 - k2 * (1.0 / 30 - k2 / 840)));
+        return stiffness * k -
+               g * (k * std::cos(clampAngle + k) - std::sin(clampAngle + k) + s) / k2;
     }
 
     /// Lagrange's equation, solved for the second derivative of k.
-    double acceleration(double k, double kDot) const { return -(massSlope(k) * kDot * kDot / 2 + potentialSlope(k)) / mass(k); }
+    double acceleration(double k, double kDot) const {
+        return -(massSlope(k) * kDot * kDot / 2 + potentialSlope(k)) / mass(k);
+    }
 };

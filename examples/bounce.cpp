@@ -1,4 +1,5 @@
-// A ball bounces on a floor. A witness function finds each impact, and a handler turns the ball back.
+// A ball bounces on a floor. A witness function finds each impact, and a handler turns the ball
+// back.
 #include "Simbody.h"
 
 #include <cstdio>

@@ -16,10 +16,13 @@ int main() {
         animals.setValue(state, 2 * n / (1 + n / 1000));
     });
     for (int year = 5; year < 10; ++year)
-        handleAt(system, year + 0.5, [&](State& state) { animals.setValue(state, 0.7 * animals.getValue(state)); });
+        handleAt(system, year + 0.5,
+                 [&](State& state) { animals.setValue(state, 0.7 * animals.getValue(state)); });
 
     // A reporter runs before the handlers of the same instant, so it counts before the breeding.
-    reportEvery(system, 1, [&](const State& state) { std::printf("%4.0f %9.3f\n", state.getTime(), animals.getValue(state)); });
+    reportEvery(system, 1, [&](const State& state) {
+        std::printf("%4.0f %9.3f\n", state.getTime(), animals.getValue(state));
+    });
 
     std::printf("%4s %9s\n", "year", "animals");
     simulate(system, system.realizeTopology(), 10);

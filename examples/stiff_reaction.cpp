@@ -24,6 +24,7 @@ int main() {
     for (const Real time : {0.4, 40.0, 1e4, 1e7, 1e11}) {
         stepper.stepTo(time);
         const Vector& y = stepper.getState().getY();
-        std::printf("%8.2g %13.6e %13.6e %13.6e %6d\n", time, y[0], y[1], y[2], integrator.getNumStepsTaken());
+        std::printf("%8.2g %13.6e %13.6e %13.6e %6d\n", time, y[0], y[1], y[2],
+                    integrator.getNumStepsTaken());
     }
 }

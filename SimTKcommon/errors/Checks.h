@@ -67,7 +67,8 @@ Real requirePositive(const char* what, Real value);
     CAROM_CHECK(ErrorCheck, condition, where, __VA_ARGS__)
 #define SimTK_APIARGCHECK_ALWAYS(condition, type, method, ...)                                     \
     CAROM_CHECK(APIArgcheckFailed, condition, std::string(type) + "::" + (method), __VA_ARGS__)
-#define SimTK_INDEXCHECK_ALWAYS(index, size, where) ::carom::detail::requireIndex(where, index, size)
+#define SimTK_INDEXCHECK_ALWAYS(index, size, where)                                                \
+    ::carom::detail::requireIndex(where, index, size)
 #define SimTK_SIZECHECK_ALWAYS(size, most, where)                                                  \
     CAROM_CHECK(SizeOutOfRange, 0 <= (size) && (size) <= (most), where, "bad size %lld",           \
                 static_cast<long long>(size))

@@ -31,8 +31,12 @@ private:
 
 template <class Timing> class LambdaHandler final : public Timing {
 public:
-    template <class Argument> LambdaHandler(Argument when, Action action) : Timing(std::move(when)), action_(std::move(action)) {}
-    void handleEvent(State& state, Real, bool& shouldTerminate) const override { shouldTerminate = action_(state) == Then::Stop; }
+    template <class Argument>
+    LambdaHandler(Argument when, Action action)
+        : Timing(std::move(when)), action_(std::move(action)) {}
+    void handleEvent(State& state, Real, bool& shouldTerminate) const override {
+        shouldTerminate = action_(state) == Then::Stop;
+    }
 
 private:
     Action action_;
@@ -40,8 +44,11 @@ private:
 
 template <class Timing> class LambdaReporter final : public Timing {
 public:
-    template <class Argument> LambdaReporter(Argument when, Observer observer) : Timing(std::move(when)), observer_(std::move(observer)) {
-        if (!observer_) detail::failArgument("The function of a reporter is empty. Pass a function.");
+    template <class Argument>
+    LambdaReporter(Argument when, Observer observer)
+        : Timing(std::move(when)), observer_(std::move(observer)) {
+        if (!observer_)
+            detail::failArgument("The function of a reporter is empty. Pass a function.");
     }
     void handleEvent(const State& state) const override { observer_(state); }
 
@@ -52,7 +59,8 @@ private:
 } // namespace
 
 void handleWhen(System& system, Trigger trigger, Action action) {
-    system.addEventHandler(new LambdaHandler<When<TriggeredEventHandler>>(std::move(trigger), std::move(action)));
+    system.addEventHandler(
+        new LambdaHandler<When<TriggeredEventHandler>>(std::move(trigger), std::move(action)));
 }
 
 void handleEvery(System& system, Real interval, Action action) {
@@ -68,15 +76,18 @@ void stopWhen(System& system, Trigger trigger) {
 }
 
 void reportWhen(System& system, Trigger trigger, Observer observer) {
-    system.addEventReporter(new LambdaReporter<When<TriggeredEventReporter>>(std::move(trigger), std::move(observer)));
+    system.addEventReporter(
+        new LambdaReporter<When<TriggeredEventReporter>>(std::move(trigger), std::move(observer)));
 }
 
 void reportEvery(System& system, Real interval, Observer observer) {
-    system.addEventReporter(new LambdaReporter<PeriodicEventReporter>(interval, std::move(observer)));
+    system.addEventReporter(
+        new LambdaReporter<PeriodicEventReporter>(interval, std::move(observer)));
 }
 
 void reportAt(System& system, Real time, Observer observer) {
-    system.addEventReporter(new LambdaReporter<At<ScheduledEventReporter>>(time, std::move(observer)));
+    system.addEventReporter(
+        new LambdaReporter<At<ScheduledEventReporter>>(time, std::move(observer)));
 }
 
 } // namespace carom

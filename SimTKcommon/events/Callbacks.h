@@ -31,7 +31,9 @@ class Action {
 public:
     template <std::invocable<State&> Function> Action(Function function) {
         if constexpr (std::is_void_v<std::invoke_result_t<Function&, State&>>)
-            function_ = [function = std::move(function)](State& state) mutable { return function(state), Then::Continue; };
+            function_ = [function = std::move(function)](State& state) mutable {
+                return function(state), Then::Continue;
+            };
         else function_ = std::move(function);
     }
     Then operator()(State& state) const { return function_(state); }
@@ -42,8 +44,8 @@ private:
 
 using Observer = std::function<void(const State&)>;
 
-// Each adds a handler or reporter, so call them before realizeTopology(). Intervals are counted from
-// time zero, which is included.
+// Each adds a handler or reporter, so call them before realizeTopology(). Intervals are counted
+// from time zero, which is included.
 void handleWhen(System& system, Trigger trigger, Action action);
 void handleEvery(System& system, Real interval, Action action);
 void handleAt(System& system, Real time, Action action);

@@ -11,9 +11,11 @@ namespace carom {
 
 namespace {
 
-/// Quotes as RFC 4180 does. A leading apostrophe stops a spreadsheet from running a name as a formula.
+/// Quotes as RFC 4180 does. A leading apostrophe stops a spreadsheet from running a name as a
+/// formula.
 std::string asCsvText(const std::string& name) {
-    const bool looksLikeFormula = !name.empty() && std::string_view("=+-@\t\r").find(name[0]) != std::string_view::npos;
+    const bool looksLikeFormula =
+        !name.empty() && std::string_view("=+-@\t\r").find(name[0]) != std::string_view::npos;
     std::string text = fmt::format("{}{}", looksLikeFormula ? "'" : "", name);
     if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
     std::string quoted = "\"";
@@ -26,7 +28,9 @@ public:
     CsvRecorder(const System& system, Real interval, std::vector<CsvColumn> columns)
         : PeriodicEventReporter(interval), system_(&system), columns_(std::move(columns)) {
         for (const CsvColumn& column : columns_)
-            if (!column.value) detail::failArgument("The CSV column \"{}\" has no function. Give it one.", column.name);
+            if (!column.value)
+                detail::failArgument("The CSV column \"{}\" has no function. Give it one.",
+                                     column.name);
     }
 
     void writeTo(std::ostream& out) { out_ = &out; }
@@ -34,8 +38,9 @@ public:
         destination_ = fmt::format("the file \"{}\"", path);
         file_.open(path, std::ios::binary);
         if (!file_)
-            detail::fail("Cannot create {}: {}. Choose a path in a folder that exists and can be written.",
-                         destination_, std::generic_category().message(errno));
+            detail::fail(
+                "Cannot create {}: {}. Choose a path in a folder that exists and can be written.",
+                destination_, std::generic_category().message(errno));
         out_ = &file_;
     }
 
@@ -51,16 +56,19 @@ public:
         text_ += '\n';
 
         if (!out_->write(text_.data(), std::ssize(text_)).flush())
-            detail::fail("Cannot write the CSV row for t = {} to {}. Check that the disk has room.", state.getTime(), destination_);
+            detail::fail("Cannot write the CSV row for t = {} to {}. Check that the disk has room.",
+                         state.getTime(), destination_);
         hasHeader_ = true;
     }
 
 private:
     void appendHeader(const State& state) const {
         text_ += "time";
-        for (const CsvColumn& column : columns_) text_.append(1, ',').append(asCsvText(column.name));
+        for (const CsvColumn& column : columns_)
+            text_.append(1, ',').append(asCsvText(column.name));
         if (columns_.empty())
-            for (const auto& [letter, count] : {std::pair('q', state.getNQ()), {'u', state.getNU()}, {'z', state.getNZ()}})
+            for (const auto& [letter, count] :
+                 {std::pair('q', state.getNQ()), {'u', state.getNU()}, {'z', state.getNZ()}})
                 for (int i = 0; i < count; ++i) text_ += fmt::format(",{}{}", letter, i);
         text_ += '\n';
     }
@@ -82,7 +90,8 @@ void recordCsv(System& system, std::ostream& out, Real interval, std::vector<Csv
     system.addEventReporter(std::move(recorder));
 }
 
-void recordCsv(System& system, const std::string& path, Real interval, std::vector<CsvColumn> columns) {
+void recordCsv(System& system, const std::string& path, Real interval,
+               std::vector<CsvColumn> columns) {
     auto recorder = std::make_unique<CsvRecorder>(system, interval, std::move(columns));
     recorder->writeTo(path);
     system.addEventReporter(std::move(recorder));

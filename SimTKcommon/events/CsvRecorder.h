@@ -15,11 +15,13 @@ struct CsvColumn {
 };
 
 /// Adds a reporter that writes a header, and then one row at each multiple of the interval: the
-/// time and the columns, or all of q, u and z if none are given. Numbers read back exactly. Each row
-/// is flushed, and a failure to write throws. The stream must outlive the runs.
-void recordCsv(System& system, std::ostream& out, Real interval, std::vector<CsvColumn> columns = {});
+/// time and the columns, or all of q, u and z if none are given. Numbers read back exactly. Each
+/// row is flushed, and a failure to write throws. The stream must outlive the runs.
+void recordCsv(System& system, std::ostream& out, Real interval,
+               std::vector<CsvColumn> columns = {});
 
 /// The same, to a file, which is replaced.
-void recordCsv(System& system, const std::string& path, Real interval, std::vector<CsvColumn> columns = {});
+void recordCsv(System& system, const std::string& path, Real interval,
+               std::vector<CsvColumn> columns = {});
 
 } // namespace carom

@@ -10,11 +10,19 @@ namespace SimTK::inline carom_abi {
 
 SimTK_DEFINE_UNIQUE_INDEX_TYPE(EventId)
 
-class Event {
+    class Event {
 public:
     class Cause {
     public:
-        enum Num { Invalid = -1, Initialization = 1, Triggered, Scheduled, TimeAdvanced, Signaled, Termination };
+        enum Num {
+            Invalid = -1,
+            Initialization = 1,
+            Triggered,
+            Scheduled,
+            TimeAdvanced,
+            Signaled,
+            Termination
+        };
         constexpr Cause(Num value = Invalid) : value_(value) {}
         constexpr operator Num() const { return value_; }
         bool isValid() const { return value_ != Invalid; }
@@ -23,15 +31,23 @@ public:
         Num value_;
     };
 
-    enum Trigger { NoEventTrigger = 0, PositiveToNegative = 1, NegativeToPositive = 2, AnySignChange = 3,
-                   Falling = PositiveToNegative, Rising = NegativeToPositive };
+    enum Trigger {
+        NoEventTrigger = 0,
+        PositiveToNegative = 1,
+        NegativeToPositive = 2,
+        AnySignChange = 3,
+        Falling = PositiveToNegative,
+        Rising = NegativeToPositive
+    };
 
     static const char* getCauseName(Cause cause) {
-        constexpr const char* names[] = {"Initialization", "Triggered", "Scheduled", "TimeAdvanced", "Signaled", "Termination"};
+        constexpr const char* names[] = {"Initialization", "Triggered", "Scheduled",
+                                         "TimeAdvanced",   "Signaled",  "Termination"};
         return cause.isValid() ? names[cause - 1] : "Invalid";
     }
     static std::string eventTriggerString(Trigger trigger) {
-        constexpr const char* names[] = {"NoEventTrigger", "PositiveToNegative", "NegativeToPositive", "AnySignChange"};
+        constexpr const char* names[] = {"NoEventTrigger", "PositiveToNegative",
+                                         "NegativeToPositive", "AnySignChange"};
         return names[trigger];
     }
     /// Arriving at zero is a transition; leaving it is not. The arguments are signs.
@@ -39,7 +55,9 @@ public:
         if (before == after || before == 0) return NoEventTrigger;
         return before > 0 ? PositiveToNegative : NegativeToPositive;
     }
-    static Trigger maskTransition(Trigger transition, Trigger mask) { return Trigger(transition & mask); }
+    static Trigger maskTransition(Trigger transition, Trigger mask) {
+        return Trigger(transition & mask);
+    }
 };
 
 /// Which sign changes of a witness function trigger its event, and how finely it is located.
@@ -81,7 +99,9 @@ public:
     explicit HandleEventsOptions(Option option) : options_(option) {}
 
     HandleEventsOptions& clear() { return *this = {}; }
-    HandleEventsOptions& setAccuracy(Real accuracy) { return accuracy_ = accuracy > 0 ? accuracy : getDefaultAccuracy(), *this; }
+    HandleEventsOptions& setAccuracy(Real accuracy) {
+        return accuracy_ = accuracy > 0 ? accuracy : getDefaultAccuracy(), *this;
+    }
     HandleEventsOptions& setOption(Option option) { return options_ |= option, *this; }
     HandleEventsOptions& clearOption(Option option) { return options_ &= ~option, *this; }
     Real getAccuracy() const { return accuracy_; }
@@ -100,7 +120,9 @@ public:
     HandleEventsResults& clear() { return *this = {}; }
     HandleEventsResults& setExitStatus(Status status) { return status_ = status, *this; }
     HandleEventsResults& setAnyChangeMade(bool changed) { return changed_ = changed, *this; }
-    HandleEventsResults& setLowestModifiedStage(Stage stage) { return lowestModified_ = stage, *this; }
+    HandleEventsResults& setLowestModifiedStage(Stage stage) {
+        return lowestModified_ = stage, *this;
+    }
     HandleEventsResults& setMessage(const String& message) { return message_ = message, *this; }
 
     bool isValid() const { return status_ != Invalid; }
@@ -127,7 +149,8 @@ inline bool isSameTime(Real a, Real b) {
 
 /// Gathers the events that are due first. Times equal up to rounding are merged, at the latest of
 /// them, so that none of the events is handled before its time.
-inline void keepEarliest(Real& earliest, Array_<EventId>& ids, Real time, ArrayViewConst_<EventId> more) {
+inline void keepEarliest(Real& earliest, Array_<EventId>& ids, Real time,
+                         ArrayViewConst_<EventId> more) {
     if (time == Infinity) return;
     if (isSameTime(time, earliest)) {
         earliest = std::fmax(time, earliest);

@@ -21,7 +21,8 @@ void EventHandler::handleEvent(State& state, Real accuracy, bool& shouldTerminat
 
 void EventHandler::handleEvent(State&, Real, const Vector&, const Vector&, Stage&, bool&) const {
     carom::detail::fail<Exception::UnimplementedVirtualMethod>(
-        "The event handler {} overrides neither form of handleEvent. Add \"void handleEvent(State&, "
+        "The event handler {} overrides neither form of handleEvent. Add \"void "
+        "handleEvent(State&, "
         "Real accuracy, bool& shouldTerminate) const override\".",
         carom::detail::typeName(typeid(*this)));
 }
@@ -32,7 +33,8 @@ namespace carom::detail {
 
 Witness::Witness(Stage requiredStage) : stage_(requiredStage) {
     if (requiredStage > Stage::Report)
-        failArgument("A witness function cannot need stage {}. Name Report or an earlier stage.", requiredStage.name());
+        failArgument("A witness function cannot need stage {}. Name Report or an earlier stage.",
+                     requiredStage.name());
 }
 
 Real requireEventInterval(Real interval) {
@@ -44,7 +46,8 @@ Real nextMultiple(Real interval, Real time, bool includeCurrentTime) {
     if (interval == Infinity) return time < 0 || (time == 0 && includeCurrentTime) ? 0 : Infinity;
     if (interval <= 8 * Eps * std::abs(time))
         fail("The interval {} of a periodic handler or reporter is lost in the rounding of t = {}. "
-             "Use a longer interval.", interval, time);
+             "Use a longer interval.",
+             interval, time);
     const Real count = std::round(time / interval), nearest = count * interval;
     if (isSameTime(nearest, time))
         return includeCurrentTime ? std::max(time, nearest) : (count + 1) * interval;

@@ -15,8 +15,9 @@ public:
     /// `accuracy` is the tolerance to which any constraints must be left satisfied.
     virtual void handleEvent(State& state, Real accuracy, bool& shouldTerminate) const;
     /// The form of 2008, which the one above calls unless it is overridden.
-    virtual void handleEvent(State& state, Real accuracy, const Vector& yWeights, const Vector& ooConstraintTols,
-                             Stage& lowestModified, bool& shouldTerminate) const;
+    virtual void handleEvent(State& state, Real accuracy, const Vector& yWeights,
+                             const Vector& ooConstraintTols, Stage& lowestModified,
+                             bool& shouldTerminate) const;
 };
 #pragma GCC diagnostic pop
 

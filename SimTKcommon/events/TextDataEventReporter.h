@@ -7,7 +7,8 @@
 
 namespace SimTK::inline carom_abi {
 
-/// Prints the time and the function's values on one line, separated by tabs. It adopts the function.
+/// Prints the time and the function's values on one line, separated by tabs. It adopts the
+/// function.
 class TextDataEventReporter : public PeriodicEventReporter {
 public:
     template <class T> class UserFunction {
@@ -17,12 +18,15 @@ public:
     };
 
     TextDataEventReporter(const System& system, UserFunction<Real>* function, Real interval)
-        : TextDataEventReporter(system, std::unique_ptr<UserFunction<Real>>(function), nullptr, interval) {}
+        : TextDataEventReporter(system, std::unique_ptr<UserFunction<Real>>(function), nullptr,
+                                interval) {}
     TextDataEventReporter(const System& system, UserFunction<Vector>* function, Real interval)
-        : TextDataEventReporter(system, nullptr, std::unique_ptr<UserFunction<Vector>>(function), interval) {}
+        : TextDataEventReporter(system, nullptr, std::unique_ptr<UserFunction<Vector>>(function),
+                                interval) {}
 
     void handleEvent(const State& state) const override {
-        const Vector values = scalar_ ? Vector(1, scalar_->evaluate(*system_, state)) : vector_->evaluate(*system_, state);
+        const Vector values = scalar_ ? Vector(1, scalar_->evaluate(*system_, state))
+                                      : vector_->evaluate(*system_, state);
         std::cout << state.getTime();
         for (const Real value : values) std::cout << '\t' << value;
         std::cout << '\n' << std::flush;
@@ -31,8 +35,10 @@ public:
 private:
     TextDataEventReporter(const System& system, std::unique_ptr<UserFunction<Real>> scalar,
                           std::unique_ptr<UserFunction<Vector>> vector, Real interval)
-        : PeriodicEventReporter(interval), system_(&system), scalar_(std::move(scalar)), vector_(std::move(vector)) {
-        if (!scalar_ && !vector_) carom::detail::failEmptyHandle("TextDataEventReporter::UserFunction");
+        : PeriodicEventReporter(interval), system_(&system), scalar_(std::move(scalar)),
+          vector_(std::move(vector)) {
+        if (!scalar_ && !vector_)
+            carom::detail::failEmptyHandle("TextDataEventReporter::UserFunction");
     }
 
     const System* system_;

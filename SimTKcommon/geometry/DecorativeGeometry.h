@@ -19,8 +19,31 @@ inline const Vec3 Magenta(1, 0, 1), Purple(0.5, 0, 0.5);
 /// leaves the choice to the viewer.
 class DecorativeGeometry {
 public:
-    enum Representation { Hide = 0, DrawPoints = 1, DrawWireframe = 2, DrawSurface = 3, DrawDefault = -1 };
-    enum class Kind { None, Point, Line, Circle, Sphere, Ellipsoid, Brick, Cylinder, Cone, Torus, Arrow, Frame, Text, Mesh, MeshFile, Group };
+    enum Representation {
+        Hide = 0,
+        DrawPoints = 1,
+        DrawWireframe = 2,
+        DrawSurface = 3,
+        DrawDefault = -1
+    };
+    enum class Kind {
+        None,
+        Point,
+        Line,
+        Circle,
+        Sphere,
+        Ellipsoid,
+        Brick,
+        Cylinder,
+        Cone,
+        Torus,
+        Arrow,
+        Frame,
+        Text,
+        Mesh,
+        MeshFile,
+        Group
+    };
 
     /// The meaning of each field is given by the accessors of the derived class.
     struct Shape {
@@ -47,7 +70,9 @@ public:
     DecorativeGeometry& setOpacity(Real opacity) { return opacity_ = opacity, *this; }
     DecorativeGeometry& setLineThickness(Real thickness) { return thickness_ = thickness, *this; }
     DecorativeGeometry& setFaceCamera(int shouldFace) { return faceCamera_ = shouldFace, *this; }
-    DecorativeGeometry& setRepresentation(Representation how) { return representation_ = how, *this; }
+    DecorativeGeometry& setRepresentation(Representation how) {
+        return representation_ = how, *this;
+    }
 
     int getBodyId() const { return bodyId_; }
     int getIndexOnBody() const { return indexOnBody_; }
@@ -102,7 +127,9 @@ public:
     Derived& setBodyId(int body) { return own(DecorativeGeometry::setBodyId(body)); }
     Derived& setIndexOnBody(int index) { return own(DecorativeGeometry::setIndexOnBody(index)); }
     Derived& setUserRef(void* reference) { return own(DecorativeGeometry::setUserRef(reference)); }
-    Derived& setTransform(const Transform& X_BD) { return own(DecorativeGeometry::setTransform(X_BD)); }
+    Derived& setTransform(const Transform& X_BD) {
+        return own(DecorativeGeometry::setTransform(X_BD));
+    }
     Derived& setResolution(Real r) { return own(DecorativeGeometry::setResolution(r)); }
     Derived& setScaleFactors(const Vec3& s) { return own(DecorativeGeometry::setScaleFactors(s)); }
     Derived& setScale(Real scale) { return own(DecorativeGeometry::setScale(scale)); }
@@ -110,7 +137,9 @@ public:
     Derived& setOpacity(Real opacity) { return own(DecorativeGeometry::setOpacity(opacity)); }
     Derived& setLineThickness(Real t) { return own(DecorativeGeometry::setLineThickness(t)); }
     Derived& setFaceCamera(int face) { return own(DecorativeGeometry::setFaceCamera(face)); }
-    Derived& setRepresentation(Representation how) { return own(DecorativeGeometry::setRepresentation(how)); }
+    Derived& setRepresentation(Representation how) {
+        return own(DecorativeGeometry::setRepresentation(how));
+    }
 
 private:
     friend Derived;

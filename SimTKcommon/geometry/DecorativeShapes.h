@@ -7,7 +7,8 @@ namespace SimTK::inline carom_abi {
 
 class DecorativePoint : public carom::detail::Decoration<DecorativePoint> {
 public:
-    explicit DecorativePoint(const Vec3& p = Vec3(0)) : Decoration({.kind = Kind::Point, .point1 = p}) {}
+    explicit DecorativePoint(const Vec3& p = Vec3(0))
+        : Decoration({.kind = Kind::Point, .point1 = p}) {}
     DecorativePoint& setPoint(const Vec3& p) { return shape_.point1 = p, *this; }
     const Vec3& getPoint() const { return shape_.point1; }
 };
@@ -18,7 +19,9 @@ public:
         : Decoration({.kind = Kind::Line, .point1 = p1, .point2 = p2}) {}
     DecorativeLine& setPoint1(const Vec3& p) { return shape_.point1 = p, *this; }
     DecorativeLine& setPoint2(const Vec3& p) { return shape_.point2 = p, *this; }
-    DecorativeLine& setEndpoints(const Vec3& p1, const Vec3& p2) { return setPoint1(p1).setPoint2(p2); }
+    DecorativeLine& setEndpoints(const Vec3& p1, const Vec3& p2) {
+        return setPoint1(p1).setPoint2(p2);
+    }
     const Vec3& getPoint1() const { return shape_.point1; }
     const Vec3& getPoint2() const { return shape_.point2; }
 };
@@ -26,14 +29,16 @@ public:
 /// In the x-y plane.
 class DecorativeCircle : public carom::detail::Decoration<DecorativeCircle> {
 public:
-    explicit DecorativeCircle(Real radius = 0.5) : Decoration({.kind = Kind::Circle, .size = Vec3(radius)}) {}
+    explicit DecorativeCircle(Real radius = 0.5)
+        : Decoration({.kind = Kind::Circle, .size = Vec3(radius)}) {}
     DecorativeCircle& setRadius(Real radius) { return shape_.size = radius, *this; }
     Real getRadius() const { return shape_.size[0]; }
 };
 
 class DecorativeSphere : public carom::detail::Decoration<DecorativeSphere> {
 public:
-    explicit DecorativeSphere(Real radius = 0.5) : Decoration({.kind = Kind::Sphere, .size = Vec3(radius)}) {}
+    explicit DecorativeSphere(Real radius = 0.5)
+        : Decoration({.kind = Kind::Sphere, .size = Vec3(radius)}) {}
     DecorativeSphere& setRadius(Real radius) { return shape_.size = radius, *this; }
     Real getRadius() const { return shape_.size[0]; }
 };
@@ -50,7 +55,9 @@ class DecorativeBrick : public carom::detail::Decoration<DecorativeBrick> {
 public:
     explicit DecorativeBrick(const Vec3& halfLengths = Vec3(0.5))
         : Decoration({.kind = Kind::Brick, .size = halfLengths}) {}
-    DecorativeBrick& setHalfLengths(const Vec3& halfLengths) { return shape_.size = halfLengths, *this; }
+    DecorativeBrick& setHalfLengths(const Vec3& halfLengths) {
+        return shape_.size = halfLengths, *this;
+    }
     const Vec3& getHalfLengths() const { return shape_.size; }
 };
 
@@ -60,18 +67,26 @@ public:
     explicit DecorativeCylinder(Real radius = 0.5, Real halfHeight = 0.5)
         : Decoration({.kind = Kind::Cylinder, .size = Vec3(radius, halfHeight, 0)}) {}
     DecorativeCylinder& setRadius(Real radius) { return shape_.size[0] = radius, *this; }
-    DecorativeCylinder& setHalfHeight(Real halfHeight) { return shape_.size[1] = halfHeight, *this; }
+    DecorativeCylinder& setHalfHeight(Real halfHeight) {
+        return shape_.size[1] = halfHeight, *this;
+    }
     Real getRadius() const { return shape_.size[0]; }
     Real getHalfHeight() const { return shape_.size[1]; }
 };
 
 class DecorativeCone : public carom::detail::Decoration<DecorativeCone> {
 public:
-    explicit DecorativeCone(const Vec3& origin = Vec3(0), const UnitVec3& direction = UnitVec3(1, 1, 1),
-                            Real height = 1, Real baseRadius = 1)
-        : Decoration({.kind = Kind::Cone, .size = Vec3(baseRadius, height, 0), .point1 = origin, .point2 = direction}) {}
+    explicit DecorativeCone(const Vec3& origin = Vec3(0),
+                            const UnitVec3& direction = UnitVec3(1, 1, 1), Real height = 1,
+                            Real baseRadius = 1)
+        : Decoration({.kind = Kind::Cone,
+                      .size = Vec3(baseRadius, height, 0),
+                      .point1 = origin,
+                      .point2 = direction}) {}
     DecorativeCone& setOrigin(const Vec3& origin) { return shape_.point1 = origin, *this; }
-    DecorativeCone& setDirection(const UnitVec3& direction) { return shape_.point2 = direction, *this; }
+    DecorativeCone& setDirection(const UnitVec3& direction) {
+        return shape_.point2 = direction, *this;
+    }
     DecorativeCone& setHeight(Real height) { return shape_.size[1] = height, *this; }
     DecorativeCone& setBaseRadius(Real radius) { return shape_.size[0] = radius, *this; }
     const Vec3& getOrigin() const { return shape_.point1; }
@@ -93,8 +108,10 @@ public:
 
 class DecorativeArrow : public carom::detail::Decoration<DecorativeArrow> {
 public:
-    explicit DecorativeArrow(const Vec3& start = Vec3(0), const Vec3& end = Vec3(1), Real tipLength = 0.35)
-        : Decoration({.kind = Kind::Arrow, .size = Vec3(tipLength), .point1 = start, .point2 = end}) {}
+    explicit DecorativeArrow(const Vec3& start = Vec3(0), const Vec3& end = Vec3(1),
+                             Real tipLength = 0.35)
+        : Decoration(
+              {.kind = Kind::Arrow, .size = Vec3(tipLength), .point1 = start, .point2 = end}) {}
     DecorativeArrow& setStartPoint(const Vec3& p) { return shape_.point1 = p, *this; }
     DecorativeArrow& setEndPoint(const Vec3& p) { return shape_.point2 = p, *this; }
     DecorativeArrow& setTipLength(Real length) { return shape_.size = length, *this; }
@@ -105,14 +122,16 @@ public:
 
 class DecorativeFrame : public carom::detail::Decoration<DecorativeFrame> {
 public:
-    explicit DecorativeFrame(Real axisLength = 1) : Decoration({.kind = Kind::Frame, .size = Vec3(axisLength)}) {}
+    explicit DecorativeFrame(Real axisLength = 1)
+        : Decoration({.kind = Kind::Frame, .size = Vec3(axisLength)}) {}
     DecorativeFrame& setAxisLength(Real length) { return shape_.size = length, *this; }
     Real getAxisLength() const { return shape_.size[0]; }
 };
 
 class DecorativeText : public carom::detail::Decoration<DecorativeText> {
 public:
-    explicit DecorativeText(const std::string& text = "") : Decoration({.kind = Kind::Text, .text = text}) {}
+    explicit DecorativeText(const std::string& text = "")
+        : Decoration({.kind = Kind::Text, .text = text}) {}
     DecorativeText& setText(const std::string& text) { return shape_.text = text, *this; }
     DecorativeText& setIsScreenText(bool onScreen) { return shape_.isScreenText = onScreen, *this; }
     const std::string& getText() const { return shape_.text; }
@@ -128,7 +147,8 @@ public:
 
 class DecorativeMeshFile : public carom::detail::Decoration<DecorativeMeshFile> {
 public:
-    explicit DecorativeMeshFile(const std::string& path) : Decoration({.kind = Kind::MeshFile, .text = path}) {}
+    explicit DecorativeMeshFile(const std::string& path)
+        : Decoration({.kind = Kind::MeshFile, .text = path}) {}
     const std::string& getMeshFile() const { return shape_.text; }
 };
 
@@ -137,7 +157,9 @@ class Decorations : public carom::detail::Decoration<Decorations> {
 public:
     Decorations() : Decoration({.kind = Kind::Group}) {}
     explicit Decorations(const DecorativeGeometry& first) : Decorations() { addDecoration(first); }
-    Decorations& addDecoration(const DecorativeGeometry& part) { return shape_.parts.push_back(part), *this; }
+    Decorations& addDecoration(const DecorativeGeometry& part) {
+        return shape_.parts.push_back(part), *this;
+    }
     Decorations& addDecoration(const Transform& placement, const DecorativeGeometry& part) {
         return addDecoration(part.placedOn(part.getBodyId(), placement));
     }

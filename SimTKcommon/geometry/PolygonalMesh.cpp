@@ -9,7 +9,8 @@ int PolygonalMesh::addVertex(const Vec3& position) {
 
 int PolygonalMesh::addFace(const Array_<int>& vertices) {
     for (const int vertex : vertices)
-        carom::detail::requireIndex("A vertex given to PolygonalMesh::addFace", vertex, getNumVertices());
+        carom::detail::requireIndex("A vertex given to PolygonalMesh::addFace", vertex,
+                                    getNumVertices());
     faces_.emplace_back(vertices);
     return getNumFaces() - 1;
 }

@@ -7,7 +7,8 @@ namespace carom::detail {
 
 /// A measure that sees its operand at the end of each step, and keeps a Memory of it in the State.
 /// Derived supplies remember(memory, time, value).
-template <class Derived, class T, class Memory> class SampledMeasure : public ComputedMeasure<Derived, T> {
+template <class Derived, class T, class Memory>
+class SampledMeasure : public ComputedMeasure<Derived, T> {
 public:
     const Memory& memory(const State& state) const {
         return valueAs<Memory>(this->getSubsystem().getDiscreteVariable(state, memory_));
@@ -27,10 +28,13 @@ public:
 protected:
     SampledMeasure() = default; // NOLINT(bugprone-crtp-constructor-accessibility)
 
-    Stage getDependsOnStageVirtual(int) const override { return std::max<Stage>(operand.getDependsOnStage(), Stage::Time); }
+    Stage getDependsOnStageVirtual(int) const override {
+        return std::max<Stage>(operand.getDependsOnStage(), Stage::Time);
+    }
     void realizeMeasureTopologyVirtual(State& state) const override {
         ComputedMeasure<Derived, T>::realizeMeasureTopologyVirtual(state);
-        memory_ = this->getSubsystem().allocateAutoUpdateDiscreteVariable(state, Stage::Dynamics, new Value<Memory>(), Stage::Acceleration);
+        memory_ = this->getSubsystem().allocateAutoUpdateDiscreteVariable(
+            state, Stage::Dynamics, new Value<Memory>(), Stage::Acceleration);
     }
     void initializeVirtual(State& state) const override {
         this->getSubsystem().getSystem().realize(state, operand.getDependsOnStage());
@@ -61,7 +65,8 @@ template <class T> struct Samples : std::vector<Sample<T>> {
     }
     /// The first sample that is not earlier than the time given.
     auto from(Real time) const {
-        return std::partition_point(this->begin(), this->end(), [time](const auto& s) { return s.time < time; });
+        return std::partition_point(this->begin(), this->end(),
+                                    [time](const auto& s) { return s.time < time; });
     }
 };
 
@@ -69,15 +74,20 @@ template <class T> struct Samples : std::vector<Sample<T>> {
 
 namespace SimTK::inline carom_abi {
 
-/// The integral of a measure over time, kept in z. An integrator starts it at the initial condition.
+/// The integral of a measure over time, kept in z. An integrator starts it at the initial
+/// condition.
 template <class T> class Measure_<T>::Integrate : public Measure_<T> {
 public:
     SimTK_MEASURE_HANDLE_PREAMBLE(Integrate, Measure_<T>)
-    Integrate(Subsystem& subsystem, const Measure_<T>& derivative, const Measure_<T>& initialCondition)
+        Integrate(Subsystem& subsystem, const Measure_<T>& derivative,
+                  const Measure_<T>& initialCondition)
         : Integrate(subsystem, derivative, initialCondition, initialCondition.getDefaultValue()) {}
-    Integrate(Subsystem& subsystem, const Measure_<T>& derivative, const Measure_<T>& initialCondition, const T& defaultValue)
+    Integrate(Subsystem& subsystem, const Measure_<T>& derivative,
+              const Measure_<T>& initialCondition, const T& defaultValue)
         : Integrate(subsystem) {
-        setDerivativeMeasure(derivative).setInitialConditionMeasure(initialCondition).setDefaultValue(defaultValue);
+        setDerivativeMeasure(derivative)
+            .setInitialConditionMeasure(initialCondition)
+            .setDefaultValue(defaultValue);
     }
 
     void setValue(State& state, const T& value) const { getImpl().setValue(state, value); }
@@ -86,35 +96,44 @@ public:
     Integrate& setDerivativeMeasure(const Measure_<T>& measure) {
         return updImpl().derivative = measure, getImpl().invalidateTopologyCache(), *this;
     }
-    Integrate& setInitialConditionMeasure(const Measure_<T>& measure) { return updImpl().initialCondition = measure, *this; }
+    Integrate& setInitialConditionMeasure(const Measure_<T>& measure) {
+        return updImpl().initialCondition = measure, *this;
+    }
     SimTK_MEASURE_HANDLE_POSTSCRIPT(Integrate, Measure_<T>)
 };
 
-template <class T> class Measure_<T>::Integrate::Implementation : public carom::detail::ComputedMeasure<Implementation, T> {
+template <class T>
+class Measure_<T>::Integrate::Implementation
+    : public carom::detail::ComputedMeasure<Implementation, T> {
 public:
     void compute(const State& state, int order, T& value) const {
         if (order > 0) {
-            value = derivative.hasImpl() ? derivative.getValue(state, order - 1) : this->getValueZero();
+            value =
+                derivative.hasImpl() ? derivative.getValue(state, order - 1) : this->getValueZero();
             return;
         }
         const Vector& z = this->getSubsystem().getZ(state);
         value = this->getValueZero();
         for (int i = 0; i < this->size(); ++i) carom::detail::component(value, i) = z[start_ + i];
     }
-    void setValue(State& state, const T& value) const { store(value, this->getSubsystem().updZ(state), start_); }
+    void setValue(State& state, const T& value) const {
+        store(value, this->getSubsystem().updZ(state), start_);
+    }
 
     Measure_<T> derivative;
     Measure_<T> initialCondition;
 
 private:
     void store(const T& value, Vector& to, int start) const {
-        carom::detail::requireSize("A value for a Measure::Integrate", carom::detail::componentCount(value), this->size());
+        carom::detail::requireSize("A value for a Measure::Integrate",
+                                   carom::detail::componentCount(value), this->size());
         for (int i = 0; i < this->size(); ++i) to[start + i] = carom::detail::component(value, i);
     }
     // Only one is promised, because asking the derivative for its own count may lead back here.
     int getNumTimeDerivativesVirtual() const override { return 1; }
     Stage getDependsOnStageVirtual(int order) const override {
-        return order > 0 && derivative.hasImpl() ? derivative.getDependsOnStage(order - 1) : Stage(Stage::Time);
+        return order > 0 && derivative.hasImpl() ? derivative.getDependsOnStage(order - 1)
+                                                 : Stage(Stage::Time);
     }
     void realizeMeasureTopologyVirtual(State& state) const override {
         carom::detail::ComputedMeasure<Implementation, T>::realizeMeasureTopologyVirtual(state);
@@ -138,20 +157,30 @@ private:
 template <class T> class Measure_<T>::Differentiate : public Measure_<T> {
 public:
     SimTK_MEASURE_HANDLE_PREAMBLE(Differentiate, Measure_<T>)
-    Differentiate(Subsystem& subsystem, const Measure_<T>& operand) : Differentiate(subsystem) { setOperandMeasure(operand); }
+        Differentiate(Subsystem& subsystem, const Measure_<T>& operand)
+        : Differentiate(subsystem) {
+        setOperandMeasure(operand);
+    }
 
     const Measure_<T>& getOperandMeasure() const { return getImpl().operand; }
-    Differentiate& setOperandMeasure(const Measure_<T>& operand) { return updImpl().setOperand(operand), *this; }
+    Differentiate& setOperandMeasure(const Measure_<T>& operand) {
+        return updImpl().setOperand(operand), *this;
+    }
     bool isUsingApproximation() const { return getImpl().approximates(); }
     bool getForceUseApproximation() const { return getImpl().forceApproximation; }
-    void setForceUseApproximation(bool force) { updImpl().forceApproximation = force, getImpl().invalidateTopologyCache(); }
+    void setForceUseApproximation(bool force) {
+        updImpl().forceApproximation = force, getImpl().invalidateTopologyCache();
+    }
     SimTK_MEASURE_HANDLE_POSTSCRIPT(Differentiate, Measure_<T>)
 };
 
 template <class T>
-class Measure_<T>::Differentiate::Implementation : public carom::detail::SampledMeasure<Implementation, T, carom::detail::Samples<T>> {
+class Measure_<T>::Differentiate::Implementation
+    : public carom::detail::SampledMeasure<Implementation, T, carom::detail::Samples<T>> {
 public:
-    bool approximates() const { return forceApproximation || this->operand.getNumTimeDerivatives() == 0; }
+    bool approximates() const {
+        return forceApproximation || this->operand.getNumTimeDerivatives() == 0;
+    }
 
     void remember(carom::detail::Samples<T>& samples, Real time, const T& value) const {
         samples.add(time, value);
@@ -179,10 +208,13 @@ public:
 
 private:
     int getNumTimeDerivativesVirtual() const override {
-        return approximates() ? 0 : std::min(this->operand.getNumTimeDerivatives() - 1, this->MostDerivatives);
+        return approximates()
+                   ? 0
+                   : std::min(this->operand.getNumTimeDerivatives() - 1, this->MostDerivatives);
     }
     Stage getDependsOnStageVirtual(int order) const override {
-        return std::max<Stage>(this->operand.getDependsOnStage(approximates() ? 0 : order + 1), Stage::Time);
+        return std::max<Stage>(this->operand.getDependsOnStage(approximates() ? 0 : order + 1),
+                               Stage::Time);
     }
 };
 
@@ -192,21 +224,27 @@ public:
     enum Operation { MaxAbs, Maximum, MinAbs, Minimum };
 
     SimTK_MEASURE_HANDLE_PREAMBLE(Extreme, Measure_<T>)
-    Extreme(Subsystem& subsystem, const Measure_<T>& operand, Operation operation = MaxAbs) : Extreme(subsystem) {
+        Extreme(Subsystem& subsystem, const Measure_<T>& operand, Operation operation = MaxAbs)
+        : Extreme(subsystem) {
         setOperandMeasure(operand).setOperation(operation);
     }
 
     const Measure_<T>& getOperandMeasure() const { return getImpl().operand; }
-    Extreme& setOperandMeasure(const Measure_<T>& operand) { return updImpl().setOperand(operand), *this; }
+    Extreme& setOperandMeasure(const Measure_<T>& operand) {
+        return updImpl().setOperand(operand), *this;
+    }
     Operation getOperation() const { return getImpl().operation; }
-    Extreme& setOperation(Operation operation) { return updImpl().operation = operation, getImpl().invalidateTopologyCache(), *this; }
+    Extreme& setOperation(Operation operation) {
+        return updImpl().operation = operation, getImpl().invalidateTopologyCache(), *this;
+    }
     void setValue(State& state, const T& value) const { getImpl().restart(state, value); }
     Real getTimeOfExtremeValue(const State& state) const { return getImpl().extremeAt(state).time; }
     SimTK_MEASURE_HANDLE_POSTSCRIPT(Extreme, Measure_<T>)
 };
 
 template <class T>
-class Measure_<T>::Extreme::Implementation : public carom::detail::SampledMeasure<Implementation, T, carom::detail::Sample<T>> {
+class Measure_<T>::Extreme::Implementation
+    : public carom::detail::SampledMeasure<Implementation, T, carom::detail::Sample<T>> {
 public:
     void remember(carom::detail::Sample<T>& extreme, Real time, const T& value) const {
         if (isNaN(extreme.time)) extreme = {time, value};
@@ -230,7 +268,8 @@ public:
 
 private:
     Real rank(Real x) const {
-        const Real size = operation == Extreme::MaxAbs || operation == Extreme::MinAbs ? std::abs(x) : x;
+        const Real size =
+            operation == Extreme::MaxAbs || operation == Extreme::MinAbs ? std::abs(x) : x;
         return operation == Extreme::MaxAbs || operation == Extreme::Maximum ? size : -size;
     }
 };
@@ -239,7 +278,8 @@ private:
 #define CAROM_DEFINE_EXTREME(Name)                                                                 \
     template <class T> class Measure_<T>::Name : public Measure_<T>::Extreme {                     \
     public:                                                                                        \
-        Name(Subsystem& subsystem, const Measure_<T>& operand) : Extreme(subsystem, operand, Extreme::Name) {} \
+        Name(Subsystem& subsystem, const Measure_<T>& operand)                                     \
+            : Extreme(subsystem, operand, Extreme::Name) {}                                        \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 CAROM_DEFINE_EXTREME(Minimum);
@@ -253,12 +293,15 @@ CAROM_DEFINE_EXTREME(MaxAbs);
 template <class T> class Measure_<T>::Delay : public Measure_<T> {
 public:
     SimTK_MEASURE_HANDLE_PREAMBLE(Delay, Measure_<T>)
-    Delay(Subsystem& subsystem, const Measure_<T>& source, Real delay) : Delay(subsystem) {
+        Delay(Subsystem& subsystem, const Measure_<T>& source, Real delay)
+        : Delay(subsystem) {
         setSourceMeasure(source).setDelay(delay);
     }
 
     const Measure_<T>& getSourceMeasure() const { return getImpl().operand; }
-    Delay& setSourceMeasure(const Measure_<T>& source) { return updImpl().setOperand(source), *this; }
+    Delay& setSourceMeasure(const Measure_<T>& source) {
+        return updImpl().setOperand(source), *this;
+    }
     Real getDelay() const { return getImpl().delay; }
     Delay& setDelay(Real delay) {
         updImpl().delay = carom::detail::requireNonNegative("The delay of a Measure::Delay", delay);
@@ -268,7 +311,8 @@ public:
 };
 
 template <class T>
-class Measure_<T>::Delay::Implementation : public carom::detail::SampledMeasure<Implementation, T, carom::detail::Samples<T>> {
+class Measure_<T>::Delay::Implementation
+    : public carom::detail::SampledMeasure<Implementation, T, carom::detail::Samples<T>> {
 public:
     void remember(carom::detail::Samples<T>& samples, Real time, const T& value) const {
         samples.add(time, value);
@@ -283,7 +327,8 @@ public:
             return;
         }
         const auto after = std::min(samples.from(then), samples.end() - 1), before = after - 1;
-        value = before->value + (after->value - before->value) * ((then - before->time) / (after->time - before->time));
+        value = before->value + (after->value - before->value) *
+                                    ((then - before->time) / (after->time - before->time));
     }
 
     Real delay = 0;

@@ -6,7 +6,8 @@ namespace carom::detail {
 
 const Subsystem& MeasureCore::getSubsystem() const {
     if (!subsystem_)
-        fail("The measure {} is not part of a subsystem. Give its constructor one.", typeName(typeid(*this)));
+        fail("The measure {} is not part of a subsystem. Give its constructor one.",
+             typeName(typeid(*this)));
     return subsystem_->getOwnerSubsystemHandle();
 }
 
@@ -42,11 +43,13 @@ void MeasureCore::realize(const State& state, Stage stage) const {
 
 namespace SimTK::inline carom_abi {
 
-std::shared_ptr<AbstractMeasure::Implementation> AbstractMeasure::attachTo(const Subsystem::Guts& subsystem, MeasureIndex index) {
+std::shared_ptr<AbstractMeasure::Implementation>
+AbstractMeasure::attachTo(const Subsystem::Guts& subsystem, MeasureIndex index) {
     Implementation& measure = updImpl();
     if (measure.isInSubsystem())
-        carom::detail::failArgument("The measure is already part of the subsystem \"{}\". Adopt it once.",
-                                    measure.getSubsystem().getName().c_str());
+        carom::detail::failArgument(
+            "The measure is already part of the subsystem \"{}\". Adopt it once.",
+            measure.getSubsystem().getName().c_str());
     measure.subsystem_ = &subsystem;
     measure.index_ = index;
     return impl_.disown();

@@ -81,11 +81,9 @@ template <class T> T filled(Real x, [[maybe_unused]] int size = 0) {
         : Parent(subsystem, implementation, tag) {}                                                \
     Handle& shallowAssign(const Handle& other) { return *this = other; }
 #define SimTK_MEASURE_HANDLE_PREAMBLE_ABSTRACT(Handle, Parent)                                     \
-    SimTK_MEASURE_HANDLE_PREAMBLE_BASE(Handle, Parent)                                             \
-    Handle() = default
+    SimTK_MEASURE_HANDLE_PREAMBLE_BASE(Handle, Parent) Handle() = default
 #define SimTK_MEASURE_HANDLE_PREAMBLE(Handle, Parent)                                              \
-    SimTK_MEASURE_HANDLE_PREAMBLE_BASE(Handle, Parent)                                             \
-    Handle() : Parent(new Implementation()) {}                                                     \
+    SimTK_MEASURE_HANDLE_PREAMBLE_BASE(Handle, Parent) Handle() : Parent(new Implementation()) {}  \
     explicit Handle(::SimTK::Subsystem& subsystem)                                                 \
         : Parent(subsystem, new Implementation(), ::SimTK::AbstractMeasure::SetHandle()) {}
 /// Closes it.
@@ -97,11 +95,15 @@ template <class T> T filled(Real x, [[maybe_unused]] int size = 0) {
         if (!isA(measure)) ::carom::detail::failDowncast(#Handle);                                 \
         return static_cast<const Handle&>(measure);                                                \
     }                                                                                              \
-    static Handle& updAs(::SimTK::AbstractMeasure& measure) { return const_cast<Handle&>(getAs(measure)); } \
+    static Handle& updAs(::SimTK::AbstractMeasure& measure) {                                      \
+        return const_cast<Handle&>(getAs(measure));                                                \
+    }                                                                                              \
     const Implementation& getImpl() const {                                                        \
         return static_cast<const Implementation&>(::SimTK::AbstractMeasure::getImpl());            \
     }                                                                                              \
-    Implementation& updImpl() { return static_cast<Implementation&>(::SimTK::AbstractMeasure::updImpl()); }
+    Implementation& updImpl() {                                                                    \
+        return static_cast<Implementation&>(::SimTK::AbstractMeasure::updImpl());                  \
+    }
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace SimTK::inline carom_abi {
@@ -113,15 +115,20 @@ public:
     class SetHandle {};
 
     AbstractMeasure() = default;
-    explicit AbstractMeasure(Implementation* implementation) : impl_(std::shared_ptr<Implementation>(implementation)) {}
+    explicit AbstractMeasure(Implementation* implementation)
+        : impl_(std::shared_ptr<Implementation>(implementation)) {}
     AbstractMeasure(Subsystem& subsystem, Implementation* implementation, const SetHandle&)
         : AbstractMeasure(implementation) {
         subsystem.adoptMeasure(*this);
     }
 
     int getNumTimeDerivatives() const { return getImpl().getNumTimeDerivatives(); }
-    Stage getDependsOnStage(int derivOrder = 0) const { return getImpl().getDependsOnStage(derivOrder); }
-    bool isSameMeasure(const AbstractMeasure& other) const { return hasImpl() && impl_.get() == other.impl_.get(); }
+    Stage getDependsOnStage(int derivOrder = 0) const {
+        return getImpl().getDependsOnStage(derivOrder);
+    }
+    bool isSameMeasure(const AbstractMeasure& other) const {
+        return hasImpl() && impl_.get() == other.impl_.get();
+    }
     bool isInSubsystem() const { return hasImpl() && getImpl().isInSubsystem(); }
     const Subsystem& getSubsystem() const { return getImpl().getSubsystem(); }
     MeasureIndex getSubsystemMeasureIndex() const { return getImpl().getSubsystemMeasureIndex(); }
@@ -141,7 +148,9 @@ template <class T> class Measure_ : public AbstractMeasure {
 public:
     SimTK_MEASURE_HANDLE_PREAMBLE_ABSTRACT(Measure_, AbstractMeasure);
 
-    const T& getValue(const State& state, int derivOrder = 0) const { return getImpl().getValue(state, derivOrder); }
+    const T& getValue(const State& state, int derivOrder = 0) const {
+        return getImpl().getValue(state, derivOrder);
+    }
     const T& getDefaultValue() const { return getImpl().getDefaultValue(); }
     Measure_& setDefaultValue(const T& value) { return updImpl().setDefaultValue(value), *this; }
 
@@ -192,20 +201,25 @@ public:
         invalidateTopologyCache();
     }
     /// Makes the cached values count as valid from the stage that they depend on, unmarked.
-    void setIsPresumedValidAtDependsOnStage(bool presume) { presumeValid_ = presume, invalidateTopologyCache(); }
+    void setIsPresumedValidAtDependsOnStage(bool presume) {
+        presumeValid_ = presume, invalidateTopologyCache();
+    }
     bool getIsPresumedValidAtDependsOnStage() const { return presumeValid_; }
 
     int size() const {
-        if constexpr (requires { defaultValue_.size(); }) return static_cast<int>(defaultValue_.size());
+        if constexpr (requires { defaultValue_.size(); })
+            return static_cast<int>(defaultValue_.size());
         else return 1;
     }
     int getNumCacheEntries() const { return static_cast<int>(entries_.size()); }
     const T& getValueZero() const { return zero_; }
     const T& getCacheEntry(const State& state, int derivOrder) const {
-        return carom::detail::valueAs<T>(getSubsystem().getCacheEntry(state, entries_.at(derivOrder)));
+        return carom::detail::valueAs<T>(
+            getSubsystem().getCacheEntry(state, entries_.at(derivOrder)));
     }
     T& updCacheEntry(const State& state, int derivOrder) const {
-        return carom::detail::valueAs<T>(getSubsystem().updCacheEntry(state, entries_.at(derivOrder)));
+        return carom::detail::valueAs<T>(
+            getSubsystem().updCacheEntry(state, entries_.at(derivOrder)));
     }
     bool isCacheValueRealized(const State& state, int derivOrder) const {
         return getSubsystem().isCacheValueRealized(state, entries_.at(derivOrder));
@@ -218,8 +232,11 @@ public:
     }
 
 protected:
-    explicit Implementation(int numCacheEntries = 1) : Implementation(carom::detail::filled<T>(0), numCacheEntries) {}
-    Implementation(const T& defaultValue, int numCacheEntries) : entries_(numCacheEntries) { setDefaultValue(defaultValue); }
+    explicit Implementation(int numCacheEntries = 1)
+        : Implementation(carom::detail::filled<T>(0), numCacheEntries) {}
+    Implementation(const T& defaultValue, int numCacheEntries) : entries_(numCacheEntries) {
+        setDefaultValue(defaultValue);
+    }
     template <std::same_as<T> Default>
         requires(!std::is_same_v<T, int>)
     explicit Implementation(const Default& defaultValue) : Implementation(defaultValue, 1) {}
@@ -235,8 +252,9 @@ private:
     void allocateCacheEntries(State& state) const final {
         for (int order = 0; order < getNumCacheEntries(); ++order) {
             const Stage dependsOn = getDependsOnStageVirtual(order);
-            entries_[order] = getSubsystem().allocateCacheEntry(state, dependsOn, presumeValid_ ? dependsOn : Stage(Stage::Infinity),
-                                                                new Value<T>(defaultValue_));
+            entries_[order] = getSubsystem().allocateCacheEntry(
+                state, dependsOn, presumeValid_ ? dependsOn : Stage(Stage::Infinity),
+                new Value<T>(defaultValue_));
         }
     }
 

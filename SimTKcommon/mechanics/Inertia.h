@@ -46,9 +46,15 @@ public:
     bool operator==(const Inertia& other) const { return I_ == other.I_; }
 
     Inertia shiftFromMassCenter(const Vec3& p, Real mass) const { return *this + Inertia(p, mass); }
-    Inertia shiftToMassCenter(const Vec3& com, Real mass) const { return *this - Inertia(com, mass); }
-    Inertia& shiftFromMassCenterInPlace(const Vec3& p, Real mass) { return *this += Inertia(p, mass); }
-    Inertia& shiftToMassCenterInPlace(const Vec3& com, Real mass) { return *this -= Inertia(com, mass); }
+    Inertia shiftToMassCenter(const Vec3& com, Real mass) const {
+        return *this - Inertia(com, mass);
+    }
+    Inertia& shiftFromMassCenterInPlace(const Vec3& p, Real mass) {
+        return *this += Inertia(p, mass);
+    }
+    Inertia& shiftToMassCenterInPlace(const Vec3& com, Real mass) {
+        return *this -= Inertia(com, mass);
+    }
     /// From the axes of F to those of B.
     Inertia reexpress(const Rotation& R_FB) const { return Inertia((~R_FB).reexpressSymMat33(I_)); }
     Inertia& reexpressInPlace(const Rotation& R_FB) { return *this = reexpress(R_FB); }
@@ -94,11 +100,17 @@ public:
     explicit UnitInertia(const Inertia& perUnitMass) : Inertia(perUnitMass) {}
 
     const Inertia& asUnitInertia() const { return *this; }
-    UnitInertia shiftFromCentroid(const Vec3& p) const { return UnitInertia(shiftFromMassCenter(p, 1)); }
-    UnitInertia shiftToCentroid(const Vec3& com) const { return UnitInertia(shiftToMassCenter(com, 1)); }
+    UnitInertia shiftFromCentroid(const Vec3& p) const {
+        return UnitInertia(shiftFromMassCenter(p, 1));
+    }
+    UnitInertia shiftToCentroid(const Vec3& com) const {
+        return UnitInertia(shiftToMassCenter(com, 1));
+    }
     UnitInertia& shiftFromCentroidInPlace(const Vec3& p) { return *this = shiftFromCentroid(p); }
     UnitInertia& shiftToCentroidInPlace(const Vec3& com) { return *this = shiftToCentroid(com); }
-    UnitInertia reexpress(const Rotation& R_FB) const { return UnitInertia(Inertia::reexpress(R_FB)); }
+    UnitInertia reexpress(const Rotation& R_FB) const {
+        return UnitInertia(Inertia::reexpress(R_FB));
+    }
     UnitInertia& reexpressInPlace(const Rotation& R_FB) { return *this = reexpress(R_FB); }
 
     static UnitInertia pointMassAtOrigin() { return UnitInertia(0); }
@@ -108,9 +120,15 @@ public:
     static UnitInertia brick(Real hx, Real hy, Real hz) { return brick(Vec3(hx, hy, hz)); }
     static UnitInertia ellipsoid(const Vec3& half) { return UnitInertia(Inertia::ellipsoid(half)); }
     static UnitInertia ellipsoid(Real hx, Real hy, Real hz) { return ellipsoid(Vec3(hx, hy, hz)); }
-    static UnitInertia cylinderAlongX(Real r, Real half) { return UnitInertia(Inertia::cylinderAlongX(r, half)); }
-    static UnitInertia cylinderAlongY(Real r, Real half) { return UnitInertia(Inertia::cylinderAlongY(r, half)); }
-    static UnitInertia cylinderAlongZ(Real r, Real half) { return UnitInertia(Inertia::cylinderAlongZ(r, half)); }
+    static UnitInertia cylinderAlongX(Real r, Real half) {
+        return UnitInertia(Inertia::cylinderAlongX(r, half));
+    }
+    static UnitInertia cylinderAlongY(Real r, Real half) {
+        return UnitInertia(Inertia::cylinderAlongY(r, half));
+    }
+    static UnitInertia cylinderAlongZ(Real r, Real half) {
+        return UnitInertia(Inertia::cylinderAlongZ(r, half));
+    }
 };
 
 using Gyration = UnitInertia;

@@ -11,7 +11,8 @@ class MassProperties {
 public:
     MassProperties() : MassProperties(0, Vec3(0), Inertia(0)) {}
     MassProperties(Real mass, const Vec3& com, const Inertia& inertia)
-        : mass_(mass), com_(com), inertia_(inertia), unitInertia_(mass != 0 ? inertia / mass : Inertia(0)) {}
+        : mass_(mass), com_(com), inertia_(inertia),
+          unitInertia_(mass != 0 ? inertia / mass : Inertia(0)) {}
     MassProperties(Real mass, const Vec3& com, const UnitInertia& unitInertia)
         : mass_(mass), com_(com), inertia_(mass * unitInertia), unitInertia_(unitInertia) {}
 
@@ -81,7 +82,8 @@ inline std::ostream& operator<<(std::ostream& out, const MassProperties& m) {
 class SpatialInertia {
 public:
     SpatialInertia() = default;
-    SpatialInertia(Real mass, const Vec3& com, const UnitInertia& unitInertia) : m_(mass, com, unitInertia) {}
+    SpatialInertia(Real mass, const Vec3& com, const UnitInertia& unitInertia)
+        : m_(mass, com, unitInertia) {}
     explicit SpatialInertia(const MassProperties& properties) : m_(properties) {}
 
     Real getMass() const { return m_.getMass(); }
@@ -100,9 +102,15 @@ public:
     friend SpatialInertia operator+(SpatialInertia a, const SpatialInertia& b) { return a += b; }
     friend SpatialInertia operator-(SpatialInertia a, const SpatialInertia& b) { return a -= b; }
 
-    SpatialInertia reexpress(const Rotation& R_FB) const { return SpatialInertia(m_.reexpress(R_FB)); }
-    SpatialInertia shift(const Vec3& newOrigin) const { return SpatialInertia(m_.calcShiftedMassProps(newOrigin)); }
-    SpatialInertia transform(const Transform& X_FB) const { return SpatialInertia(m_.calcTransformedMassProps(X_FB)); }
+    SpatialInertia reexpress(const Rotation& R_FB) const {
+        return SpatialInertia(m_.reexpress(R_FB));
+    }
+    SpatialInertia shift(const Vec3& newOrigin) const {
+        return SpatialInertia(m_.calcShiftedMassProps(newOrigin));
+    }
+    SpatialInertia transform(const Transform& X_FB) const {
+        return SpatialInertia(m_.calcTransformedMassProps(X_FB));
+    }
     SpatialInertia& reexpressInPlace(const Rotation& R_FB) { return *this = reexpress(R_FB); }
     SpatialInertia& shiftInPlace(const Vec3& newOrigin) { return *this = shift(newOrigin); }
     SpatialInertia& transformInPlace(const Transform& X_FB) { return *this = transform(X_FB); }
@@ -111,7 +119,8 @@ private:
     SpatialInertia& add(const SpatialInertia& other, Real factor) {
         const Real mass = getMass() + factor * other.getMass();
         const Vec3 moment = calcMassMoment() + factor * other.calcMassMoment();
-        m_ = {mass, mass != 0 ? moment / mass : Vec3(0), calcInertia() + factor * other.calcInertia()};
+        m_ = {mass, mass != 0 ? moment / mass : Vec3(0),
+              calcInertia() + factor * other.calcInertia()};
         return *this;
     }
 
@@ -123,10 +132,12 @@ private:
 class ArticulatedInertia {
 public:
     ArticulatedInertia() = default;
-    CAROM_INLINE ArticulatedInertia(const SymMat33& mass, const Mat33& massMoment, const SymMat33& inertia)
+    CAROM_INLINE ArticulatedInertia(const SymMat33& mass, const Mat33& massMoment,
+                                    const SymMat33& inertia)
         : M_(mass), F_(massMoment), J_(inertia) {}
     explicit ArticulatedInertia(const SpatialInertia& rigid)
-        : M_(rigid.getMass()), F_(crossMat(rigid.calcMassMoment())), J_(rigid.calcInertia().asSymMat33()) {}
+        : M_(rigid.getMass()), F_(crossMat(rigid.calcMassMoment())),
+          J_(rigid.calcInertia().asSymMat33()) {}
 
     CAROM_INLINE const SymMat33& getMass() const { return M_; }
     CAROM_INLINE const Mat33& getMassMoment() const { return F_; }
@@ -145,8 +156,12 @@ public:
     CAROM_INLINE ArticulatedInertia& operator-=(const ArticulatedInertia& other) {
         return M_ -= other.M_, F_ -= other.F_, J_ -= other.J_, *this;
     }
-    friend ArticulatedInertia operator+(ArticulatedInertia a, const ArticulatedInertia& b) { return a += b; }
-    friend ArticulatedInertia operator-(ArticulatedInertia a, const ArticulatedInertia& b) { return a -= b; }
+    friend ArticulatedInertia operator+(ArticulatedInertia a, const ArticulatedInertia& b) {
+        return a += b;
+    }
+    friend ArticulatedInertia operator-(ArticulatedInertia a, const ArticulatedInertia& b) {
+        return a -= b;
+    }
 
     /// The same inertia about a new point, where s runs from the new point to the present one.
     CAROM_INLINE ArticulatedInertia shift(const Vec3& s) const {

@@ -139,8 +139,8 @@ void Rotation::setRotationToBodyFixedXYZ(const Vec3& cosines, const Vec3& sines)
 Quaternion Rotation::convertRotationToQuaternion() const {
     const Mat33& m = *this;
     const Real t = m.trace();
-    const SymMat44 products(1 + t,                                     //
-                            m(2, 1) - m(1, 2), 1 + 2 * m(0, 0) - t,    //
+    const SymMat44 products(1 + t,                                                     //
+                            m(2, 1) - m(1, 2), 1 + 2 * m(0, 0) - t,                    //
                             m(0, 2) - m(2, 0), m(0, 1) + m(1, 0), 1 + 2 * m(1, 1) - t, //
                             m(1, 0) - m(0, 1), m(0, 2) + m(2, 0), m(1, 2) + m(2, 1),
                             1 + 2 * m(2, 2) - t);
@@ -157,7 +157,8 @@ Real Rotation::convertOneAxisRotationToOneAngle(Axis axis) const {
     return std::atan2(m(k, j) - m(j, k), m(j, j) + m(k, k));
 }
 
-Vec2 Rotation::convertTwoAxesRotationToTwoAngles(BodyOrSpaceType type, Axis axis1, Axis axis2) const {
+Vec2 Rotation::convertTwoAxesRotationToTwoAngles(BodyOrSpaceType type, Axis axis1,
+                                                 Axis axis2) const {
     if (axis1.isSameAxis(axis2)) return Vec2(convertOneAxisRotationToOneAngle(axis1) / 2);
     if (type == SpaceRotationSequence) std::swap(axis1, axis2);
     const Mat33& m = *this;
@@ -174,7 +175,8 @@ Vec3 Rotation::convertThreeAxesRotationToThreeAngles(BodyOrSpaceType type, Axis 
         return Vec3(convertOneAxisRotationToOneAngle(axis1) / 3);
     if (axis1.isSameAxis(axis2) || axis2.isSameAxis(axis3)) {
         const Vec2 q = convertTwoAxesRotationToTwoAngles(type, axis1, axis3);
-        return axis1.isSameAxis(axis2) ? Vec3(q[0] / 2, q[0] / 2, q[1]) : Vec3(q[0], q[1] / 2, q[1] / 2);
+        return axis1.isSameAxis(axis2) ? Vec3(q[0] / 2, q[0] / 2, q[1])
+                                       : Vec3(q[0], q[1] / 2, q[1] / 2);
     }
     if (type == BodyRotationSequence) return bodyFixedAngles(*this, axis1, axis2, axis3);
     const Vec3 reversed = bodyFixedAngles(*this, axis3, axis2, axis1);

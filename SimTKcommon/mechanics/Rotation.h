@@ -82,7 +82,8 @@ public:
         return *this = Rotation(type, angle1, axis1, angle2, axis2);
     }
     Rotation& setRotationFromThreeAnglesThreeAxes(BodyOrSpaceType type, Real angle1, Axis axis1,
-                                                  Real angle2, Axis axis2, Real angle3, Axis axis3) {
+                                                  Real angle2, Axis axis2, Real angle3,
+                                                  Axis axis3) {
         return *this = Rotation(type, angle1, axis1, angle2, axis2, angle3, axis3);
     }
     void setRotationToBodyFixedXY(const Vec2& q) { setRotationToBodyFixedXYZ(q.append1(0)); }

@@ -9,7 +9,8 @@ using SpatialVec = Vec<2, Vec3>;
 using SpatialRow = Row<2, Row3>;
 using SpatialMat = Mat<2, 2, Mat33>;
 
-template <std::same_as<Rotation> R> CAROM_INLINE SpatialVec operator*(const R& R_AB, const SpatialVec& V_B) {
+template <std::same_as<Rotation> R>
+CAROM_INLINE SpatialVec operator*(const R& R_AB, const SpatialVec& V_B) {
     return {R_AB * V_B[0], R_AB * V_B[1]};
 }
 

@@ -58,7 +58,8 @@ private:
 using InverseTransform = Transform;
 
 /// Templates, so that a Vec3 or Rotation on the left does not convert to a Transform.
-template <std::same_as<Transform> X> CAROM_INLINE Transform operator*(const X& a, const Transform& b) {
+template <std::same_as<Transform> X>
+CAROM_INLINE Transform operator*(const X& a, const Transform& b) {
     return a.compose(b);
 }
 template <std::same_as<Transform> X, int S>
@@ -71,10 +72,18 @@ template <std::same_as<Transform> X> Vec4 operator*(const X& X_BF, const Vec4& h
 template <std::same_as<Transform> X> Transform operator*(const Rotation& R, const X& b) {
     return {R * b.R(), R * b.p()};
 }
-template <std::same_as<Transform> X> Transform operator+(X a, const Vec3& offset) { return a += offset; }
-template <std::same_as<Transform> X> Transform operator+(const Vec3& offset, X a) { return a += offset; }
-template <std::same_as<Transform> X> Transform operator-(X a, const Vec3& offset) { return a -= offset; }
+template <std::same_as<Transform> X> Transform operator+(X a, const Vec3& offset) {
+    return a += offset;
+}
+template <std::same_as<Transform> X> Transform operator+(const Vec3& offset, X a) {
+    return a += offset;
+}
+template <std::same_as<Transform> X> Transform operator-(X a, const Vec3& offset) {
+    return a -= offset;
+}
 
-inline std::ostream& operator<<(std::ostream& out, const Transform& X) { return out << X.toMat44(); }
+inline std::ostream& operator<<(std::ostream& out, const Transform& X) {
+    return out << X.toMat44();
+}
 
 } // namespace SimTK::inline carom_abi

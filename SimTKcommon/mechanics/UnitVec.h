@@ -31,11 +31,14 @@ public:
     /// Some direction at right angles to this one.
     UnitVec3 perp() const {
         const Vec3 size = asVec3().abs();
-        const int least = size[0] <= size[1] ? (size[0] <= size[2] ? 0 : 2) : (size[1] <= size[2] ? 1 : 2);
+        const int least =
+            size[0] <= size[1] ? (size[0] <= size[2] ? 0 : 2) : (size[1] <= size[2] ? 1 : 2);
         return UnitVec3(*this % UnitVec3(least));
     }
 
-    static const UnitVec3& getAs(const Real* unit) { return *reinterpret_cast<const UnitVec3*>(unit); }
+    static const UnitVec3& getAs(const Real* unit) {
+        return *reinterpret_cast<const UnitVec3*>(unit);
+    }
 };
 
 } // namespace SimTK::inline carom_abi

@@ -9,7 +9,19 @@ namespace SimTK::inline carom_abi {
 /// invalidates its stage and all later ones.
 class Stage {
 public:
-    enum Level { Empty, Topology, Model, Instance, Time, Position, Velocity, Dynamics, Acceleration, Report, Infinity };
+    enum Level {
+        Empty,
+        Topology,
+        Model,
+        Instance,
+        Time,
+        Position,
+        Velocity,
+        Dynamics,
+        Acceleration,
+        Report,
+        Infinity
+    };
     static constexpr Level LowestValid = Empty, HighestValid = Infinity;
     static constexpr Level LowestRuntime = Model, HighestRuntime = Report;
     static constexpr int NValid = HighestValid + 1, NRuntime = HighestRuntime - LowestRuntime + 1;
@@ -26,12 +38,15 @@ public:
     constexpr Stage& operator--() { return *this = prev(); }
     constexpr Stage operator++(int) { return (++*this).prev(); }
     constexpr Stage operator--(int) { return (--*this).next(); }
-    constexpr bool isInRuntimeRange() const { return LowestRuntime <= level_ && level_ <= HighestRuntime; }
+    constexpr bool isInRuntimeRange() const {
+        return LowestRuntime <= level_ && level_ <= HighestRuntime;
+    }
 
     String getName() const { return name(); }
     const char* name() const {
-        constexpr const char* names[] = {"Empty", "Topology", "Model", "Instance", "Time", "Position",
-                                         "Velocity", "Dynamics", "Acceleration", "Report", "Infinity"};
+        constexpr const char* names[] = {"Empty",        "Topology", "Model",    "Instance",
+                                         "Time",         "Position", "Velocity", "Dynamics",
+                                         "Acceleration", "Report",   "Infinity"};
         return names[level_];
     }
 

@@ -84,14 +84,15 @@ Stage State::getLowestStageChangedSince(StageVersion version) const {
 
 void State::invalidateAllCacheAtOrAbove(Stage stage) const {
     if (stage < Stage::Instance)
-        fail<Exception::StageTooLow>("Stage {} cannot be invalidated in a const State, because that "
-                                     "removes variables. Use invalidateAll().", stage.name());
+        fail<Exception::StageTooLow>(
+            "Stage {} cannot be invalidated in a const State, because that "
+            "removes variables. Use invalidateAll().",
+            stage.name());
     if (stage == Stage::Instance) dropResourcesFrom(stage);
     invalidateResults(stage);
 }
 
-
-void State::advanceSystemToStage(Stage stage) const {
+void State::prepareToAdvanceTo(Stage stage) const {
     if (stage != stage_ + 1)
         fail("A State at stage {} cannot advance to stage {}. Advance one stage at a time.",
              stage_.name(), stage.name());
@@ -101,7 +102,6 @@ void State::advanceSystemToStage(Stage stage) const {
         bindModelParts();
     }
     if (stage == Stage::Instance) bindInstanceParts();
-    readable_ = stage_ = stage;
 }
 
 const carom::detail::SubsystemLayout& State::layoutOf(Sub i) const {
@@ -109,7 +109,8 @@ const carom::detail::SubsystemLayout& State::layoutOf(Sub i) const {
     return layout_->subsystems[i];
 }
 
-const carom::detail::SubsystemLayout::Discrete& State::discreteInfo(Sub i, DiscreteVariableIndex index) const {
+const carom::detail::SubsystemLayout::Discrete&
+State::discreteInfo(Sub i, DiscreteVariableIndex index) const {
     (void)getDiscreteVariable(i, index);
     return layout_->subsystems[i].discrete[index];
 }
@@ -130,7 +131,8 @@ bool State::isCacheValueRealized(Sub i, CacheEntryIndex index) const {
 const AbstractValue& State::getCacheEntry(Sub i, CacheEntryIndex index) const {
     if (isCacheValueRealized(i, index)) return *slot(i, index).value;
     const auto& info = layout_->subsystems[i].cached[index];
-    const std::string entry = fmt::format("Cache entry {} of subsystem \"{}\"", int(index), getSubsystemName(i).c_str());
+    const std::string entry =
+        fmt::format("Cache entry {} of subsystem \"{}\"", int(index), getSubsystemName(i).c_str());
     if (info.computedBy < Stage::Infinity) failStage(info.computedBy, entry.c_str());
     requireStage(info.dependsOn, entry.c_str());
     fail<Exception::CacheEntryOutOfDate>(
@@ -164,7 +166,8 @@ String State::toString() const { return String(*this); }
 std::ostream& operator<<(std::ostream& out, const State& state) {
     out << "State at stage " << state.getSystemStage();
     if (state.getSystemStage() >= Stage::Model)
-        out << ": t=" << state.getTime() << " q=" << state.getQ() << " u=" << state.getU() << " z=" << state.getZ();
+        out << ": t=" << state.getTime() << " q=" << state.getQ() << " u=" << state.getU()
+            << " z=" << state.getZ();
     return out;
 }
 

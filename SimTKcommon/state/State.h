@@ -35,7 +35,8 @@ public:
     const Stage& getSystemStage() const { return stage_; }
     Stage getSubsystemStage(Sub i) const {
         const SubsystemData& data = subsystem(i);
-        return data.reached > stage_ && data.version == versions_[data.reached] ? data.reached : stage_;
+        return data.reached > stage_ && data.version == versions_[data.reached] ? data.reached
+                                                                                : stage_;
     }
     /// Throws unless `stage` has been realized, or is being realized now.
     void requireStage(Stage stage, const char* caller) const {
@@ -57,7 +58,11 @@ public:
         subsystem(i).reached = stage;
         subsystem(i).version = versions_[stage];
     }
-    void advanceSystemToStage(Stage stage) const;
+    void advanceSystemToStage(Stage stage) const {
+        if (stage <= Stage::Instance || stage != stage_ + 1) [[unlikely]]
+            prepareToAdvanceTo(stage);
+        readable_ = stage_ = stage;
+    }
 
     // Subsystems and their resources. Variables are allocated while Topology or Model is being
     // realized, and the rest through Instance. The State adopts the values that it is given.
@@ -69,21 +74,35 @@ public:
     const String& getSubsystemName(Sub i) const { return layoutOf(i).name; }
     const String& getSubsystemVersion(Sub i) const { return layoutOf(i).version; }
 
-    QIndex allocateQ(Sub i, const Vector& initial) { return QIndex(allocateVariables(i, Part::Q, initial)); }
-    UIndex allocateU(Sub i, const Vector& initial) { return UIndex(allocateVariables(i, Part::U, initial)); }
-    ZIndex allocateZ(Sub i, const Vector& initial) { return ZIndex(allocateVariables(i, Part::Z, initial)); }
-    QErrIndex allocateQErr(Sub i, int count) const { return QErrIndex(allocateResults(i, Part::QErr, count)); }
-    UErrIndex allocateUErr(Sub i, int count) const { return UErrIndex(allocateResults(i, Part::UErr, count)); }
-    UDotErrIndex allocateUDotErr(Sub i, int count) const { return UDotErrIndex(allocateResults(i, Part::UDotErr, count)); }
+    QIndex allocateQ(Sub i, const Vector& initial) {
+        return QIndex(allocateVariables(i, Part::Q, initial));
+    }
+    UIndex allocateU(Sub i, const Vector& initial) {
+        return UIndex(allocateVariables(i, Part::U, initial));
+    }
+    ZIndex allocateZ(Sub i, const Vector& initial) {
+        return ZIndex(allocateVariables(i, Part::Z, initial));
+    }
+    QErrIndex allocateQErr(Sub i, int count) const {
+        return QErrIndex(allocateResults(i, Part::QErr, count));
+    }
+    UErrIndex allocateUErr(Sub i, int count) const {
+        return UErrIndex(allocateResults(i, Part::UErr, count));
+    }
+    UDotErrIndex allocateUDotErr(Sub i, int count) const {
+        return UDotErrIndex(allocateResults(i, Part::UDotErr, count));
+    }
     EventTriggerByStageIndex allocateEventTrigger(Sub i, Stage stage, int count) const {
         return EventTriggerByStageIndex(allocateResults(i, Part::triggersOf(stage), count));
     }
     DiscreteVariableIndex allocateDiscreteVariable(Sub i, Stage invalidates, AbstractValue* value);
     /// A discrete variable with a cache entry, whose value it takes at the start of each step.
-    DiscreteVariableIndex allocateAutoUpdateDiscreteVariable(Sub i, Stage invalidates, AbstractValue* value,
+    DiscreteVariableIndex allocateAutoUpdateDiscreteVariable(Sub i, Stage invalidates,
+                                                             AbstractValue* value,
                                                              Stage updateDependsOn);
     /// The entry is valid from `computedBy` on, and from `dependsOn` on once it has been marked.
-    CacheEntryIndex allocateCacheEntry(Sub i, Stage dependsOn, Stage computedBy, AbstractValue* value) const;
+    CacheEntryIndex allocateCacheEntry(Sub i, Stage dependsOn, Stage computedBy,
+                                       AbstractValue* value) const;
     CacheEntryIndex allocateCacheEntry(Sub i, Stage stage, AbstractValue* value) const {
         return allocateCacheEntry(i, stage, stage, value);
     }
@@ -99,7 +118,9 @@ public:
 
     // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of names.
 #define CAROM_STATE_VARIABLES(Name, exists, invalidates)                                           \
-    const Vector& get##Name() const { return whole(Part::Name, Stage::exists, "State::get" #Name); } \
+    const Vector& get##Name() const {                                                              \
+        return whole(Part::Name, Stage::exists, "State::get" #Name);                               \
+    }                                                                                              \
     Vector& upd##Name() {                                                                          \
         invalidateResults(Stage::invalidates);                                                     \
         return whole(Part::Name, Stage::exists, "State::upd" #Name);                               \
@@ -110,23 +131,37 @@ public:
     }
 #define CAROM_SUBSYSTEM_VARIABLES(Name, exists, invalidates)                                       \
     CAROM_STATE_VARIABLES(Name, exists, invalidates)                                               \
-    const Vector& get##Name(Sub i) const { return share(i, Part::Name, Stage::exists, "State::get" #Name); } \
+    const Vector& get##Name(Sub i) const {                                                         \
+        return share(i, Part::Name, Stage::exists, "State::get" #Name);                            \
+    }                                                                                              \
     Vector& upd##Name(Sub i) {                                                                     \
         invalidateResults(Stage::invalidates);                                                     \
         return share(i, Part::Name, Stage::exists, "State::upd" #Name);                            \
     }                                                                                              \
     void set##Name(Sub i, const Vector& values) { upd##Name(i) = values; }
 #define CAROM_STATE_RESULTS(Name, exists, valid)                                                   \
-    const Vector& get##Name() const { return whole(Part::Name, Stage::valid, "State::get" #Name); } \
+    const Vector& get##Name() const {                                                              \
+        return whole(Part::Name, Stage::valid, "State::get" #Name);                                \
+    }                                                                                              \
     Vector& upd##Name() const { return whole(Part::Name, Stage::exists, "State::upd" #Name); }
 #define CAROM_SUBSYSTEM_RESULTS(Name, exists, valid)                                               \
     CAROM_STATE_RESULTS(Name, exists, valid)                                                       \
-    const Vector& get##Name(Sub i) const { return share(i, Part::Name, Stage::valid, "State::get" #Name); } \
-    Vector& upd##Name(Sub i) const { return share(i, Part::Name, Stage::exists, "State::upd" #Name); }
+    const Vector& get##Name(Sub i) const {                                                         \
+        return share(i, Part::Name, Stage::valid, "State::get" #Name);                             \
+    }                                                                                              \
+    Vector& upd##Name(Sub i) const {                                                               \
+        return share(i, Part::Name, Stage::exists, "State::upd" #Name);                            \
+    }
 #define CAROM_STATE_SIZES(Name, exists)                                                            \
-    int getN##Name() const { return whole(Part::Name, Stage::exists, "State::getN" #Name).size(); } \
-    int getN##Name(Sub i) const { return share(i, Part::Name, Stage::exists, "State::getN" #Name).size(); } \
-    System##Name##Index get##Name##Start(Sub i) const { return System##Name##Index(startOf(i, Part::Name)); }
+    int getN##Name() const {                                                                       \
+        return whole(Part::Name, Stage::exists, "State::getN" #Name).size();                       \
+    }                                                                                              \
+    int getN##Name(Sub i) const {                                                                  \
+        return share(i, Part::Name, Stage::exists, "State::getN" #Name).size();                    \
+    }                                                                                              \
+    System##Name##Index get##Name##Start(Sub i) const {                                            \
+        return System##Name##Index(startOf(i, Part::Name));                                        \
+    }
     // NOLINTEND(bugprone-macro-parentheses)
 
     //                        name        exists from, first stage that a change invalidates
@@ -172,21 +207,34 @@ public:
     // The values of the witness functions, ordered by stage and then by subsystem.
 
     int getNEventTriggers() const { return updEventTriggers().size(); }
-    int getNEventTriggersByStage(Stage stage) const { return updEventTriggersByStage(stage).size(); }
-    int getNEventTriggersByStage(Sub i, Stage stage) const { return updEventTriggersByStage(i, stage).size(); }
-    SystemEventTriggerIndex getEventTriggerStartByStage(Stage stage) const {
-        return SystemEventTriggerIndex(updEventTriggersByStage(stage).data() - updEventTriggers().data());
+    int getNEventTriggersByStage(Stage stage) const {
+        return updEventTriggersByStage(stage).size();
     }
-    int getEventTriggerStartByStage(Sub i, Stage stage) const { return startOf(i, Part::triggersOf(stage)); }
+    int getNEventTriggersByStage(Sub i, Stage stage) const {
+        return updEventTriggersByStage(i, stage).size();
+    }
+    SystemEventTriggerIndex getEventTriggerStartByStage(Stage stage) const {
+        return SystemEventTriggerIndex(updEventTriggersByStage(stage).data() -
+                                       updEventTriggers().data());
+    }
+    int getEventTriggerStartByStage(Sub i, Stage stage) const {
+        return startOf(i, Part::triggersOf(stage));
+    }
     /// The stage at which all triggers are known.
     Stage getEventTriggerStage() const { return triggerStage_; }
-    const Vector& getEventTriggers() const { return whole(Part::Triggers, triggerStage_, "State::getEventTriggers"); }
-    Vector& updEventTriggers() const { return whole(Part::Triggers, Stage::Instance, "State::updEventTriggers"); }
+    const Vector& getEventTriggers() const {
+        return whole(Part::Triggers, triggerStage_, "State::getEventTriggers");
+    }
+    Vector& updEventTriggers() const {
+        return whole(Part::Triggers, Stage::Instance, "State::updEventTriggers");
+    }
     const Vector& getEventTriggersByStage(Stage stage) const {
-        return requireStage(stage, "State::getEventTriggersByStage"), updEventTriggersByStage(stage);
+        return requireStage(stage, "State::getEventTriggersByStage"),
+               updEventTriggersByStage(stage);
     }
     const Vector& getEventTriggersByStage(Sub i, Stage stage) const {
-        return requireStage(stage, "State::getEventTriggersByStage"), updEventTriggersByStage(i, stage);
+        return requireStage(stage, "State::getEventTriggersByStage"),
+               updEventTriggersByStage(i, stage);
     }
     Vector& updEventTriggersByStage(Stage stage) const {
         return whole(Part::triggersOf(stage), Stage::Instance, "State::updEventTriggersByStage");
@@ -206,15 +254,23 @@ public:
     void setDiscreteVariable(Sub i, DiscreteVariableIndex index, const AbstractValue& value) {
         updDiscreteVariable(i, index) = value;
     }
-    Stage getDiscreteVarInvalidatesStage(Sub i, DiscreteVariableIndex index) const { return discreteInfo(i, index).invalidates; }
+    Stage getDiscreteVarInvalidatesStage(Sub i, DiscreteVariableIndex index) const {
+        return discreteInfo(i, index).invalidates;
+    }
 
     const AbstractValue& getCacheEntry(Sub i, CacheEntryIndex index) const;
-    AbstractValue& updCacheEntry(Sub i, CacheEntryIndex index) const { return *slot(i, index).value; }
+    AbstractValue& updCacheEntry(Sub i, CacheEntryIndex index) const {
+        return *slot(i, index).value;
+    }
     bool isCacheValueRealized(Sub i, CacheEntryIndex index) const;
     void markCacheValueRealized(Sub i, CacheEntryIndex index) const;
-    void markCacheValueNotRealized(Sub i, CacheEntryIndex index) const { slot(i, index).version = 0; }
+    void markCacheValueNotRealized(Sub i, CacheEntryIndex index) const {
+        slot(i, index).version = 0;
+    }
 
-    CacheEntryIndex getDiscreteVarUpdateIndex(Sub i, DiscreteVariableIndex index) const { return discreteInfo(i, index).update; }
+    CacheEntryIndex getDiscreteVarUpdateIndex(Sub i, DiscreteVariableIndex index) const {
+        return discreteInfo(i, index).update;
+    }
     const AbstractValue& getDiscreteVarUpdateValue(Sub i, DiscreteVariableIndex index) const {
         return getCacheEntry(i, getDiscreteVarUpdateIndex(i, index));
     }
@@ -280,10 +336,12 @@ private:
         }
     }
 
+    void prepareToAdvanceTo(Stage stage) const;
     void swap(State& other) noexcept;
     void copyResources(const State& other, bool alike);
     const carom::detail::SubsystemLayout& layoutOf(Sub i) const;
-    const carom::detail::SubsystemLayout::Discrete& discreteInfo(Sub i, DiscreteVariableIndex index) const;
+    const carom::detail::SubsystemLayout::Discrete& discreteInfo(Sub i,
+                                                                 DiscreteVariableIndex index) const;
     carom::detail::StateLayout& ownLayout() const;
     carom::detail::SubsystemLayout& layoutToAllocateIn(Sub i, Stage latest, const char* what) const;
     int allocateVariables(Sub i, Part::Name part, const Vector& initial);

@@ -35,7 +35,8 @@ void spanParts(Vector& window, Vector& first, const Vector& last) {
 }
 
 std::unique_ptr<AbstractValue> adoptValue(AbstractValue* value) {
-    if (!value) carom::detail::failArgument("A State was given a null value. Pass new Value<T>(...).");
+    if (!value)
+        carom::detail::failArgument("A State was given a null value. Pass new Value<T>(...).");
     return std::unique_ptr<AbstractValue>(value);
 }
 
@@ -71,9 +72,10 @@ SubsystemIndex State::addSubsystem(const String& name, const String& version) {
 SubsystemLayout& State::layoutToAllocateIn(Sub i, Stage latest, const char* what) const {
     (void)subsystem(i);
     if (stage_ >= latest)
-        fail<Exception::StageTooHigh>("{} cannot be allocated in a State at stage {}. Allocate while "
-                                      "stage {}, or an earlier one, is being realized.",
-                                      what, stage_.name(), latest.name());
+        fail<Exception::StageTooHigh>(
+            "{} cannot be allocated in a State at stage {}. Allocate while "
+            "stage {}, or an earlier one, is being realized.",
+            what, stage_.name(), latest.name());
     StateLayout& layout = ownLayout();
     layout.lastAllocation = stage_.next();
     return layout.subsystems[i];
@@ -81,30 +83,35 @@ SubsystemLayout& State::layoutToAllocateIn(Sub i, Stage latest, const char* what
 
 int State::allocateVariables(Sub i, Part::Name part, const Vector& initial) {
     SubsystemLayout& layout = layoutToAllocateIn(i, Stage::Model, "A continuous variable");
-    layout.numbers.push_back({stage_.next(), part, initial.size(), {initial.begin(), initial.end()}});
+    layout.numbers.push_back(
+        {stage_.next(), part, initial.size(), {initial.begin(), initial.end()}});
     return std::exchange(layout.counts[part], layout.counts[part] + initial.size());
 }
 
 int State::allocateResults(Sub i, Part::Name part, int count) const {
     if (count < 0) carom::detail::failNegativeSize("An allocation in a State", count);
-    SubsystemLayout& layout = layoutToAllocateIn(i, Stage::Instance, "A constraint error or trigger");
+    SubsystemLayout& layout =
+        layoutToAllocateIn(i, Stage::Instance, "A constraint error or trigger");
     layout.numbers.push_back({stage_.next(), part, count, {}});
     return std::exchange(layout.counts[part], layout.counts[part] + count);
 }
 
-DiscreteVariableIndex State::allocateDiscreteVariable(Sub i, Stage invalidates, AbstractValue* value) {
+DiscreteVariableIndex State::allocateDiscreteVariable(Sub i, Stage invalidates,
+                                                      AbstractValue* value) {
     auto owned = adoptValue(value);
     SubsystemLayout& layout = layoutToAllocateIn(i, Stage::Model, "A discrete variable");
     if (invalidates <= stage_.next())
-        carom::detail::failArgument("A discrete variable allocated at stage {} cannot invalidate stage "
-                                    "{}, which would remove it. Name a later stage.",
-                                    stage_.next().name(), invalidates.name());
+        carom::detail::failArgument(
+            "A discrete variable allocated at stage {} cannot invalidate stage "
+            "{}, which would remove it. Name a later stage.",
+            stage_.next().name(), invalidates.name());
     layout.discrete.push_back({stage_.next(), invalidates, {}});
     subsystems_[i].discrete.push_back(std::move(owned));
     return DiscreteVariableIndex(layout.discrete.size() - 1);
 }
 
-DiscreteVariableIndex State::allocateAutoUpdateDiscreteVariable(Sub i, Stage invalidates, AbstractValue* value,
+DiscreteVariableIndex State::allocateAutoUpdateDiscreteVariable(Sub i, Stage invalidates,
+                                                                AbstractValue* value,
                                                                 Stage updateDependsOn) {
     const DiscreteVariableIndex index = allocateDiscreteVariable(i, invalidates, value);
     const CacheEntryIndex update = allocateLazyCacheEntry(i, updateDependsOn, value->clone());
@@ -113,11 +120,14 @@ DiscreteVariableIndex State::allocateAutoUpdateDiscreteVariable(Sub i, Stage inv
     return index;
 }
 
-CacheEntryIndex State::allocateCacheEntry(Sub i, Stage dependsOn, Stage computedBy, AbstractValue* value) const {
+CacheEntryIndex State::allocateCacheEntry(Sub i, Stage dependsOn, Stage computedBy,
+                                          AbstractValue* value) const {
     auto owned = adoptValue(value);
     if (computedBy < dependsOn)
-        carom::detail::failArgument("A cache entry that depends on stage {} cannot be computed by stage {}. "
-                                    "Name the earlier stage first.", dependsOn.name(), computedBy.name());
+        carom::detail::failArgument(
+            "A cache entry that depends on stage {} cannot be computed by stage {}. "
+            "Name the earlier stage first.",
+            dependsOn.name(), computedBy.name());
     SubsystemLayout& layout = layoutToAllocateIn(i, Stage::Instance, "A cache entry");
     layout.cached.push_back({stage_.next(), dependsOn, computedBy});
     subsystems_[i].cache.push_back({std::move(owned)});

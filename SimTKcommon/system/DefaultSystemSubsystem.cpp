@@ -26,7 +26,8 @@ template <class Callback> Stage stageOf(const Registered<Callback>& entry) {
 }
 
 /// The entries of one list have consecutive ids, so sorted ids give the order of addition.
-template <class List, class Visit> void forEachDue(const List& list, const Array_<EventId>& ids, Visit visit) {
+template <class List, class Visit>
+void forEachDue(const List& list, const Array_<EventId>& ids, Visit visit) {
     if (list.empty()) return;
     for (const EventId id : ids) {
         const int position = id - list.front().id;
@@ -39,12 +40,16 @@ public:
     CallbackSubsystem() : Guts("DefaultSystemSubsystem", "1") {}
 
     static CallbackSubsystem& of(const Subsystem& handle) {
-        return const_cast<CallbackSubsystem&>(static_cast<const CallbackSubsystem&>(handle.getSubsystemGuts()));
+        return const_cast<CallbackSubsystem&>(
+            static_cast<const CallbackSubsystem&>(handle.getSubsystemGuts()));
     }
 
     template <class Callback> void add(Callback* callback) {
-        if (!callback) carom::detail::failArgument("An event handler or reporter is null. Pass one made with new.");
-        std::get<std::vector<Registered<Callback>>>(lists_).push_back({std::unique_ptr<Callback>(callback)});
+        if (!callback)
+            carom::detail::failArgument(
+                "An event handler or reporter is null. Pass one made with new.");
+        std::get<std::vector<Registered<Callback>>>(lists_).push_back(
+            {std::unique_ptr<Callback>(callback)});
         invalidateSubsystemTopologyCache();
     }
 
@@ -58,32 +63,54 @@ public:
     }
 
 private:
-    template <class Callback> auto& list() const { return std::get<std::vector<Registered<Callback>>>(lists_); }
+    template <class Callback> auto& list() const {
+        return std::get<std::vector<Registered<Callback>>>(lists_);
+    }
     template <class Visit> void forEachWitness(Visit visit) const {
         for (auto& entry : list<TriggeredEventHandler>()) visit(entry);
         for (auto& entry : list<TriggeredEventReporter>()) visit(entry);
     }
 
     int realizeSubsystemTopologyImpl(State& state) const override {
-        forEachWitness([&](auto& entry) { createTriggeredEvent(state, entry.id, entry.trigger, stageOf(entry)); });
+        forEachWitness([&](auto& entry) {
+            createTriggeredEvent(state, entry.id, entry.trigger, stageOf(entry));
+        });
         for (auto& entry : list<ScheduledEventHandler>()) createScheduledEvent(state, entry.id);
         for (auto& entry : list<ScheduledEventReporter>()) createScheduledEvent(state, entry.id);
         return 0;
     }
 
+    bool isIdleAtImpl(Stage stage) const override {
+        bool isIdle = true;
+        forEachWitness([&](const auto& entry) { isIdle = isIdle && stageOf(entry) != stage; });
+        return isIdle;
+    }
     int evaluateWitnesses(const State& state, Stage stage) const {
         forEachWitness([&](const auto& entry) {
             if (stageOf(entry) == stage)
-                updEventTriggersByStage(state, stage)[entry.trigger] = entry.callback->getValue(state);
+                updEventTriggersByStage(state, stage)[entry.trigger] =
+                    entry.callback->getValue(state);
         });
         return 0;
     }
-    int realizeSubsystemTimeImpl(const State& s) const override { return evaluateWitnesses(s, Stage::Time); }
-    int realizeSubsystemPositionImpl(const State& s) const override { return evaluateWitnesses(s, Stage::Position); }
-    int realizeSubsystemVelocityImpl(const State& s) const override { return evaluateWitnesses(s, Stage::Velocity); }
-    int realizeSubsystemDynamicsImpl(const State& s) const override { return evaluateWitnesses(s, Stage::Dynamics); }
-    int realizeSubsystemAccelerationImpl(const State& s) const override { return evaluateWitnesses(s, Stage::Acceleration); }
-    int realizeSubsystemReportImpl(const State& s) const override { return evaluateWitnesses(s, Stage::Report); }
+    int realizeSubsystemTimeImpl(const State& s) const override {
+        return evaluateWitnesses(s, Stage::Time);
+    }
+    int realizeSubsystemPositionImpl(const State& s) const override {
+        return evaluateWitnesses(s, Stage::Position);
+    }
+    int realizeSubsystemVelocityImpl(const State& s) const override {
+        return evaluateWitnesses(s, Stage::Velocity);
+    }
+    int realizeSubsystemDynamicsImpl(const State& s) const override {
+        return evaluateWitnesses(s, Stage::Dynamics);
+    }
+    int realizeSubsystemAccelerationImpl(const State& s) const override {
+        return evaluateWitnesses(s, Stage::Acceleration);
+    }
+    int realizeSubsystemReportImpl(const State& s) const override {
+        return evaluateWitnesses(s, Stage::Report);
+    }
 
     void calcEventTriggerInfoImpl(const State&, Array_<EventTriggerInfo>& infos) const override {
         forEachWitness([&](const auto& entry) {
@@ -92,28 +119,35 @@ private:
     }
 
     template <class Callback>
-    void findNext(const State& state, Real& earliest, Array_<EventId>& ids, bool includeCurrentTime) const {
+    void findNext(const State& state, Real& earliest, Array_<EventId>& ids,
+                  bool includeCurrentTime) const {
         const Real now = state.getTime();
         for (const auto& entry : list<Callback>()) {
             const Real time = entry.callback->getNextEventTime(state, includeCurrentTime);
             if (isNaN(time))
-                carom::detail::fail("{}::getNextEventTime returned NaN at t = {}. Return Infinity when "
-                                    "there are no more events.", nameOf(entry), now);
+                carom::detail::fail(
+                    "{}::getNextEventTime returned NaN at t = {}. Return Infinity when "
+                    "there are no more events.",
+                    nameOf(entry), now);
             if (time > now || (includeCurrentTime && time == now))
                 carom::detail::keepEarliest(earliest, ids, time, {&entry.id, &entry.id + 1});
         }
     }
-    void calcTimeOfNextScheduledEventImpl(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const override {
+    void calcTimeOfNextScheduledEventImpl(const State& state, Real& time, Array_<EventId>& ids,
+                                          bool includeCurrentTime) const override {
         findNext<ScheduledEventHandler>(state, time, ids, includeCurrentTime);
     }
-    void calcTimeOfNextScheduledReportImpl(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const override {
+    void calcTimeOfNextScheduledReportImpl(const State& state, Real& time, Array_<EventId>& ids,
+                                           bool includeCurrentTime) const override {
         findNext<ScheduledEventReporter>(state, time, ids, includeCurrentTime);
     }
 
-    void handleEventsImpl(State& state, Event::Cause, const Array_<EventId>& ids, const HandleEventsOptions& options,
+    void handleEventsImpl(State& state, Event::Cause, const Array_<EventId>& ids,
+                          const HandleEventsOptions& options,
                           HandleEventsResults& results) const override {
         // Each callback can read what the first could, whatever those before it have changed.
-        const auto prepare = [&, entryStage = std::min<Stage>(state.getSystemStage(), Stage::Velocity)](Stage needed) {
+        const auto prepare = [&, entryStage = std::min<Stage>(state.getSystemStage(),
+                                                              Stage::Velocity)](Stage needed) {
             getSystem().realizeModel(state);
             getSystem().realize(state, std::max(entryStage, needed));
         };
@@ -136,13 +170,17 @@ private:
         });
     }
 
-    void reportEventsImpl(const State& state, Event::Cause, const Array_<EventId>& ids) const override {
-        forEachDue(list<ScheduledEventReporter>(), ids, [&](const auto& entry) { entry.callback->handleEvent(state); });
+    void reportEventsImpl(const State& state, Event::Cause,
+                          const Array_<EventId>& ids) const override {
+        forEachDue(list<ScheduledEventReporter>(), ids,
+                   [&](const auto& entry) { entry.callback->handleEvent(state); });
     }
 
     // Their ids are written by realizeTopology(), and only read afterwards.
-    mutable std::tuple<std::vector<Registered<TriggeredEventHandler>>, std::vector<Registered<TriggeredEventReporter>>,
-                       std::vector<Registered<ScheduledEventHandler>>, std::vector<Registered<ScheduledEventReporter>>>
+    mutable std::tuple<std::vector<Registered<TriggeredEventHandler>>,
+                       std::vector<Registered<TriggeredEventReporter>>,
+                       std::vector<Registered<ScheduledEventHandler>>,
+                       std::vector<Registered<ScheduledEventReporter>>>
         lists_;
 };
 
@@ -153,10 +191,20 @@ DefaultSystemSubsystem::DefaultSystemSubsystem(System& system) {
     system.adoptSubsystem(*this);
 }
 
-void DefaultSystemSubsystem::addEventHandler(ScheduledEventHandler* handler) { CallbackSubsystem::of(*this).add(handler); }
-void DefaultSystemSubsystem::addEventHandler(TriggeredEventHandler* handler) { CallbackSubsystem::of(*this).add(handler); }
-void DefaultSystemSubsystem::addEventReporter(ScheduledEventReporter* reporter) const { CallbackSubsystem::of(*this).add(reporter); }
-void DefaultSystemSubsystem::addEventReporter(TriggeredEventReporter* reporter) const { CallbackSubsystem::of(*this).add(reporter); }
-std::string DefaultSystemSubsystem::describeEvent(EventId id) const { return CallbackSubsystem::of(*this).describe(id); }
+void DefaultSystemSubsystem::addEventHandler(ScheduledEventHandler* handler) {
+    CallbackSubsystem::of(*this).add(handler);
+}
+void DefaultSystemSubsystem::addEventHandler(TriggeredEventHandler* handler) {
+    CallbackSubsystem::of(*this).add(handler);
+}
+void DefaultSystemSubsystem::addEventReporter(ScheduledEventReporter* reporter) const {
+    CallbackSubsystem::of(*this).add(reporter);
+}
+void DefaultSystemSubsystem::addEventReporter(TriggeredEventReporter* reporter) const {
+    CallbackSubsystem::of(*this).add(reporter);
+}
+std::string DefaultSystemSubsystem::describeEvent(EventId id) const {
+    return CallbackSubsystem::of(*this).describe(id);
+}
 
 } // namespace SimTK::inline carom_abi

@@ -10,9 +10,12 @@ namespace {
 /// which the integrator reports.
 class EquationSubsystem final : public Subsystem::Guts {
 public:
-    EquationSubsystem(Vector q, Vector u, Vector z, FirstOrderSystem::Equation first, SecondOrderSystem::Equation second)
-        : Guts("Equation", "1"), q_(std::move(q)), u_(std::move(u)), z_(std::move(z)), first_(std::move(first)), second_(std::move(second)) {
-        if (!first_ && !second_) detail::failArgument("The equation of a System is empty. Pass a function.");
+    EquationSubsystem(Vector q, Vector u, Vector z, FirstOrderSystem::Equation first,
+                      SecondOrderSystem::Equation second)
+        : Guts("Equation", "1"), q_(std::move(q)), u_(std::move(u)), z_(std::move(z)),
+          first_(std::move(first)), second_(std::move(second)) {
+        if (!first_ && !second_)
+            detail::failArgument("The equation of a System is empty. Pass a function.");
         detail::requireSize("The initial v of a SecondOrderSystem", u_.size(), q_.size());
     }
 
@@ -22,6 +25,9 @@ private:
         allocateU(state, u_);
         allocateZ(state, z_);
         return 0;
+    }
+    bool isIdleAtImpl(Stage stage) const override {
+        return stage != Stage::Velocity && stage != Stage::Acceleration;
     }
     int realizeSubsystemVelocityImpl(const State& state) const override {
         if (second_) updQDot(state) = getU(state);
@@ -56,11 +62,16 @@ void install(System& system, const char* name, std::unique_ptr<Subsystem::Guts> 
 } // namespace
 
 FirstOrderSystem::FirstOrderSystem(const Vector& initialY, Equation equation) {
-    install(*this, "FirstOrderSystem", std::make_unique<EquationSubsystem>(Vector(), Vector(), initialY, std::move(equation), nullptr));
+    install(*this, "FirstOrderSystem",
+            std::make_unique<EquationSubsystem>(Vector(), Vector(), initialY, std::move(equation),
+                                                nullptr));
 }
 
-SecondOrderSystem::SecondOrderSystem(const Vector& initialQ, const Vector& initialV, Equation equation) {
-    install(*this, "SecondOrderSystem", std::make_unique<EquationSubsystem>(initialQ, initialV, Vector(), nullptr, std::move(equation)));
+SecondOrderSystem::SecondOrderSystem(const Vector& initialQ, const Vector& initialV,
+                                     Equation equation) {
+    install(*this, "SecondOrderSystem",
+            std::make_unique<EquationSubsystem>(initialQ, initialV, Vector(), nullptr,
+                                                std::move(equation)));
 }
 
 } // namespace carom

@@ -19,7 +19,8 @@ public:
 class SecondOrderSystem : public System {
 public:
     /// Writes every entry of the acceleration, which has the size of q.
-    using Equation = std::function<void(Real t, const Vector& q, const Vector& v, Vector& acceleration)>;
+    using Equation =
+        std::function<void(Real t, const Vector& q, const Vector& v, Vector& acceleration)>;
     SecondOrderSystem(const Vector& initialQ, const Vector& initialV, Equation equation);
 };
 

@@ -7,7 +7,14 @@ namespace SimTK::inline carom_abi {
 
 class ProjectOptions {
 public:
-    enum Option { None = 0, LocalOnly = 1, DontThrow = 2, UseInfinityNorm = 4, ForceProjection = 8, ForceFullNewton = 16 };
+    enum Option {
+        None = 0,
+        LocalOnly = 1,
+        DontThrow = 2,
+        UseInfinityNorm = 4,
+        ForceProjection = 8,
+        ForceFullNewton = 16
+    };
 
     ProjectOptions() = default;
     explicit ProjectOptions(Real accuracy) { setRequiredAccuracy(accuracy); }
@@ -46,9 +53,13 @@ public:
     ProjectResults& clear() { return *this = {}; }
     ProjectResults& setExitStatus(Status status) { return status_ = status, *this; }
     ProjectResults& setAnyChangeMade(bool changed) { return changed_ = changed, *this; }
-    ProjectResults& setProjectionLimitExceeded(bool exceeded) { return limitExceeded_ = exceeded, *this; }
+    ProjectResults& setProjectionLimitExceeded(bool exceeded) {
+        return limitExceeded_ = exceeded, *this;
+    }
     ProjectResults& setNumIterations(int count) { return iterations_ = count, *this; }
-    ProjectResults& setNormOnEntrance(Real norm, int worst) { return normOnEntrance_ = norm, worst_ = worst, *this; }
+    ProjectResults& setNormOnEntrance(Real norm, int worst) {
+        return normOnEntrance_ = norm, worst_ = worst, *this;
+    }
     ProjectResults& setNormOnExit(Real norm) { return normOnExit_ = norm, *this; }
 
     bool isValid() const { return status_ != Invalid; }

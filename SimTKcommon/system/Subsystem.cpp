@@ -12,7 +12,8 @@ void Subsystem::adoptSubsystemGuts(Guts* guts) { adoptSubsystemGuts(std::unique_
 
 void Subsystem::adoptSubsystemGuts(std::unique_ptr<Guts> guts) {
     if (!guts || hasGuts())
-        carom::detail::failArgument("adoptSubsystemGuts needs new Guts and an empty handle. Call it once.");
+        carom::detail::failArgument(
+            "adoptSubsystemGuts needs new Guts and an empty handle. Call it once.");
     guts->updOwnerSubsystemHandle().guts_ = carom::detail::Handle<Guts>(*guts);
     guts_ = carom::detail::Handle<Guts>(std::move(guts));
 }
@@ -22,10 +23,18 @@ const String& Subsystem::getVersion() const { return getSubsystemGuts().getVersi
 bool Subsystem::isInSystem() const { return hasGuts() && getSubsystemGuts().isInSystem(); }
 const System& Subsystem::getSystem() const { return getSubsystemGuts().getSystem(); }
 System& Subsystem::updSystem() { return updSubsystemGuts().updSystem(); }
-SubsystemIndex Subsystem::getMySubsystemIndex() const { return getSubsystemGuts().getMySubsystemIndex(); }
-bool Subsystem::subsystemTopologyHasBeenRealized() const { return getSubsystemGuts().subsystemTopologyHasBeenRealized(); }
-void Subsystem::invalidateSubsystemTopologyCache() const { getSubsystemGuts().invalidateSubsystemTopologyCache(); }
-MeasureIndex Subsystem::adoptMeasure(AbstractMeasure& measure) { return updSubsystemGuts().adoptMeasure(measure); }
+SubsystemIndex Subsystem::getMySubsystemIndex() const {
+    return getSubsystemGuts().getMySubsystemIndex();
+}
+bool Subsystem::subsystemTopologyHasBeenRealized() const {
+    return getSubsystemGuts().subsystemTopologyHasBeenRealized();
+}
+void Subsystem::invalidateSubsystemTopologyCache() const {
+    getSubsystemGuts().invalidateSubsystemTopologyCache();
+}
+MeasureIndex Subsystem::adoptMeasure(AbstractMeasure& measure) {
+    return updSubsystemGuts().adoptMeasure(measure);
+}
 
 bool Subsystem::isInSameSystem(const Subsystem& other) const {
     return isInSystem() && other.isInSystem() && &getSystem() == &other.getSystem();
@@ -37,7 +46,8 @@ Subsystem::Guts::~Guts() = default;
 
 const System& Subsystem::Guts::getSystem() const {
     if (!system_)
-        fail("The subsystem \"{}\" is not part of a System. Pass it to System::adoptSubsystem.", name_.c_str());
+        fail("The subsystem \"{}\" is not part of a System. Pass it to System::adoptSubsystem.",
+             name_.c_str());
     return *system_;
 }
 
@@ -62,8 +72,8 @@ void Subsystem::Guts::createScheduledEvent(const State& state, EventId& id) cons
     id = getSystem().registerEvent(state, {.owner = index_});
 }
 
-void Subsystem::Guts::createTriggeredEvent(const State& state, EventId& id, EventTriggerByStageIndex& index,
-                                           Stage stage) const {
+void Subsystem::Guts::createTriggeredEvent(const State& state, EventId& id,
+                                           EventTriggerByStageIndex& index, Stage stage) const {
     index = allocateEventTriggersByStage(state, stage, 1);
     id = getSystem().registerEvent(state, {.owner = index_, .stage = stage, .trigger = index});
 }
@@ -84,7 +94,8 @@ void Subsystem::Guts::realize(const State& state, Stage stage) const {
         }
     };
     if (const int status = run(); status != 0)
-        fail("The subsystem \"{}\" failed to realize stage {}: it returned {} (t = {}). Return 0 for success.",
+        fail("The subsystem \"{}\" failed to realize stage {}: it returned {} (t = {}). Return 0 "
+             "for success.",
              name_.c_str(), stage.name(), status, state.getTime());
     for (const auto& measure : measures_) measure->realize(state, stage);
     state.advanceSubsystemToStage(index_, stage);

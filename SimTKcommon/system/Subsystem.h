@@ -22,11 +22,16 @@ public:
     // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
 #define CAROM_FORWARD(name, StateRef)                                                              \
     template <class... Args> decltype(auto) name(StateRef state, Args&&... args) const {           \
-        return state.name(static_cast<const Derived&>(*this).indexIn(state), std::forward<Args>(args)...); \
+        return state.name(static_cast<const Derived&>(*this).indexIn(state),                       \
+                          std::forward<Args>(args)...);                                            \
     }
-#define CAROM_FORWARD_VARIABLES(Name) CAROM_FORWARD(get##Name, const State&) CAROM_FORWARD(upd##Name, State&) CAROM_FORWARD(set##Name, State&)
-#define CAROM_FORWARD_RESULTS(Name) CAROM_FORWARD(get##Name, const State&) CAROM_FORWARD(upd##Name, const State&)
-#define CAROM_FORWARD_SIZES(Name) CAROM_FORWARD(getN##Name, const State&) CAROM_FORWARD(get##Name##Start, const State&)
+#define CAROM_FORWARD_VARIABLES(Name)                                                              \
+    CAROM_FORWARD(get##Name, const State&)                                                         \
+    CAROM_FORWARD(upd##Name, State&) CAROM_FORWARD(set##Name, State&)
+#define CAROM_FORWARD_RESULTS(Name)                                                                \
+    CAROM_FORWARD(get##Name, const State&) CAROM_FORWARD(upd##Name, const State&)
+#define CAROM_FORWARD_SIZES(Name)                                                                  \
+    CAROM_FORWARD(getN##Name, const State&) CAROM_FORWARD(get##Name##Start, const State&)
     // NOLINTEND(bugprone-macro-parentheses)
     CAROM_FORWARD(allocateQ, State&)
     CAROM_FORWARD(allocateU, State&)
@@ -79,8 +84,10 @@ public:
     Stage getStage(const State& state) const {
         return state.getSubsystemStage(static_cast<const Derived&>(*this).indexIn(state));
     }
-    EventTriggerByStageIndex allocateEventTriggersByStage(const State& state, Stage stage, int count) const {
-        return state.allocateEventTrigger(static_cast<const Derived&>(*this).indexIn(state), stage, count);
+    EventTriggerByStageIndex allocateEventTriggersByStage(const State& state, Stage stage,
+                                                          int count) const {
+        return state.allocateEventTrigger(static_cast<const Derived&>(*this).indexIn(state), stage,
+                                          count);
     }
 
 private:
@@ -105,7 +112,9 @@ public:
     Guts& updSubsystemGuts() { return guts_.require("Subsystem"); }
     bool hasGuts() const { return guts_.get() != nullptr; }
     bool isEmptyHandle() const { return !hasGuts(); }
-    bool isSameSubsystem(const Subsystem& other) const { return hasGuts() && guts_.get() == other.guts_.get(); }
+    bool isSameSubsystem(const Subsystem& other) const {
+        return hasGuts() && guts_.get() == other.guts_.get();
+    }
 
     const String& getName() const;
     const String& getVersion() const;
@@ -157,10 +166,13 @@ public:
     MeasureIndex adoptMeasure(AbstractMeasure& measure);
     // Call these while stage Topology is being realized.
     void createScheduledEvent(const State& state, EventId& id) const;
-    void createTriggeredEvent(const State& state, EventId& id, EventTriggerByStageIndex& index, Stage stage) const;
+    void createTriggeredEvent(const State& state, EventId& id, EventTriggerByStageIndex& index,
+                              Stage stage) const;
 
 protected:
-    virtual Guts* cloneImpl() const { carom::detail::failUnimplemented("Subsystem::Guts::cloneImpl"); }
+    virtual Guts* cloneImpl() const {
+        carom::detail::failUnimplemented("Subsystem::Guts::cloneImpl");
+    }
 
     virtual int realizeSubsystemTopologyImpl(State&) const { return 0; }
     virtual int realizeSubsystemModelImpl(State&) const { return 0; }
@@ -171,14 +183,22 @@ protected:
     virtual int realizeSubsystemDynamicsImpl(const State&) const { return 0; }
     virtual int realizeSubsystemAccelerationImpl(const State&) const { return 0; }
     virtual int realizeSubsystemReportImpl(const State&) const { return 0; }
-    virtual int calcDecorativeGeometryAndAppendImpl(const State&, Stage, Array_<DecorativeGeometry>&) const { return 0; }
+    virtual int calcDecorativeGeometryAndAppendImpl(const State&, Stage,
+                                                    Array_<DecorativeGeometry>&) const {
+        return 0;
+    }
 
     virtual void calcEventTriggerInfoImpl(const State&, Array_<EventTriggerInfo>&) const {}
-    virtual void calcTimeOfNextScheduledEventImpl(const State&, Real& /*time*/, Array_<EventId>&, bool /*includeCurrentTime*/) const {}
-    virtual void calcTimeOfNextScheduledReportImpl(const State&, Real& /*time*/, Array_<EventId>&, bool /*includeCurrentTime*/) const {}
-    virtual void handleEventsImpl(State&, Event::Cause, const Array_<EventId>&, const HandleEventsOptions&, HandleEventsResults&) const {}
+    virtual void calcTimeOfNextScheduledEventImpl(const State&, Real& /*time*/, Array_<EventId>&,
+                                                  bool /*includeCurrentTime*/) const {}
+    virtual void calcTimeOfNextScheduledReportImpl(const State&, Real& /*time*/, Array_<EventId>&,
+                                                   bool /*includeCurrentTime*/) const {}
+    virtual void handleEventsImpl(State&, Event::Cause, const Array_<EventId>&,
+                                  const HandleEventsOptions&, HandleEventsResults&) const {}
     virtual void reportEventsImpl(const State&, Event::Cause, const Array_<EventId>&) const {}
 
+    /// True spares the subsystem the call for a stage from Time on. It is asked after Topology.
+    virtual bool isIdleAtImpl(Stage) const { return false; }
     /// A hash of whatever, besides the sizes and types of its resources, another System's subsystem
     /// must share with this one for their States to be exchanged.
     virtual std::uint64_t hashStructureImpl() const { return 0; }
@@ -199,14 +219,18 @@ private:
     std::vector<std::shared_ptr<carom::detail::MeasureCore>> measures_;
 };
 
-inline SubsystemIndex Subsystem::indexIn(const State& state) const { return getSubsystemGuts().indexIn(state); }
+inline SubsystemIndex Subsystem::indexIn(const State& state) const {
+    return getSubsystemGuts().indexIn(state);
+}
 
 } // namespace SimTK::inline carom_abi
 
 namespace carom::detail {
 
 /// The T in a value that is known to be a Value<T>, because the caller allocated it.
-template <class T> const T& valueAs(const AbstractValue& value) { return static_cast<const Value<T>&>(value).get(); }
+template <class T> const T& valueAs(const AbstractValue& value) {
+    return static_cast<const Value<T>&>(value).get();
+}
 template <class T> T& valueAs(AbstractValue& value) { return static_cast<Value<T>&>(value).upd(); }
 
 } // namespace carom::detail

@@ -26,7 +26,8 @@ System::Guts::Guts(const String& name, const String& version) : name_(name), ver
 }
 
 System::Guts::~Guts() {
-    for (const auto& subsystem : subsystems_) { // A handle made before the adoption may outlive this.
+    for (const auto& subsystem :
+         subsystems_) { // A handle made before the adoption may outlive this.
         subsystem->system_ = nullptr;
         subsystem->topologyId_ = Subsystem::Guts::NoTopology;
     }
@@ -48,7 +49,8 @@ System::~System() = default;
 void System::adoptSystemGuts(Guts* guts) { adoptSystemGuts(std::unique_ptr<Guts>(guts)); }
 
 void System::adoptSystemGuts(std::unique_ptr<Guts> guts) {
-    if (!guts || hasGuts()) failArgument("adoptSystemGuts needs new Guts and an empty System. Call it once.");
+    if (!guts || hasGuts())
+        failArgument("adoptSystemGuts needs new Guts and an empty System. Call it once.");
     guts_ = std::move(guts);
     guts_->system_ = this;
     const DefaultSystemSubsystem callbacks(*this);
@@ -61,7 +63,8 @@ int System::getNumSubsystems() const { return static_cast<int>(guts().subsystems
 SubsystemIndex System::adoptSubsystem(Subsystem& subsystem) {
     Subsystem::Guts& added = subsystem.updSubsystemGuts();
     if (added.isInSystem() || !subsystem.guts_.isOwner())
-        failArgument("The subsystem \"{}\" is already part of a System. Adopt it once.", added.getName().c_str());
+        failArgument("The subsystem \"{}\" is already part of a System. Adopt it once.",
+                     added.getName().c_str());
     invalidateSystemTopologyCache();
     added.system_ = this;
     added.index_ = SubsystemIndex(getNumSubsystems());
@@ -81,7 +84,8 @@ const DefaultSystemSubsystem& System::getDefaultSubsystem() const {
 }
 
 System& System::setDefaultTimeScale(Real scale) {
-    timeScale_ = carom::detail::requirePositive("The time scale", carom::detail::requireFinite("The time scale", scale));
+    timeScale_ = carom::detail::requirePositive(
+        "The time scale", carom::detail::requireFinite("The time scale", scale));
     return *this;
 }
 
@@ -96,7 +100,8 @@ void System::invalidateSystemTopologyCache() const {
     Guts& system = guts();
     system.isRealized_ = false;
     system.topology_.id = Subsystem::Guts::NoTopology;
-    for (const auto& subsystem : system.subsystems_) subsystem->topologyId_ = Subsystem::Guts::NoTopology;
+    for (const auto& subsystem : system.subsystems_)
+        subsystem->topologyId_ = Subsystem::Guts::NoTopology;
 }
 
 const State& System::realizeTopology() const {
@@ -104,11 +109,13 @@ const State& System::realizeTopology() const {
     if (system.isRealized_) return system.defaultState_;
 
     State state;
-    for (const auto& subsystem : system.subsystems_) state.addSubsystem(subsystem->getName(), subsystem->getVersion());
+    for (const auto& subsystem : system.subsystems_)
+        state.addSubsystem(subsystem->getName(), subsystem->getVersion());
     system.events_.clear();
     system.topology_.id = makeUniqueId();
     for (const auto& subsystem : system.subsystems_) subsystem->topologyId_ = system.topology_.id;
     state.topology_ = system.topology_;
+    system.activeAt_.fill(system.realizationOrder_);
     try {
         realizeStage(state, Stage::Topology);
         realizeStage(state, Stage::Model);
@@ -116,6 +123,11 @@ const State& System::realizeTopology() const {
         invalidateSystemTopologyCache();
         throw;
     }
+
+    for (Stage stage = Stage::Time; stage <= Stage::Report; ++stage)
+        std::erase_if(system.activeAt_[stage], [stage](const Subsystem::Guts* subsystem) {
+            return subsystem->measures_.empty() && subsystem->isIdleAtImpl(stage);
+        });
 
     carom::detail::Hash structure;
     structure.add(state.hashStructure());
@@ -140,11 +152,14 @@ void System::requireUsable(const State& state) const {
     if (mine.id == theirs.id) return;
     const char* fault = nullptr;
     if (theirs.id == 0) fault = "is at stage Empty, and has no topology";
-    else if (theirs.systemId == mine.systemId) fault = "was made before the System's topology last changed";
-    else if (!guts().isRealized_ || theirs.structure != mine.structure) fault = "belongs to a System of another topology";
+    else if (theirs.systemId == mine.systemId)
+        fault = "was made before the System's topology last changed";
+    else if (!guts().isRealized_ || theirs.structure != mine.structure)
+        fault = "belongs to a System of another topology";
     if (fault)
         fail<Exception::RealizeTopologyMustBeCalledFirst>(
-            "The State (t = {}) {}. Use a copy of the State that system.realizeTopology() returns.", state.time_, fault);
+            "The State (t = {}) {}. Use a copy of the State that system.realizeTopology() returns.",
+            state.time_, fault);
 }
 
 /// Makes the State of an equal System this one's, dropping the results that the other cached.
@@ -166,7 +181,8 @@ void System::realize(const State& state, Stage stage) const {
     if (state.stage_ < Stage::Model) state.failStage(Stage::Model, "System::realize");
     if (state.readable_ > state.stage_)
         fail<Exception::StageTooHigh>(
-            "System::realize was asked for stage {} by an element that runs while stage {} is being "
+            "System::realize was asked for stage {} by an element that runs while stage {} is "
+            "being "
             "realized (t = {}). Have the element read only what that stage offers.",
             stage.name(), state.readable_.name(), state.time_);
     const Stage last = std::min<Stage>(stage, Stage::HighestRuntime);
@@ -177,9 +193,11 @@ void System::realizeStage(const State& state, Stage stage) const {
     state.readable_ = stage;
     try {
         if (const int status = guts_->realize(state, stage); status != 0)
-            fail("The System failed to realize stage {}: it returned {} (t = {}). Return 0 for success.",
+            fail("The System failed to realize stage {}: it returned {} (t = {}). Return 0 for "
+                 "success.",
                  stage.name(), status, state.time_);
-        for (const Subsystem::Guts* subsystem : guts_->realizationOrder_) subsystem->realize(state, stage);
+        for (const Subsystem::Guts* subsystem : guts_->activeAt_[stage])
+            subsystem->realize(state, stage);
     } catch (...) {
         if (stage <= Stage::Instance) state.dropResourcesFrom(stage);
         state.invalidateResults(stage);
@@ -202,10 +220,12 @@ int System::Guts::realize(const State& state, Stage stage) const {
     }
 }
 
-void System::calcDecorativeGeometryAndAppend(const State& state, Stage stage, Array_<DecorativeGeometry>& geometry) const {
+void System::calcDecorativeGeometryAndAppend(const State& state, Stage stage,
+                                             Array_<DecorativeGeometry>& geometry) const {
     requireUsable(state);
     state.requireStage(stage, "System::calcDecorativeGeometryAndAppend");
-    for (const auto& subsystem : guts().subsystems_) subsystem->calcDecorativeGeometryAndAppendImpl(state, stage, geometry);
+    for (const auto& subsystem : guts().subsystems_)
+        subsystem->calcDecorativeGeometryAndAppendImpl(state, stage, geometry);
 }
 
 std::string System::describeVariable(const State& state, int yIndex) const {

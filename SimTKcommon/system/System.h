@@ -41,18 +41,34 @@ public:
     SubsystemIndex adoptSubsystem(Subsystem& subsystem);
     int getNumSubsystems() const;
     const Subsystem& getSubsystem(SubsystemIndex index) const;
-    Subsystem& updSubsystem(SubsystemIndex index) { return const_cast<Subsystem&>(getSubsystem(index)); }
+    Subsystem& updSubsystem(SubsystemIndex index) {
+        return const_cast<Subsystem&>(getSubsystem(index));
+    }
     const DefaultSystemSubsystem& getDefaultSubsystem() const;
-    DefaultSystemSubsystem& updDefaultSubsystem() { return const_cast<DefaultSystemSubsystem&>(getDefaultSubsystem()); }
+    DefaultSystemSubsystem& updDefaultSubsystem() {
+        return const_cast<DefaultSystemSubsystem&>(getDefaultSubsystem());
+    }
     operator const Subsystem&() const { return getDefaultSubsystem(); }
     operator Subsystem&() { return updDefaultSubsystem(); }
 
-    void addEventHandler(ScheduledEventHandler* handler) { updDefaultSubsystem().addEventHandler(handler); }
-    void addEventHandler(TriggeredEventHandler* handler) { updDefaultSubsystem().addEventHandler(handler); }
-    void addEventReporter(ScheduledEventReporter* reporter) const { getDefaultSubsystem().addEventReporter(reporter); }
-    void addEventReporter(TriggeredEventReporter* reporter) const { getDefaultSubsystem().addEventReporter(reporter); }
-    template <class Handler> void addEventHandler(std::unique_ptr<Handler> handler) { addEventHandler(handler.release()); }
-    template <class Reporter> void addEventReporter(std::unique_ptr<Reporter> reporter) const { addEventReporter(reporter.release()); }
+    void addEventHandler(ScheduledEventHandler* handler) {
+        updDefaultSubsystem().addEventHandler(handler);
+    }
+    void addEventHandler(TriggeredEventHandler* handler) {
+        updDefaultSubsystem().addEventHandler(handler);
+    }
+    void addEventReporter(ScheduledEventReporter* reporter) const {
+        getDefaultSubsystem().addEventReporter(reporter);
+    }
+    void addEventReporter(TriggeredEventReporter* reporter) const {
+        getDefaultSubsystem().addEventReporter(reporter);
+    }
+    template <class Handler> void addEventHandler(std::unique_ptr<Handler> handler) {
+        addEventHandler(handler.release());
+    }
+    template <class Reporter> void addEventReporter(std::unique_ptr<Reporter> reporter) const {
+        addEventReporter(reporter.release());
+    }
 
     System& setUpDirection(CoordinateDirection up) { return up_ = up, *this; }
     System& setUseUniformBackground(bool uniform) { return uniformBackground_ = uniform, *this; }
@@ -78,15 +94,18 @@ public:
     void realize(const State& state, Stage stage = Stage::HighestRuntime) const;
     /// Throws unless the State is of this System's present topology, or of an equal System.
     void requireUsable(const State& state) const;
-    void calcDecorativeGeometryAndAppend(const State& state, Stage stage, Array_<DecorativeGeometry>& geometry) const;
+    void calcDecorativeGeometryAndAppend(const State& state, Stage stage,
+                                         Array_<DecorativeGeometry>& geometry) const;
 
     // Constraints and prescribed motion. An accuracy that is not positive means 1e-4.
 
     void project(State& state, Real accuracy = -1) const;
     void projectQ(State& state, Real accuracy = -1) const;
     void projectU(State& state, Real accuracy = -1) const;
-    void projectQ(State& state, Vector& qErrorEstimate, const ProjectOptions& options, ProjectResults& results) const;
-    void projectU(State& state, Vector& uErrorEstimate, const ProjectOptions& options, ProjectResults& results) const;
+    void projectQ(State& state, Vector& qErrorEstimate, const ProjectOptions& options,
+                  ProjectResults& results) const;
+    void projectU(State& state, Vector& uErrorEstimate, const ProjectOptions& options,
+                  ProjectResults& results) const;
     void prescribe(State& state) const;
     bool prescribeQ(State& state) const;
     bool prescribeU(State& state) const;
@@ -100,13 +119,15 @@ public:
 
     // Events, as a TimeStepper drives them.
 
-    void handleEvents(State& state, Event::Cause cause, const Array_<EventId>& ids, const HandleEventsOptions& options,
-                      HandleEventsResults& results) const;
+    void handleEvents(State& state, Event::Cause cause, const Array_<EventId>& ids,
+                      const HandleEventsOptions& options, HandleEventsResults& results) const;
     void reportEvents(const State& state, Event::Cause cause, const Array_<EventId>& ids) const;
     /// One entry for each of state.getEventTriggers().
     void calcEventTriggerInfo(const State& state, Array_<EventTriggerInfo>& infos) const;
-    void calcTimeOfNextScheduledEvent(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const;
-    void calcTimeOfNextScheduledReport(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const;
+    void calcTimeOfNextScheduledEvent(const State& state, Real& time, Array_<EventId>& ids,
+                                      bool includeCurrentTime) const;
+    void calcTimeOfNextScheduledReport(const State& state, Real& time, Array_<EventId>& ids,
+                                       bool includeCurrentTime) const;
     EventId registerEvent(const State& state, const carom::detail::EventRecord& record) const;
 
     /// Names an entry of y for a message, such as "u[4] (u[0] of body 3, a Pin)".
@@ -146,13 +167,16 @@ public:
     const System& getSystem() const;
     System& updSystem() { return const_cast<System&>(getSystem()); }
     int getNumSubsystems() const { return getSystem().getNumSubsystems(); }
-    const Subsystem& getSubsystem(SubsystemIndex index) const { return getSystem().getSubsystem(index); }
+    const Subsystem& getSubsystem(SubsystemIndex index) const {
+        return getSystem().getSubsystem(index);
+    }
     Subsystem& updSubsystem(SubsystemIndex index) { return updSystem().updSubsystem(index); }
     const State& getDefaultState() const { return getSystem().getDefaultState(); }
     bool systemTopologyHasBeenRealized() const { return isRealized_; }
     void invalidateSystemTopologyCache() const { getSystem().invalidateSystemTopologyCache(); }
     Guts* clone() const { return cloneImpl(); }
-    /// Subsystems are realized in the order of adoption, the default one last. This moves one first.
+    /// Subsystems are realized in the order of adoption, the default one last. This moves one
+    /// first.
     void realizeFirst(SubsystemIndex index);
 
 protected:
@@ -172,24 +196,33 @@ protected:
     virtual void multiplyByNImpl(const State& state, const Vector& u, Vector& dq) const;
     virtual void multiplyByNTransposeImpl(const State& state, const Vector& fq, Vector& fu) const;
     virtual void multiplyByNPInvImpl(const State& state, const Vector& dq, Vector& u) const;
-    virtual void multiplyByNPInvTransposeImpl(const State& state, const Vector& fu, Vector& fq) const;
+    virtual void multiplyByNPInvTransposeImpl(const State& state, const Vector& fu,
+                                              Vector& fq) const;
 
     /// These return whether they changed anything.
     virtual bool prescribeQImpl(State&) const { return false; }
     virtual bool prescribeUImpl(State&) const { return false; }
-    virtual void projectQImpl(State&, Vector&, const ProjectOptions&, ProjectResults& results) const {
+    virtual void projectQImpl(State&, Vector&, const ProjectOptions&,
+                              ProjectResults& results) const {
         results.setExitStatus(ProjectResults::Succeeded);
     }
-    virtual void projectUImpl(State&, Vector&, const ProjectOptions&, ProjectResults& results) const {
+    virtual void projectUImpl(State&, Vector&, const ProjectOptions&,
+                              ProjectResults& results) const {
         results.setExitStatus(ProjectResults::Succeeded);
     }
 
     virtual void handleEventsImpl(State& state, Event::Cause cause, const Array_<EventId>& ids,
-                                  const HandleEventsOptions& options, HandleEventsResults& results) const;
-    virtual int reportEventsImpl(const State& state, Event::Cause cause, const Array_<EventId>& ids) const;
+                                  const HandleEventsOptions& options,
+                                  HandleEventsResults& results) const;
+    virtual int reportEventsImpl(const State& state, Event::Cause cause,
+                                 const Array_<EventId>& ids) const;
     virtual int calcEventTriggerInfoImpl(const State& state, Array_<EventTriggerInfo>& infos) const;
-    virtual int calcTimeOfNextScheduledEventImpl(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const;
-    virtual int calcTimeOfNextScheduledReportImpl(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const;
+    virtual int calcTimeOfNextScheduledEventImpl(const State& state, Real& time,
+                                                 Array_<EventId>& ids,
+                                                 bool includeCurrentTime) const;
+    virtual int calcTimeOfNextScheduledReportImpl(const State& state, Real& time,
+                                                  Array_<EventId>& ids,
+                                                  bool includeCurrentTime) const;
 
     /// What an entry of y is to the user, or nothing.
     virtual std::string describeVariableImpl(const State&, int /*yIndex*/) const { return {}; }
@@ -198,7 +231,8 @@ private:
     friend class System;
 
     int realize(const State& state, Stage stage) const;
-    template <class Visit> void forEachOwner(Event::Cause cause, const Array_<EventId>& ids, Visit visit) const;
+    template <class Visit>
+    void forEachOwner(Event::Cause cause, const Array_<EventId>& ids, Visit visit) const;
     template <class Query> int findEarliest(Real& time, Array_<EventId>& ids, Query query) const;
 
     String name_;
@@ -206,7 +240,8 @@ private:
     System* system_ = nullptr;
     std::vector<std::shared_ptr<Subsystem::Guts>> subsystems_;
     std::vector<const Subsystem::Guts*> realizationOrder_;
-    std::vector<carom::detail::EventRecord> events_; // By EventId.
+    std::array<std::vector<const Subsystem::Guts*>, Stage::NValid> activeAt_; // In that order.
+    std::vector<carom::detail::EventRecord> events_;                          // By EventId.
     carom::detail::TopologyTag topology_;
     bool isRealized_ = false;
     State defaultState_;

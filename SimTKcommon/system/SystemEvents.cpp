@@ -31,8 +31,10 @@ private:
 
 EventId System::registerEvent(const State& state, const carom::detail::EventRecord& record) const {
     if (systemTopologyHasBeenRealized())
-        fail<Exception::StageTooHigh>("An event cannot be created at stage {} of a finished System. Create it in "
-                                      "realizeSubsystemTopologyImpl.", state.getSystemStage().name());
+        fail<Exception::StageTooHigh>(
+            "An event cannot be created at stage {} of a finished System. Create it in "
+            "realizeSubsystemTopologyImpl.",
+            state.getSystemStage().name());
     guts().events_.push_back(record);
     return EventId(guts().events_.size() - 1);
 }
@@ -47,14 +49,17 @@ void System::handleEvents(State& state, Event::Cause cause, const Array_<EventId
             for (const auto& measure : subsystem->measures_) measure->initialize(state);
     guts().handleEventsImpl(state, cause, ids, options, results);
 
-    const Stage lowest = std::min(state.getLowestStageChangedSince(before), results.getLowestModifiedStage());
+    const Stage lowest =
+        std::min(state.getLowestStageChangedSince(before), results.getLowestModifiedStage());
     results.setLowestModifiedStage(lowest).setAnyChangeMade(lowest < Stage::Infinity);
-    if (results.getExitStatus() == HandleEventsResults::Failed && !options.isOptionSet(HandleEventsOptions::DontThrow))
-        fail("The handler of a {} event failed at t = {}: {}", Event::getCauseName(cause), state.getTime(),
-             results.getMessage().c_str());
+    if (results.getExitStatus() == HandleEventsResults::Failed &&
+        !options.isOptionSet(HandleEventsOptions::DontThrow))
+        fail("The handler of a {} event failed at t = {}: {}", Event::getCauseName(cause),
+             state.getTime(), results.getMessage().c_str());
 }
 
-void System::reportEvents(const State& state, Event::Cause cause, const Array_<EventId>& ids) const {
+void System::reportEvents(const State& state, Event::Cause cause,
+                          const Array_<EventId>& ids) const {
     claim(state);
     guts().reportEventsImpl(state, cause, ids);
 }
@@ -63,17 +68,20 @@ void System::calcEventTriggerInfo(const State& state, Array_<EventTriggerInfo>& 
     realize(state, Stage::Instance);
     infos.clear();
     guts().calcEventTriggerInfoImpl(state, infos);
-    carom::detail::requireSize("The result of calcEventTriggerInfoImpl", infos.size(), state.getNEventTriggers());
+    carom::detail::requireSize("The result of calcEventTriggerInfoImpl", infos.size(),
+                               state.getNEventTriggers());
 }
 
-void System::calcTimeOfNextScheduledEvent(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const {
+void System::calcTimeOfNextScheduledEvent(const State& state, Real& time, Array_<EventId>& ids,
+                                          bool includeCurrentTime) const {
     realize(state, Stage::Time);
     time = Infinity;
     ids.clear();
     guts().calcTimeOfNextScheduledEventImpl(state, time, ids, includeCurrentTime);
 }
 
-void System::calcTimeOfNextScheduledReport(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const {
+void System::calcTimeOfNextScheduledReport(const State& state, Real& time, Array_<EventId>& ids,
+                                           bool includeCurrentTime) const {
     realize(state, Stage::Time);
     time = Infinity;
     ids.clear();
@@ -89,14 +97,16 @@ void System::Guts::forEachOwner(Event::Cause cause, const Array_<EventId>& ids, 
     for (const auto& subsystem : subsystems_) {
         own.clear();
         for (const EventId id : ids)
-            if (id.isValid() && id < std::ssize(events_) && events_[id].owner == subsystem->index_) own.push_back(id);
+            if (id.isValid() && id < std::ssize(events_) && events_[id].owner == subsystem->index_)
+                own.push_back(id);
         std::sort(own.begin(), own.end());
         if (isForAll || !own.empty()) visit(*subsystem, own);
     }
 }
 
 void System::Guts::handleEventsImpl(State& state, Event::Cause cause, const Array_<EventId>& ids,
-                                    const HandleEventsOptions& options, HandleEventsResults& results) const {
+                                    const HandleEventsOptions& options,
+                                    HandleEventsResults& results) const {
     forEachOwner(cause, ids, [&](const Subsystem::Guts& subsystem, const Array_<EventId>& own) {
         const HandleEventsResults::Status worstSoFar = results.getExitStatus();
         subsystem.handleEventsImpl(state, cause, own, options, results);
@@ -104,14 +114,16 @@ void System::Guts::handleEventsImpl(State& state, Event::Cause cause, const Arra
     });
 }
 
-int System::Guts::reportEventsImpl(const State& state, Event::Cause cause, const Array_<EventId>& ids) const {
+int System::Guts::reportEventsImpl(const State& state, Event::Cause cause,
+                                   const Array_<EventId>& ids) const {
     forEachOwner(cause, ids, [&](const Subsystem::Guts& subsystem, const Array_<EventId>& own) {
         subsystem.reportEventsImpl(state, cause, own);
     });
     return 0;
 }
 
-int System::Guts::calcEventTriggerInfoImpl(const State& state, Array_<EventTriggerInfo>& infos) const {
+int System::Guts::calcEventTriggerInfoImpl(const State& state,
+                                           Array_<EventTriggerInfo>& infos) const {
     infos.resize(state.getNEventTriggers());
     const auto infoOf = [&](EventId id) -> EventTriggerInfo& {
         const auto& event = events_[id];
@@ -128,15 +140,18 @@ int System::Guts::calcEventTriggerInfoImpl(const State& state, Array_<EventTrigg
         for (const EventTriggerInfo& info : given) {
             const EventId id = info.getEventId();
             if (!id.isValid() || id >= std::ssize(events_) || !events_[id].trigger.isValid())
-                fail("The subsystem \"{}\" describes event {}, which is not a triggered event. Use the id "
-                     "from createTriggeredEvent.", subsystem->getName().c_str(), int(id));
+                fail("The subsystem \"{}\" describes event {}, which is not a triggered event. Use "
+                     "the id "
+                     "from createTriggeredEvent.",
+                     subsystem->getName().c_str(), int(id));
             infoOf(id) = info;
         }
     }
     return 0;
 }
 
-template <class Query> int System::Guts::findEarliest(Real& time, Array_<EventId>& ids, Query query) const {
+template <class Query>
+int System::Guts::findEarliest(Real& time, Array_<EventId>& ids, Query query) const {
     ScratchIds own;
     for (const auto& subsystem : subsystems_) {
         Real ownTime = Infinity;
@@ -147,16 +162,22 @@ template <class Query> int System::Guts::findEarliest(Real& time, Array_<EventId
     return 0;
 }
 
-int System::Guts::calcTimeOfNextScheduledEventImpl(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const {
-    return findEarliest(time, ids, [&](const Subsystem::Guts& subsystem, Real& ownTime, Array_<EventId>& own) {
-        subsystem.calcTimeOfNextScheduledEventImpl(state, ownTime, own, includeCurrentTime);
-    });
+int System::Guts::calcTimeOfNextScheduledEventImpl(const State& state, Real& time,
+                                                   Array_<EventId>& ids,
+                                                   bool includeCurrentTime) const {
+    return findEarliest(
+        time, ids, [&](const Subsystem::Guts& subsystem, Real& ownTime, Array_<EventId>& own) {
+            subsystem.calcTimeOfNextScheduledEventImpl(state, ownTime, own, includeCurrentTime);
+        });
 }
 
-int System::Guts::calcTimeOfNextScheduledReportImpl(const State& state, Real& time, Array_<EventId>& ids, bool includeCurrentTime) const {
-    return findEarliest(time, ids, [&](const Subsystem::Guts& subsystem, Real& ownTime, Array_<EventId>& own) {
-        subsystem.calcTimeOfNextScheduledReportImpl(state, ownTime, own, includeCurrentTime);
-    });
+int System::Guts::calcTimeOfNextScheduledReportImpl(const State& state, Real& time,
+                                                    Array_<EventId>& ids,
+                                                    bool includeCurrentTime) const {
+    return findEarliest(
+        time, ids, [&](const Subsystem::Guts& subsystem, Real& ownTime, Array_<EventId>& own) {
+            subsystem.calcTimeOfNextScheduledReportImpl(state, ownTime, own, includeCurrentTime);
+        });
 }
 
 } // namespace SimTK::inline carom_abi

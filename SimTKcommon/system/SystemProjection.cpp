@@ -8,13 +8,18 @@ namespace {
 
 void requireProjected(const State& state, const char* level, const ProjectOptions& options,
                       const ProjectResults& results) {
-    if (results.getExitStatus() <= ProjectResults::Succeeded || options.isOptionSet(ProjectOptions::DontThrow)) return;
-    carom::detail::fail("The {} constraints cannot be satisfied to {} at t = {}; the error is {}. Start "
-                        "from a State nearer to them.", level, options.getRequiredAccuracy(), state.getTime(),
-                        carom::detail::Shown{results.getNormOnExit()});
+    if (results.getExitStatus() <= ProjectResults::Succeeded ||
+        options.isOptionSet(ProjectOptions::DontThrow))
+        return;
+    carom::detail::fail(
+        "The {} constraints cannot be satisfied to {} at t = {}; the error is {}. Start "
+        "from a State nearer to them.",
+        level, options.getRequiredAccuracy(), state.getTime(),
+        carom::detail::Shown{results.getNormOnExit()});
 }
 
-void prepareProduct(const char* caller, const State& state, const Vector& in, int inSize, Vector& out, int outSize) {
+void prepareProduct(const char* caller, const State& state, const Vector& in, int inSize,
+                    Vector& out, int outSize) {
     state.requireStage(Stage::Position, caller);
     carom::detail::requireSize(caller, in.size(), inSize);
     out.resize(outSize);
@@ -42,13 +47,15 @@ void System::prescribe(State& state) const {
     prescribeU(state);
 }
 
-void System::projectQ(State& state, Vector& qErrorEstimate, const ProjectOptions& options, ProjectResults& results) const {
+void System::projectQ(State& state, Vector& qErrorEstimate, const ProjectOptions& options,
+                      ProjectResults& results) const {
     realize(state, Stage::Position);
     guts().projectQImpl(state, qErrorEstimate, options, results.clear());
     requireProjected(state, "position", options, results);
 }
 
-void System::projectU(State& state, Vector& uErrorEstimate, const ProjectOptions& options, ProjectResults& results) const {
+void System::projectU(State& state, Vector& uErrorEstimate, const ProjectOptions& options,
+                      ProjectResults& results) const {
     realize(state, Stage::Velocity);
     guts().projectUImpl(state, uErrorEstimate, options, results.clear());
     requireProjected(state, "velocity", options, results);
@@ -98,13 +105,15 @@ void System::multiplyByNPInvTranspose(const State& state, const Vector& fu, Vect
 void System::Guts::multiplyByNImpl(const State& state, const Vector& u, Vector& dq) const {
     copyIfSquare("System::Guts::multiplyByNImpl", state, u, dq);
 }
-void System::Guts::multiplyByNTransposeImpl(const State& state, const Vector& fq, Vector& fu) const {
+void System::Guts::multiplyByNTransposeImpl(const State& state, const Vector& fq,
+                                            Vector& fu) const {
     copyIfSquare("System::Guts::multiplyByNTransposeImpl", state, fq, fu);
 }
 void System::Guts::multiplyByNPInvImpl(const State& state, const Vector& dq, Vector& u) const {
     copyIfSquare("System::Guts::multiplyByNPInvImpl", state, dq, u);
 }
-void System::Guts::multiplyByNPInvTransposeImpl(const State& state, const Vector& fu, Vector& fq) const {
+void System::Guts::multiplyByNPInvTransposeImpl(const State& state, const Vector& fu,
+                                                Vector& fq) const {
     copyIfSquare("System::Guts::multiplyByNPInvTransposeImpl", state, fu, fq);
 }
 

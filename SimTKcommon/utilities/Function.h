@@ -75,7 +75,8 @@ private:
 template <class T> class Function_<T>::Linear : public Function_<T> {
 public:
     explicit Linear(const Vector_<T>& coefficients) : coefficients_(coefficients) {
-        carom::detail::requirePositive("The size of Function::Linear's coefficients", coefficients.size());
+        carom::detail::requirePositive("The size of Function::Linear's coefficients",
+                                       coefficients.size());
     }
 
     T calcValue(const Vector& x) const override {
@@ -98,7 +99,8 @@ private:
 };
 
 /// The highest power comes first.
-template <class T> class Function_<T>::Polynomial : public carom::detail::FunctionOfOne<Polynomial, T> {
+template <class T>
+class Function_<T>::Polynomial : public carom::detail::FunctionOfOne<Polynomial, T> {
 public:
     explicit Polynomial(const Vector_<T>& coefficients) : coefficients_(coefficients) {}
 

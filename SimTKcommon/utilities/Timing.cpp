@@ -19,6 +19,8 @@ long long readClock(clockid_t clock) {
 double cpuTime() { return nsToSec(readClock(CLOCK_PROCESS_CPUTIME_ID)); }
 double threadCpuTime() { return nsToSec(readClock(CLOCK_THREAD_CPUTIME_ID)); }
 long long realTimeInNs() { return readClock(CLOCK_MONOTONIC); }
-void sleepInNs(long long duration) { std::this_thread::sleep_for(std::chrono::nanoseconds(duration)); }
+void sleepInNs(long long duration) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(duration));
+}
 
 } // namespace SimTK::inline carom_abi

@@ -94,7 +94,8 @@ public:
     template <class D>
     ArrayViewConst_(const carom::detail::Elements<D, T, X>& all)
         : ArrayViewConst_(all.begin(), all.end()) {}
-    ArrayViewConst_(const std::vector<T>& all) : ArrayViewConst_(all.data(), all.data() + all.size()) {}
+    ArrayViewConst_(const std::vector<T>& all)
+        : ArrayViewConst_(all.data(), all.data() + all.size()) {}
 
     const T* data() const { return first_; }
     auto size() const { return typename ArrayViewConst_::size_type(last_ - first_); }
@@ -152,7 +153,8 @@ public:
     template <std::convertible_to<T> U>
     Array_(const std::vector<U>& values) : elements_(values.begin(), values.end()) {}
     template <class D, std::convertible_to<T> U, class Y>
-    Array_(const carom::detail::Elements<D, U, Y>& values) : elements_(values.begin(), values.end()) {}
+    Array_(const carom::detail::Elements<D, U, Y>& values)
+        : elements_(values.begin(), values.end()) {}
 
     const T* data() const { return reinterpret_cast<const T*>(elements_.data()); }
     T* data() { return reinterpret_cast<T*>(elements_.data()); }
@@ -165,7 +167,9 @@ public:
     void resize(size_type n) { elements_.resize(n); }
     void resize(size_type n, const T& value) { elements_.resize(n, value); }
     void assign(size_type n, const T& value) { elements_.assign(n, value); }
-    template <std::input_iterator It> void assign(It first, It last) { elements_.assign(first, last); }
+    template <std::input_iterator It> void assign(It first, It last) {
+        elements_.assign(first, last);
+    }
     void swap(Array_& other) noexcept { elements_.swap(other.elements_); }
 
     void push_back(const T& value) { elements_.push_back(value); }
@@ -185,7 +189,9 @@ public:
         return raw(elements_.insert(stored(at), first, last));
     }
     T* erase(const T* at) { return raw(elements_.erase(stored(at))); }
-    T* erase(const T* first, const T* last) { return raw(elements_.erase(stored(first), stored(last))); }
+    T* erase(const T* first, const T* last) {
+        return raw(elements_.erase(stored(first), stored(last)));
+    }
     /// Fills the gap with the last element.
     T* eraseFast(T* at) {
         if (at != &this->back()) *at = std::move(this->back());

@@ -37,7 +37,7 @@ public:
         CAROM_FOR_UNROLLED(k, M * N) (*this)(k / N, k % N) = byRows[k];
     }
     template <std::convertible_to<Elt>... Values>
-        requires(M * N > 1 && sizeof...(Values) == M * N)
+        requires(M* N > 1 && sizeof...(Values) == M * N)
     CAROM_INLINE Mat(const Values&... byRows) {
         int k = 0;
         (((*this)(k / N, k % N) = static_cast<Elt>(byRows), ++k), ...);
@@ -185,7 +185,8 @@ public:
     }
     template <int S>
     bool isNumericallyEqual(const Spaced<S>& other, Real tolerance = SignificantReal) const {
-        return allColumns([&](int j) { return col(j).isNumericallyEqual(other.col(j), tolerance); });
+        return allColumns(
+            [&](int j) { return col(j).isNumericallyEqual(other.col(j), tolerance); });
     }
     bool isNumericallySymmetric(Real tolerance = SignificantReal) const {
         return isNumericallyEqual(~*this, tolerance);
@@ -194,8 +195,12 @@ public:
         return allColumns([&](int j) { return col(j) == other.col(j); });
     }
 
-    CAROM_INLINE void setToZero() { CAROM_FOR_UNROLLED(j, N) col(j) = Elt(0); }
-    void setToNaN() { CAROM_FOR_UNROLLED(j, N) col(j).setToNaN(); }
+    CAROM_INLINE void setToZero() {
+        CAROM_FOR_UNROLLED(j, N) col(j) = Elt(0);
+    }
+    void setToNaN() {
+        CAROM_FOR_UNROLLED(j, N) col(j).setToNaN();
+    }
     static Packed getNaN() {
         Packed result;
         result.setToNaN();
@@ -321,12 +326,12 @@ std::ostream& operator<<(std::ostream& out, const Mat<M, N, Elt, S>& m) {
     return out << '\n';
 }
 
-#define CAROM_NAME_MATS(M) \
-    using Mat##M##1 = Mat<M, 1>; \
-    using Mat##M##2 = Mat<M, 2>; \
-    using Mat##M##3 = Mat<M, 3>; \
-    using Mat##M##4 = Mat<M, 4>; \
-    using Mat##M##5 = Mat<M, 5>; \
+#define CAROM_NAME_MATS(M)                                                                         \
+    using Mat##M##1 = Mat<M, 1>;                                                                   \
+    using Mat##M##2 = Mat<M, 2>;                                                                   \
+    using Mat##M##3 = Mat<M, 3>;                                                                   \
+    using Mat##M##4 = Mat<M, 4>;                                                                   \
+    using Mat##M##5 = Mat<M, 5>;                                                                   \
     using Mat##M##6 = Mat<M, 6>
 CAROM_NAME_MATS(1);
 CAROM_NAME_MATS(2);

@@ -16,10 +16,10 @@ void failShape(const char* where, int nrow, int ncol, int otherRows, int otherCo
 }
 
 void failResizeWindow(int nrow, int ncol, int newRows, int newColumns) {
-    fail<Exception::SizeOutOfRange>(
-        "A view, or a part of a State, has the fixed size {} x {} and cannot take the size {} x {}. "
-        "Give it values of its own size.",
-        nrow, ncol, newRows, newColumns);
+    fail<Exception::SizeOutOfRange>("A view, or a part of a State, has the fixed size {} x {} and "
+                                    "cannot take the size {} x {}. "
+                                    "Give it values of its own size.",
+                                    nrow, ncol, newRows, newColumns);
 }
 
 void failSingularMatrix(int n) {

@@ -157,7 +157,8 @@ public:
     Matrix_(int rows, int columns) : Base(rows, columns) {}
     /// Fills every element, unlike the assignment of a scalar.
     Matrix_(int rows, int columns, const Elt& value) : Base(rows, columns) { this->setTo(value); }
-    template <std::same_as<Elt> T> Matrix_(int rows, int columns, const T* byRows) : Base(rows, columns) {
+    template <std::same_as<Elt> T>
+    Matrix_(int rows, int columns, const T* byRows) : Base(rows, columns) {
         for (int i = 0; i < rows; ++i)
             for (int j = 0; j < columns; ++j) (*this)(i, j) = *byRows++;
     }
@@ -181,7 +182,8 @@ public:
     ~Matrix_() = default;
 };
 
-template <class Elt> using MatrixView_ = carom::detail::View<carom::detail::GridBase<Elt>, Matrix_<Elt>>;
+template <class Elt>
+using MatrixView_ = carom::detail::View<carom::detail::GridBase<Elt>, Matrix_<Elt>>;
 using Matrix = Matrix_<Real>;
 using MatrixView = MatrixView_<Real>;
 

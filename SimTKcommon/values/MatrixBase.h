@@ -16,6 +16,11 @@ template <class Elt> struct Window {
     int ncol = 0;
     std::ptrdiff_t rowStep = 1;
     std::ptrdiff_t columnStep = 0;
+
+    CAROM_INLINE Elt& operator()(int i, int j) const { return data[i * rowStep + j * columnStep]; }
+    bool isContiguous() const {
+        return (rowStep == 1 || nrow <= 1) && (ncol <= 1 || columnStep == nrow);
+    }
 };
 
 [[noreturn, gnu::cold]] void failShape(const char* where, int nrow, int ncol, int otherRows,
@@ -36,9 +41,7 @@ public:
     int ncol() const { return at_.ncol; }
     std::ptrdiff_t nelt() const { return std::ptrdiff_t(nrow()) * ncol(); }
     bool isResizeable() const { return !isWindow_; }
-    bool hasContiguousData() const {
-        return (at_.rowStep == 1 || nrow() <= 1) && (at_.columnStep == nrow() || ncol() <= 1);
-    }
+    bool hasContiguousData() const { return at_.isContiguous(); }
     /// The first element. The rest follow it, column by column, if hasContiguousData().
     const Elt* data() const { return at_.data; }
     Elt* data() { return at_.data; }
@@ -79,12 +82,13 @@ public:
     }
 
     /// Calls update(mine, theirs) for each pair of elements, as if `other` had been copied first.
-    template <class Update> void combine(const char* where, const MatrixBase& other, Update update) {
+    template <class Update>
+    void combine(const char* where, const MatrixBase& other, Update update) {
         if (nrow() != other.nrow() || ncol() != other.ncol()) [[unlikely]]
             carom::detail::failShape(where, nrow(), ncol(), other.nrow(), other.ncol());
         if (overlaps(other)) [[unlikely]]
-            visitPairs(MatrixBase(other).at_, update);
-        else visitPairs(other.at_, update);
+            return combineWithCopy(other, update);
+        visitPairs(other.at_, update);
     }
 
     MatrixBase& operator=(const MatrixBase&) = delete;
@@ -113,8 +117,11 @@ protected:
 
     /// Leaves the elements unspecified. The memory is kept if it is large enough.
     void reshape(int rows, int columns) {
-        if (rows == nrow() && columns == ncol()) return;
-        if (rows < 0 || columns < 0) carom::detail::failNegativeSize("resize", rows < 0 ? rows : columns);
+        if (rows != nrow() || columns != ncol()) changeShape(rows, columns);
+    }
+    void changeShape(int rows, int columns) {
+        if (rows < 0 || columns < 0)
+            carom::detail::failNegativeSize("resize", rows < 0 ? rows : columns);
         if (isWindow_) carom::detail::failResizeWindow(nrow(), ncol(), rows, columns);
         const std::size_t count = std::size_t(rows) * std::size_t(columns);
         if (count > capacity_) {
@@ -162,7 +169,8 @@ protected:
     }
 
     /// A view that keeps this matrix's memory alive, so that a view of a temporary is safe.
-    template <class View, class ViewElt> View viewOf(const carom::detail::Window<ViewElt>& w) const {
+    template <class View, class ViewElt>
+    View viewOf(const carom::detail::Window<ViewElt>& w) const {
         View view(w);
         view.storage_ = std::shared_ptr<ViewElt[]>(storage_, w.data);
         return view;
@@ -180,19 +188,25 @@ private:
     CAROM_INLINE Elt& checked(int i, int j) const {
         carom::detail::checkElementIndex(i, nrow());
         carom::detail::checkElementIndex(j, ncol());
-        return at_.data[i * at_.rowStep + j * at_.columnStep];
+        return at_(i, j);
     }
 
     template <class Visit> void visitPairs(const Window& other, Visit visit) const {
-        const int rows = nrow();
-        for (int j = 0; j < ncol() && rows > 0; ++j) {
-            Elt* const mine = at_.data + j * at_.columnStep;
-            const Elt* const theirs = other.data + j * other.columnStep;
-            if (at_.rowStep == 1 && other.rowStep == 1)
-                for (int i = 0; i < rows; ++i) visit(mine[i], theirs[i]);
-            else
-                for (int i = 0; i < rows; ++i) visit(mine[i * at_.rowStep], theirs[i * other.rowStep]);
-        }
+        if (!at_.isContiguous() || !other.isContiguous()) [[unlikely]]
+            return visitStridedPairs(other, visit);
+        Elt* const mine = at_.data;
+        const Elt* const theirs = other.data;
+        for (std::ptrdiff_t i = 0, count = nelt(); i < count; ++i) visit(mine[i], theirs[i]);
+    }
+    template <class Visit>
+    [[gnu::noinline]] void visitStridedPairs(const Window& other, Visit& visit) const {
+        for (int j = 0; j < ncol(); ++j)
+            for (int i = 0; i < nrow(); ++i) visit(at_(i, j), other(i, j));
+    }
+
+    template <class Update>
+    [[gnu::noinline]] void combineWithCopy(const MatrixBase& other, Update& update) {
+        visitStridedPairs(MatrixBase(other).at_, update);
     }
 
     /// For matrices of one shape: could writing an element of this one change a later one of that?

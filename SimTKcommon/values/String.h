@@ -20,7 +20,8 @@ public:
     /// The default format has enough digits to read the same number back.
     explicit String(double value, const char* format = "%.17g");
     template <std::integral I>
-    String(I value, const char* format) : std::string(carom::detail::formatLikePrintf(format, value)) {}
+    String(I value, const char* format)
+        : std::string(carom::detail::formatLikePrintf(format, value)) {}
     template <class T>
         requires(!std::is_convertible_v<const T&, std::string>)
     explicit String(const T& value) {

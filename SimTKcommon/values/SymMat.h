@@ -17,7 +17,8 @@ public:
     CAROM_INLINE SymMat(const Values&... lowerByRows) {
         const Vec<Count, Elt> values(lowerByRows...);
         CAROM_FOR_UNROLLED(i, N) {
-            CAROM_FOR_UNROLLED(j, N) if (j <= i)(*this)(i, j) = values[i * (i + 1) / 2 + j];
+            CAROM_FOR_UNROLLED(j, N)
+                if (j <= i) (*this)(i, j) = values[i * (i + 1) / 2 + j];
         }
     }
     /// Takes the lower triangle.
@@ -25,7 +26,8 @@ public:
 
     template <int S> CAROM_INLINE SymMat& setFromLower(const Mat<N, N, Elt, S>& m) {
         CAROM_FOR_UNROLLED(i, N) {
-            CAROM_FOR_UNROLLED(j, N) if (j <= i)(*this)(i, j) = m(i, j);
+            CAROM_FOR_UNROLLED(j, N)
+                if (j <= i) (*this)(i, j) = m(i, j);
         }
         return *this;
     }

@@ -9,7 +9,8 @@
 namespace carom::detail {
 /// The name of a type as it is written in source code.
 std::string typeName(const std::type_info& type);
-[[noreturn, gnu::cold]] void failValueType(const std::type_info& held, const std::type_info& wanted);
+[[noreturn, gnu::cold]] void failValueType(const std::type_info& held,
+                                           const std::type_info& wanted);
 } // namespace carom::detail
 
 namespace SimTK::inline carom_abi {

@@ -139,7 +139,9 @@ public:
     void setToNaN() { fill(notANumber<Elt>()); }
     static Packed getNaN() { return Packed(notANumber<Elt>()); }
 
-    CAROM_INLINE static const Self& getAs(const Elt* p) { return *reinterpret_cast<const Self*>(p); }
+    CAROM_INLINE static const Self& getAs(const Elt* p) {
+        return *reinterpret_cast<const Self*>(p);
+    }
     CAROM_INLINE static Self& updAs(Elt* p) { return *reinterpret_cast<Self*>(p); }
     template <int M> const Kind<M, Elt, Stride>& getSubVec(int start) const {
         checkElementIndex(start, N - M + 1);
@@ -152,7 +154,8 @@ public:
 
     auto insert1(int position, const Elt& value) const {
         checkElementIndex(position, N + 1);
-        return generate<N + 1>([&](int i) { return i == position ? value : at(i - (i > position)); });
+        return generate<N + 1>(
+            [&](int i) { return i == position ? value : at(i - (i > position)); });
     }
     auto append1(const Elt& value) const { return insert1(N, value); }
     auto drop1(int position) const {
@@ -324,8 +327,8 @@ CAROM_INLINE Real dot(CAROM_SMALL_VECTOR(S) a, const carom::detail::SmallVector<
 
 /// A vector in three dimensions, which is a Row if either factor is, and a scalar in two.
 CAROM_FOR_SMALL_VECTORS(int S, template <int, class, int> class L, int T)
-    requires(N == 2 || N == 3)
-CAROM_INLINE auto cross(CAROM_SMALL_VECTOR(S) a, const carom::detail::SmallVector<L, N, Elt, T>& b) {
+requires(N == 2 || N == 3) CAROM_INLINE
+    auto cross(CAROM_SMALL_VECTOR(S) a, const carom::detail::SmallVector<L, N, Elt, T>& b) {
     if constexpr (N == 2) {
         return a[0] * b[1] - a[1] * b[0];
     } else {

@@ -131,7 +131,8 @@ public:
     Real normInf(int* worst = nullptr) const {
         int found = size() > 0 ? 0 : -1;
         for (int i = 1; i < size(); ++i)
-            if (std::abs((*this)[i]) > std::abs((*this)[found]) || std::isnan((*this)[i])) found = i;
+            if (std::abs((*this)[i]) > std::abs((*this)[found]) || std::isnan((*this)[i]))
+                found = i;
         if (worst) *worst = found;
         return found < 0 ? 0 : std::abs((*this)[found]);
     }
@@ -178,7 +179,9 @@ protected:
     LineBase(const LineBase&) = default;
 
 private:
-    std::ptrdiff_t step() const { return IsRow ? this->window().columnStep : this->window().rowStep; }
+    std::ptrdiff_t step() const {
+        return IsRow ? this->window().columnStep : this->window().rowStep;
+    }
     Part part(int start, int length) const {
         return this->template viewOf<Part>(IsRow ? this->blockWindow(0, start, 1, length)
                                                  : this->blockWindow(start, 0, length, 1));
@@ -259,7 +262,8 @@ public:
 template <class Elt> using VectorBase = carom::detail::LineBase<Elt, false>;
 template <class Elt> using RowVectorBase = carom::detail::LineBase<Elt, true>;
 template <class Elt> using VectorView_ = carom::detail::View<VectorBase<Elt>, Vector_<Elt>>;
-template <class Elt> using RowVectorView_ = carom::detail::View<RowVectorBase<Elt>, RowVector_<Elt>>;
+template <class Elt>
+using RowVectorView_ = carom::detail::View<RowVectorBase<Elt>, RowVector_<Elt>>;
 using Vector = Vector_<Real>;
 using RowVector = RowVector_<Real>;
 using VectorView = VectorView_<Real>;
@@ -298,7 +302,8 @@ template <class Elt, bool IsRow> auto operator-(CAROM_ELEMENT value, CAROM_LINE 
     return a.map([&](const Elt& x) { return value - x; });
 }
 
-template <class A, class B> auto operator*(const RowVectorBase<A>& row, const VectorBase<B>& column) {
+template <class A, class B>
+auto operator*(const RowVectorBase<A>& row, const VectorBase<B>& column) {
     carom::detail::requireSize("The right factor of a dot product", column.size(), row.size());
     carom::detail::Product<A, B> total(0);
     for (int i = 0; i < row.size(); ++i) total += row[i] * column[i];

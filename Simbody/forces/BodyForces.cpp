@@ -16,11 +16,14 @@ struct Station {
 /// Equal and opposite forces along the line between two stations.
 class TwoPointElement : public BuiltInForce {
 public:
-    TwoPointElement(const char* name, const GeneralForceSubsystem& forces, const Station& first, const Station& second)
-        : BuiltInForce(name, forces, first.body.getMatterSubsystem()), first_{first.body, finite("first station", first.point)},
+    TwoPointElement(const char* name, const GeneralForceSubsystem& forces, const Station& first,
+                    const Station& second)
+        : BuiltInForce(name, forces, first.body.getMatterSubsystem()),
+          first_{first.body, finite("first station", first.point)},
           second_{checked(second.body), finite("second station", second.point)} {}
 
-    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&, Vector&) const final {
+    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
+                   Vector&) const final {
         const Vec3 pull = calcPull(state, separation(state));
         first_.body.applyForceToBodyPoint(state, first_.point, pull, bodyForces);
         second_.body.applyForceToBodyPoint(state, second_.point, -pull, bodyForces);
@@ -31,16 +34,21 @@ protected:
     virtual Vec3 calcPull(const State& state, const Vec3& r) const = 0;
 
     Vec3 separation(const State& s) const {
-        return second_.body.findStationLocationInGround(s, second_.point) - first_.body.findStationLocationInGround(s, first_.point);
+        return second_.body.findStationLocationInGround(s, second_.point) -
+               first_.body.findStationLocationInGround(s, first_.point);
     }
     Vec3 separationRate(const State& s) const {
-        return second_.body.findStationVelocityInGround(s, second_.point) - first_.body.findStationVelocityInGround(s, first_.point);
+        return second_.body.findStationVelocityInGround(s, second_.point) -
+               first_.body.findStationVelocityInGround(s, first_.point);
     }
     Vec3 direction(const State& state, const Vec3& r) const {
         const Real distance = r.norm();
         if (distance == 0)
-            carom::detail::fail("The two points of the {} between {} and {} coincide at t = {}, so its force has no direction. "
-                                "Start them apart.", getTypeName(), first_.body.mobilizer().describe(), second_.body.mobilizer().describe(), state.getTime());
+            carom::detail::fail("The two points of the {} between {} and {} coincide at t = {}, so "
+                                "its force has no direction. "
+                                "Start them apart.",
+                                getTypeName(), first_.body.mobilizer().describe(),
+                                second_.body.mobilizer().describe(), state.getTime());
         return r / distance;
     }
 
@@ -51,14 +59,20 @@ private:
 
 class TwoPointSpring final : public TwoPointElement {
 public:
-    TwoPointSpring(const GeneralForceSubsystem& forces, const Station& first, const Station& second, Real k, Real restLength)
+    TwoPointSpring(const GeneralForceSubsystem& forces, const Station& first, const Station& second,
+                   Real k, Real restLength)
         : TwoPointElement("Force::TwoPointLinearSpring", forces, first, second),
           k_(carom::detail::requireFinite("The stiffness of a TwoPointLinearSpring", k)),
-          restLength_(carom::detail::requireFinite("The rest length of a TwoPointLinearSpring", restLength)) {}
-    Real calcPotentialEnergy(const State& state) const override { return k_ / 2 * square(separation(state).norm() - restLength_); }
+          restLength_(carom::detail::requireFinite("The rest length of a TwoPointLinearSpring",
+                                                   restLength)) {}
+    Real calcPotentialEnergy(const State& state) const override {
+        return k_ / 2 * square(separation(state).norm() - restLength_);
+    }
 
 private:
-    Vec3 calcPull(const State& state, const Vec3& r) const override { return k_ * (restLength_ == 0 ? r : r - restLength_ * direction(state, r)); }
+    Vec3 calcPull(const State& state, const Vec3& r) const override {
+        return k_ * (restLength_ == 0 ? r : r - restLength_ * direction(state, r));
+    }
 
     Real k_;
     Real restLength_;
@@ -66,9 +80,11 @@ private:
 
 class TwoPointDamper final : public TwoPointElement {
 public:
-    TwoPointDamper(const GeneralForceSubsystem& forces, const Station& first, const Station& second, Real damping)
+    TwoPointDamper(const GeneralForceSubsystem& forces, const Station& first, const Station& second,
+                   Real damping)
         : TwoPointElement("Force::TwoPointLinearDamper", forces, first, second),
-          damping_(carom::detail::requireNonNegative("The damping of a TwoPointLinearDamper", damping)) {}
+          damping_(carom::detail::requireNonNegative("The damping of a TwoPointLinearDamper",
+                                                     damping)) {}
 
 private:
     Vec3 calcPull(const State& state, const Vec3& r) const override {
@@ -83,12 +99,15 @@ private:
 
 class TwoPointPush final : public TwoPointElement {
 public:
-    TwoPointPush(const GeneralForceSubsystem& forces, const Station& first, const Station& second, Real force)
+    TwoPointPush(const GeneralForceSubsystem& forces, const Station& first, const Station& second,
+                 Real force)
         : TwoPointElement("Force::TwoPointConstantForce", forces, first, second),
           force_(carom::detail::requireFinite("The force of a TwoPointConstantForce", force)) {}
 
 private:
-    Vec3 calcPull(const State& state, const Vec3& r) const override { return -force_ * direction(state, r); }
+    Vec3 calcPull(const State& state, const Vec3& r) const override {
+        return -force_ * direction(state, r);
+    }
 
     Real force_;
 };
@@ -96,8 +115,10 @@ private:
 class ConstantForceElement final : public BuiltInForce {
 public:
     ConstantForceElement(const GeneralForceSubsystem& forces, const Station& at, const Vec3& force)
-        : BuiltInForce("Force::ConstantForce", forces, at.body.getMatterSubsystem()), at_{at.body, finite("station", at.point)}, force_(finite("force", force)) {}
-    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&, Vector&) const override {
+        : BuiltInForce("Force::ConstantForce", forces, at.body.getMatterSubsystem()),
+          at_{at.body, finite("station", at.point)}, force_(finite("force", force)) {}
+    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
+                   Vector&) const override {
         at_.body.applyForceToBodyPoint(state, at_.point, force_, bodyForces);
     }
 
@@ -108,9 +129,12 @@ private:
 
 class ConstantTorqueElement final : public BuiltInForce {
 public:
-    ConstantTorqueElement(const GeneralForceSubsystem& forces, const MobilizedBody& body, const Vec3& torque)
-        : BuiltInForce("Force::ConstantTorque", forces, body.getMatterSubsystem()), body_(body), torque_(finite("torque", torque)) {}
-    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&, Vector&) const override {
+    ConstantTorqueElement(const GeneralForceSubsystem& forces, const MobilizedBody& body,
+                          const Vec3& torque)
+        : BuiltInForce("Force::ConstantTorque", forces, body.getMatterSubsystem()), body_(body),
+          torque_(finite("torque", torque)) {}
+    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
+                   Vector&) const override {
         body_.applyBodyTorque(state, torque_, bodyForces);
     }
 
@@ -121,28 +145,51 @@ private:
 
 } // namespace
 
-Force::TwoPointLinearSpring::TwoPointLinearSpring(GeneralForceSubsystem& forces, const MobilizedBody& body1, const Vec3& station1,
-                                                  const MobilizedBody& body2, const Vec3& station2, Real k, Real restLength)
-    : Force(forces, std::make_unique<TwoPointSpring>(forces, Station{body1, station1}, Station{body2, station2}, k, restLength)) {}
+Force::TwoPointLinearSpring::TwoPointLinearSpring(GeneralForceSubsystem& forces,
+                                                  const MobilizedBody& body1, const Vec3& station1,
+                                                  const MobilizedBody& body2, const Vec3& station2,
+                                                  Real k, Real restLength)
+    : Force(forces, std::make_unique<TwoPointSpring>(forces, Station{body1, station1},
+                                                     Station{body2, station2}, k, restLength)) {}
 
-Force::TwoPointLinearDamper::TwoPointLinearDamper(GeneralForceSubsystem& forces, const MobilizedBody& body1, const Vec3& station1,
-                                                  const MobilizedBody& body2, const Vec3& station2, Real damping)
-    : Force(forces, std::make_unique<TwoPointDamper>(forces, Station{body1, station1}, Station{body2, station2}, damping)) {}
+Force::TwoPointLinearDamper::TwoPointLinearDamper(GeneralForceSubsystem& forces,
+                                                  const MobilizedBody& body1, const Vec3& station1,
+                                                  const MobilizedBody& body2, const Vec3& station2,
+                                                  Real damping)
+    : Force(forces, std::make_unique<TwoPointDamper>(forces, Station{body1, station1},
+                                                     Station{body2, station2}, damping)) {}
 
-Force::TwoPointConstantForce::TwoPointConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body1, const Vec3& station1,
-                                                    const MobilizedBody& body2, const Vec3& station2, Real force)
-    : Force(forces, std::make_unique<TwoPointPush>(forces, Station{body1, station1}, Station{body2, station2}, force)) {}
+Force::TwoPointConstantForce::TwoPointConstantForce(GeneralForceSubsystem& forces,
+                                                    const MobilizedBody& body1,
+                                                    const Vec3& station1,
+                                                    const MobilizedBody& body2,
+                                                    const Vec3& station2, Real force)
+    : Force(forces, std::make_unique<TwoPointPush>(forces, Station{body1, station1},
+                                                   Station{body2, station2}, force)) {}
 
-Force::ConstantForce::ConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body, const Vec3& station, const Vec3& force_G)
-    : Force(forces, std::make_unique<ConstantForceElement>(forces, Station{body, station}, force_G)) {}
+Force::ConstantForce::ConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body,
+                                    const Vec3& station, const Vec3& force_G)
+    : Force(forces,
+            std::make_unique<ConstantForceElement>(forces, Station{body, station}, force_G)) {}
 
-Force::ConstantTorque::ConstantTorque(GeneralForceSubsystem& forces, const MobilizedBody& body, const Vec3& torque_G)
+Force::ConstantTorque::ConstantTorque(GeneralForceSubsystem& forces, const MobilizedBody& body,
+                                      const Vec3& torque_G)
     : Force(forces, std::make_unique<ConstantTorqueElement>(forces, body, torque_G)) {}
 
-bool Force::TwoPointLinearSpring::isInstanceOf(const Force& handle) { return holds<TwoPointSpring>(handle); }
-bool Force::TwoPointLinearDamper::isInstanceOf(const Force& handle) { return holds<TwoPointDamper>(handle); }
-bool Force::TwoPointConstantForce::isInstanceOf(const Force& handle) { return holds<TwoPointPush>(handle); }
-bool Force::ConstantForce::isInstanceOf(const Force& handle) { return holds<ConstantForceElement>(handle); }
-bool Force::ConstantTorque::isInstanceOf(const Force& handle) { return holds<ConstantTorqueElement>(handle); }
+bool Force::TwoPointLinearSpring::isInstanceOf(const Force& handle) {
+    return holds<TwoPointSpring>(handle);
+}
+bool Force::TwoPointLinearDamper::isInstanceOf(const Force& handle) {
+    return holds<TwoPointDamper>(handle);
+}
+bool Force::TwoPointConstantForce::isInstanceOf(const Force& handle) {
+    return holds<TwoPointPush>(handle);
+}
+bool Force::ConstantForce::isInstanceOf(const Force& handle) {
+    return holds<ConstantForceElement>(handle);
+}
+bool Force::ConstantTorque::isInstanceOf(const Force& handle) {
+    return holds<ConstantTorqueElement>(handle);
+}
 
 } // namespace SimTK::inline carom_abi

@@ -9,8 +9,9 @@ namespace SimTK::inline carom_abi {
 class Force::TwoPointLinearSpring : public Force {
 public:
     TwoPointLinearSpring() = default;
-    TwoPointLinearSpring(GeneralForceSubsystem& forces, const MobilizedBody& body1, const Vec3& station1, const MobilizedBody& body2,
-                         const Vec3& station2, Real k, Real restLength);
+    TwoPointLinearSpring(GeneralForceSubsystem& forces, const MobilizedBody& body1,
+                         const Vec3& station1, const MobilizedBody& body2, const Vec3& station2,
+                         Real k, Real restLength);
     CAROM_DOWNCASTS(TwoPointLinearSpring, Force)
 };
 
@@ -18,8 +19,9 @@ public:
 class Force::TwoPointLinearDamper : public Force {
 public:
     TwoPointLinearDamper() = default;
-    TwoPointLinearDamper(GeneralForceSubsystem& forces, const MobilizedBody& body1, const Vec3& station1, const MobilizedBody& body2,
-                         const Vec3& station2, Real damping);
+    TwoPointLinearDamper(GeneralForceSubsystem& forces, const MobilizedBody& body1,
+                         const Vec3& station1, const MobilizedBody& body2, const Vec3& station2,
+                         Real damping);
     CAROM_DOWNCASTS(TwoPointLinearDamper, Force)
 };
 
@@ -27,15 +29,17 @@ public:
 class Force::TwoPointConstantForce : public Force {
 public:
     TwoPointConstantForce() = default;
-    TwoPointConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body1, const Vec3& station1, const MobilizedBody& body2,
-                          const Vec3& station2, Real force);
+    TwoPointConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body1,
+                          const Vec3& station1, const MobilizedBody& body2, const Vec3& station2,
+                          Real force);
     CAROM_DOWNCASTS(TwoPointConstantForce, Force)
 };
 
 class Force::ConstantForce : public Force {
 public:
     ConstantForce() = default;
-    ConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body, const Vec3& station, const Vec3& force_G);
+    ConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body, const Vec3& station,
+                  const Vec3& force_G);
     CAROM_DOWNCASTS(ConstantForce, Force)
 };
 

@@ -18,10 +18,13 @@ public:
 
     ForceSet() : Guts("GeneralForceSubsystem", "1") {}
 
-    static ForceSet& of(const GeneralForceSubsystem& handle) { return const_cast<ForceSet&>(static_cast<const ForceSet&>(handle.getRep())); }
+    static ForceSet& of(const GeneralForceSubsystem& handle) {
+        return const_cast<ForceSet&>(static_cast<const ForceSet&>(handle.getRep()));
+    }
 
     const Force& adopt(std::unique_ptr<ForceElement> element) {
-        if (!element) failArgument("The Implementation of a Force::Custom is null. Pass one made with new.");
+        if (!element)
+            failArgument("The Implementation of a Force::Custom is null. Pass one made with new.");
         invalidateSubsystemTopologyCache();
         Force& handle = handles.emplace_back();
         handle.set_ = this;
@@ -30,10 +33,15 @@ public:
         return handle;
     }
 
-    const Flags& disabled(const State& state) const { return valueAs<Flags>(getDiscreteVariable(state, disabled_)); }
-    Flags& updDisabled(State& state) const { return valueAs<Flags>(updDiscreteVariable(state, disabled_)); }
+    const Flags& disabled(const State& state) const {
+        return valueAs<Flags>(getDiscreteVariable(state, disabled_));
+    }
+    Flags& updDisabled(State& state) const {
+        return valueAs<Flags>(updDiscreteVariable(state, disabled_));
+    }
 
-    void sumForces(const State& state, ArrayViewConst_<ForceIndex> indices, Vector_<SpatialVec>& bodyForces, Vector& mobilityForces) const {
+    void sumForces(const State& state, ArrayViewConst_<ForceIndex> indices,
+                   Vector_<SpatialVec>& bodyForces, Vector& mobilityForces) const {
         const Flags& isDisabled = disabled(state);
         const Tree& tree = matter_->tree(state);
         bodyForces.resize(tree.size());
@@ -42,12 +50,15 @@ public:
         mobilityForces.setToZero();
         Vector_<Vec3> noParticles;
         for (const ForceIndex index : indices)
-            if (!isDisabled.at(index)) entries[index].element->calcForce(state, bodyForces, noParticles, mobilityForces);
+            if (!isDisabled.at(index))
+                entries[index].element->calcForce(state, bodyForces, noParticles, mobilityForces);
     }
 
     Real calcPotentialEnergy(const State& state) const override {
         Real energy = 0;
-        forEachEnabled(state, all_, [&](const ForceElement& element) { energy += element.calcPotentialEnergy(state); });
+        forEachEnabled(state, all_, [&](const ForceElement& element) {
+            energy += element.calcPotentialEnergy(state);
+        });
         return energy;
     }
 
@@ -57,8 +68,10 @@ public:
         for (const ForceIndex& index : all_) {
             sumForces(state, {&index, &index + 1}, bodyForces, mobilityForces);
             if (!bodyForces.isFinite() || !mobilityForces.isFinite())
-                return fmt::format("force element {} ({}) gives a force that is {}", int(index), entries[index].element->getTypeName(),
-                                   isNaN(bodyForces.norm() + mobilityForces.norm()) ? "NaN" : "infinite");
+                return fmt::format("force element {} ({}) gives a force that is {}", int(index),
+                                   entries[index].element->getTypeName(),
+                                   isNaN(bodyForces.norm() + mobilityForces.norm()) ? "NaN"
+                                                                                    : "infinite");
         }
         return {};
     }
@@ -67,7 +80,9 @@ public:
     std::deque<Force> handles; // Users keep references to these.
 
 private:
-    template <class Visit> void forEachEnabled(const State& state, const std::vector<ForceIndex>& indices, Visit visit) const {
+    template <class Visit>
+    void forEachEnabled(const State& state, const std::vector<ForceIndex>& indices,
+                        Visit visit) const {
         if (indices.empty()) return;
         const Flags& isDisabled = disabled(state);
         for (const ForceIndex index : indices)
@@ -75,7 +90,8 @@ private:
     }
 
     int notify(const State& state, void (ForceElement::*realize)(const State&) const) const {
-        forEachEnabled(state, staged_, [&](const ForceElement& element) { (element.*realize)(state); });
+        forEachEnabled(state, staged_,
+                       [&](const ForceElement& element) { (element.*realize)(state); });
         return 0;
     }
 
@@ -101,9 +117,15 @@ private:
         updZDot(state).setToZero(); // The variables of a disabled element stand still.
         return notify(state, &ForceElement::realizeInstance);
     }
-    int realizeSubsystemTimeImpl(const State& s) const override { return notify(s, &ForceElement::realizeTime); }
-    int realizeSubsystemPositionImpl(const State& s) const override { return notify(s, &ForceElement::realizePosition); }
-    int realizeSubsystemVelocityImpl(const State& s) const override { return notify(s, &ForceElement::realizeVelocity); }
+    int realizeSubsystemTimeImpl(const State& s) const override {
+        return notify(s, &ForceElement::realizeTime);
+    }
+    int realizeSubsystemPositionImpl(const State& s) const override {
+        return notify(s, &ForceElement::realizePosition);
+    }
+    int realizeSubsystemVelocityImpl(const State& s) const override {
+        return notify(s, &ForceElement::realizeVelocity);
+    }
     int realizeSubsystemDynamicsImpl(const State& state) const override {
         MatterCache& sums = matter_->cache(state, Stage::Dynamics, "GeneralForceSubsystem");
         forEachEnabled(state, all_, [&](const ForceElement& element) {
@@ -111,11 +133,21 @@ private:
         });
         return notify(state, &ForceElement::realizeDynamics);
     }
-    int realizeSubsystemAccelerationImpl(const State& s) const override { return notify(s, &ForceElement::realizeAcceleration); }
-    int realizeSubsystemReportImpl(const State& s) const override { return notify(s, &ForceElement::realizeReport); }
-    int calcDecorativeGeometryAndAppendImpl(const State& state, Stage stage, Array_<DecorativeGeometry>& geometry) const override {
-        forEachEnabled(state, all_, [&](const ForceElement& element) { element.calcDecorativeGeometryAndAppend(state, stage, geometry); });
+    int realizeSubsystemAccelerationImpl(const State& s) const override {
+        return notify(s, &ForceElement::realizeAcceleration);
+    }
+    int realizeSubsystemReportImpl(const State& s) const override {
+        return notify(s, &ForceElement::realizeReport);
+    }
+    int calcDecorativeGeometryAndAppendImpl(const State& state, Stage stage,
+                                            Array_<DecorativeGeometry>& geometry) const override {
+        forEachEnabled(state, all_, [&](const ForceElement& element) {
+            element.calcDecorativeGeometryAndAppend(state, stage, geometry);
+        });
         return 0;
+    }
+    bool isIdleAtImpl(Stage stage) const override {
+        return staged_.empty() && stage != Stage::Dynamics;
     }
     std::uint64_t hashStructureImpl() const override { return entries.size(); }
 
@@ -130,16 +162,20 @@ namespace {
 
 class LambdaForce final : public Force::Custom::Implementation {
 public:
-    LambdaForce(std::function<void(const State&, AppliedForces&)> apply, std::function<Real(const State&)> energy)
+    LambdaForce(std::function<void(const State&, AppliedForces&)> apply,
+                std::function<Real(const State&)> energy)
         : apply_(std::move(apply)), energy_(std::move(energy)) {
         if (!apply_) failArgument("The function given to addForce is empty. Pass a function.");
     }
 
-    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&, Vector& mobilityForces) const override {
+    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
+                   Vector& mobilityForces) const override {
         AppliedForces applied(state, bodyForces, mobilityForces);
         apply_(state, applied);
     }
-    Real calcPotentialEnergy(const State& state) const override { return energy_ ? energy_(state) : 0; }
+    Real calcPotentialEnergy(const State& state) const override {
+        return energy_ ? energy_(state) : 0;
+    }
     bool needsRealizeCalls() const override { return false; }
     std::string getTypeName() const override { return "made by addForce"; }
 
@@ -152,16 +188,19 @@ private:
 
 } // namespace carom::detail
 
-SimTK::Force carom::addForce(GeneralForceSubsystem& forces, std::function<void(const State&, AppliedForces&)> apply,
-                      std::function<Real(const State&)> potentialEnergy) {
-    return Force::Custom(forces, std::make_unique<detail::LambdaForce>(std::move(apply), std::move(potentialEnergy)));
+SimTK::Force carom::addForce(GeneralForceSubsystem& forces,
+                             std::function<void(const State&, AppliedForces&)> apply,
+                             std::function<Real(const State&)> potentialEnergy) {
+    return Force::Custom(forces, std::make_unique<detail::LambdaForce>(std::move(apply),
+                                                                       std::move(potentialEnergy)));
 }
 
 namespace SimTK::inline carom_abi {
 
 using carom::detail::ForceSet;
 
-Force::Force(GeneralForceSubsystem& forces, std::unique_ptr<carom::ForceElement> element) : Force(ForceSet::of(forces).adopt(std::move(element))) {}
+Force::Force(GeneralForceSubsystem& forces, std::unique_ptr<carom::ForceElement> element)
+    : Force(ForceSet::of(forces).adopt(std::move(element))) {}
 
 ForceSet& Force::set() const {
     if (!set_) carom::detail::failEmptyHandle("Force");
@@ -171,11 +210,19 @@ ForceSet& Force::set() const {
 const carom::ForceElement& Force::anyElement() const { return *set().entries[index_].element; }
 void Force::invalidateTopology() { set().invalidateSubsystemTopologyCache(); }
 
-const GeneralForceSubsystem& Force::getForceSubsystem() const { return static_cast<const GeneralForceSubsystem&>(set().getOwnerSubsystemHandle()); }
+const GeneralForceSubsystem& Force::getForceSubsystem() const {
+    return static_cast<const GeneralForceSubsystem&>(set().getOwnerSubsystemHandle());
+}
 
-void Force::disable(State& state) const { getForceSubsystem().setForceIsDisabled(state, index_, true); }
-void Force::enable(State& state) const { getForceSubsystem().setForceIsDisabled(state, index_, false); }
-bool Force::isDisabled(const State& state) const { return getForceSubsystem().isForceDisabled(state, index_); }
+void Force::disable(State& state) const {
+    getForceSubsystem().setForceIsDisabled(state, index_, true);
+}
+void Force::enable(State& state) const {
+    getForceSubsystem().setForceIsDisabled(state, index_, false);
+}
+bool Force::isDisabled(const State& state) const {
+    return getForceSubsystem().isForceDisabled(state, index_);
+}
 bool Force::isDisabledByDefault() const { return set().entries[index_].isDisabledByDefault; }
 
 void Force::setDisabledByDefault(bool disabled) {
@@ -183,12 +230,15 @@ void Force::setDisabledByDefault(bool disabled) {
     set().entries[index_].isDisabledByDefault = disabled;
 }
 
-void Force::calcForceContribution(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>& particleForces, Vector& mobilityForces) const {
+void Force::calcForceContribution(const State& state, Vector_<SpatialVec>& bodyForces,
+                                  Vector_<Vec3>& particleForces, Vector& mobilityForces) const {
     particleForces.clear();
     set().sumForces(state, {&index_, &index_ + 1}, bodyForces, mobilityForces);
 }
 
-Real Force::calcPotentialEnergyContribution(const State& state) const { return isDisabled(state) ? 0 : anyElement().calcPotentialEnergy(state); }
+Real Force::calcPotentialEnergyContribution(const State& state) const {
+    return isDisabled(state) ? 0 : anyElement().calcPotentialEnergy(state);
+}
 
 bool Force::Custom::isInstanceOf(const Force& handle) { return holds<Implementation>(handle); }
 
@@ -198,7 +248,9 @@ bool GeneralForceSubsystem::isInstanceOf(const Subsystem& handle) {
     return handle.hasGuts() && dynamic_cast<const ForceSet*>(&handle.getSubsystemGuts()) != nullptr;
 }
 
-int GeneralForceSubsystem::getNumForces() const { return static_cast<int>(ForceSet::of(*this).entries.size()); }
+int GeneralForceSubsystem::getNumForces() const {
+    return static_cast<int>(ForceSet::of(*this).entries.size());
+}
 
 const Force& GeneralForceSubsystem::getForce(ForceIndex index) const {
     carom::detail::requireIndex("GeneralForceSubsystem::getForce", index, getNumForces());
@@ -209,11 +261,15 @@ bool GeneralForceSubsystem::isForceDisabled(const State& state, ForceIndex index
     return ForceSet::of(*this).disabled(state)[getForce(index).getForceIndex()];
 }
 
-void GeneralForceSubsystem::setForceIsDisabled(State& state, ForceIndex index, bool disabled) const {
-    if (isForceDisabled(state, index) != disabled) ForceSet::of(*this).updDisabled(state)[index] = disabled;
+void GeneralForceSubsystem::setForceIsDisabled(State& state, ForceIndex index,
+                                               bool disabled) const {
+    if (isForceDisabled(state, index) != disabled)
+        ForceSet::of(*this).updDisabled(state)[index] = disabled;
 }
 
-void GeneralForceSubsystem::calcForceContributionsSum(const State& state, const Array_<ForceIndex>& indices, Vector_<SpatialVec>& bodyForces,
+void GeneralForceSubsystem::calcForceContributionsSum(const State& state,
+                                                      const Array_<ForceIndex>& indices,
+                                                      Vector_<SpatialVec>& bodyForces,
                                                       Vector& mobilityForces) const {
     ForceSet::of(*this).sumForces(state, indices, bodyForces, mobilityForces);
 }

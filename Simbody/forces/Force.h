@@ -23,7 +23,8 @@ public:
     virtual ~ForceElement() = default;
 
     /// Adds to the arrays. Body forces are expressed in Ground and act at the body origins.
-    virtual void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>& particleForces, Vector& mobilityForces) const = 0;
+    virtual void calcForce(const State& state, Vector_<SpatialVec>& bodyForces,
+                           Vector_<Vec3>& particleForces, Vector& mobilityForces) const = 0;
     virtual Real calcPotentialEnergy(const State& state) const = 0;
     /// Hints that Simbody takes. Carom evaluates every force afresh, in order.
     virtual bool dependsOnlyOnPositions() const { return false; }
@@ -38,7 +39,8 @@ public:
     virtual void realizeDynamics(const State&) const {}
     virtual void realizeAcceleration(const State&) const {}
     virtual void realizeReport(const State&) const {}
-    virtual void calcDecorativeGeometryAndAppend(const State&, Stage, Array_<DecorativeGeometry>&) const {}
+    virtual void calcDecorativeGeometryAndAppend(const State&, Stage,
+                                                 Array_<DecorativeGeometry>&) const {}
 
     /// False spares the element the calls from realizeTime on, when they do nothing.
     virtual bool needsRealizeCalls() const { return true; }
@@ -84,20 +86,24 @@ public:
     bool isDisabledByDefault() const;
 
     /// Sizes the arrays, and sets them to this element's forces, or to zero if it is disabled.
-    void calcForceContribution(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>& particleForces, Vector& mobilityForces) const;
+    void calcForceContribution(const State& state, Vector_<SpatialVec>& bodyForces,
+                               Vector_<Vec3>& particleForces, Vector& mobilityForces) const;
     Real calcPotentialEnergyContribution(const State& state) const;
 
 protected:
     Force(GeneralForceSubsystem& forces, std::unique_ptr<carom::ForceElement> element);
 
-    template <class Element = carom::ForceElement> const Element& element() const { return static_cast<const Element&>(anyElement()); }
+    template <class Element = carom::ForceElement> const Element& element() const {
+        return static_cast<const Element&>(anyElement());
+    }
     /// Invalidates the topology.
     template <class Element = carom::ForceElement> Element& updElement() {
         invalidateTopology();
         return const_cast<Element&>(element<Element>());
     }
     template <class Element> static bool holds(const Force& handle) {
-        return !handle.isEmptyHandle() && dynamic_cast<const Element*>(&handle.anyElement()) != nullptr;
+        return !handle.isEmptyHandle() &&
+               dynamic_cast<const Element*>(&handle.anyElement()) != nullptr;
     }
 
 private:
@@ -116,8 +122,10 @@ public:
     class Implementation : public carom::ForceElement {};
 
     Custom() = default;
-    Custom(GeneralForceSubsystem& forces, Implementation* implementation) : Custom(forces, std::unique_ptr<Implementation>(implementation)) {}
-    Custom(GeneralForceSubsystem& forces, std::unique_ptr<Implementation> implementation) : Force(forces, std::move(implementation)) {}
+    Custom(GeneralForceSubsystem& forces, Implementation* implementation)
+        : Custom(forces, std::unique_ptr<Implementation>(implementation)) {}
+    Custom(GeneralForceSubsystem& forces, std::unique_ptr<Implementation> implementation)
+        : Force(forces, std::move(implementation)) {}
     CAROM_DOWNCASTS(Custom, Force)
 
     const Implementation& getImplementation() const { return element<Implementation>(); }
@@ -129,17 +137,22 @@ class GeneralForceSubsystem : public ForceSubsystem {
 public:
     /// Not yet part of a System; see MultibodySystem::addForceSubsystem.
     GeneralForceSubsystem();
-    explicit GeneralForceSubsystem(MultibodySystem& system) : GeneralForceSubsystem() { system.addForceSubsystem(*this); }
+    explicit GeneralForceSubsystem(MultibodySystem& system) : GeneralForceSubsystem() {
+        system.addForceSubsystem(*this);
+    }
     CAROM_DOWNCASTS(GeneralForceSubsystem, Subsystem)
 
-    const MultibodySystem& getMultibodySystem() const { return MultibodySystem::downcast(getSystem()); }
+    const MultibodySystem& getMultibodySystem() const {
+        return MultibodySystem::downcast(getSystem());
+    }
     int getNumForces() const;
     const Force& getForce(ForceIndex index) const;
     Force& updForce(ForceIndex index) { return const_cast<Force&>(getForce(index)); }
     bool isForceDisabled(const State& state, ForceIndex index) const;
     void setForceIsDisabled(State& state, ForceIndex index, bool disabled) const;
     /// Sizes the arrays, and sets them to the sum over those of the elements that are enabled.
-    void calcForceContributionsSum(const State& state, const Array_<ForceIndex>& indices, Vector_<SpatialVec>& bodyForces, Vector& mobilityForces) const;
+    void calcForceContributionsSum(const State& state, const Array_<ForceIndex>& indices,
+                                   Vector_<SpatialVec>& bodyForces, Vector& mobilityForces) const;
 };
 
 } // namespace SimTK::inline carom_abi
@@ -155,8 +168,12 @@ public:
     void addAtStation(const MobilizedBody& body, const Vec3& station, const Vec3& force_G) {
         body.applyForceToBodyPoint(*state_, station, force_G, *bodyForces_);
     }
-    void addTorque(const MobilizedBody& body, const Vec3& torque_G) { body.applyBodyTorque(*state_, torque_G, *bodyForces_); }
-    void addAtMobility(const MobilizedBody& body, int which, Real force) { body.applyOneMobilityForce(*state_, which, force, *mobilityForces_); }
+    void addTorque(const MobilizedBody& body, const Vec3& torque_G) {
+        body.applyBodyTorque(*state_, torque_G, *bodyForces_);
+    }
+    void addAtMobility(const MobilizedBody& body, int which, Real force) {
+        body.applyOneMobilityForce(*state_, which, force, *mobilityForces_);
+    }
 
 private:
     const State* state_;
@@ -164,8 +181,10 @@ private:
     Vector* mobilityForces_;
 };
 
-/// Adds a force element made from a lambda, and from another for its potential energy if it has any.
-Force addForce(GeneralForceSubsystem& forces, std::function<void(const State&, AppliedForces&)> apply,
+/// Adds a force element made from a lambda, and from another for its potential energy if it has
+/// any.
+Force addForce(GeneralForceSubsystem& forces,
+               std::function<void(const State&, AppliedForces&)> apply,
                std::function<Real(const State&)> potentialEnergy = {});
 
 } // namespace carom

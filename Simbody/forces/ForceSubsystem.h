@@ -7,7 +7,8 @@ namespace SimTK::inline carom_abi {
 
 class ForceSubsystem : public Subsystem {
 public:
-    /// Adds to MultibodySystem::updRigidBodyForces and updMobilityForces while it realizes Dynamics.
+    /// Adds to MultibodySystem::updRigidBodyForces and updMobilityForces while it realizes
+    /// Dynamics.
     class Guts : public Subsystem::Guts {
     public:
         using Subsystem::Guts::Guts;

@@ -5,23 +5,30 @@
 
 namespace SimTK::inline carom_abi {
 
-/// Gravity whose parameters are in the State. A body's potential energy is m g (height - zeroHeight).
+/// Gravity whose parameters are in the State. A body's potential energy is m g (height -
+/// zeroHeight).
 class Force::Gravity : public Force {
 public:
     Gravity() = default;
-    Gravity(GeneralForceSubsystem& forces, const SimbodyMatterSubsystem& matter, const UnitVec3& down, Real g, Real zeroHeight = 0);
-    Gravity(GeneralForceSubsystem& forces, const SimbodyMatterSubsystem& matter, const Vec3& gravity);
+    Gravity(GeneralForceSubsystem& forces, const SimbodyMatterSubsystem& matter,
+            const UnitVec3& down, Real g, Real zeroHeight = 0);
+    Gravity(GeneralForceSubsystem& forces, const SimbodyMatterSubsystem& matter,
+            const Vec3& gravity);
     /// Opposite to the System's up direction.
     Gravity(GeneralForceSubsystem& forces, const SimbodyMatterSubsystem& matter, Real g);
     CAROM_DOWNCASTS(Gravity, Force)
 
     Gravity& setDefaultGravityVector(const Vec3& gravity);
     Gravity& setDefaultDownDirection(const UnitVec3& down);
-    Gravity& setDefaultDownDirection(const Vec3& down) { return setDefaultDownDirection(UnitVec3(down)); }
+    Gravity& setDefaultDownDirection(const Vec3& down) {
+        return setDefaultDownDirection(UnitVec3(down));
+    }
     Gravity& setDefaultMagnitude(Real g);
     Gravity& setDefaultZeroHeight(Real height);
     Gravity& setDefaultBodyIsExcluded(MobilizedBodyIndex body, bool excluded);
-    Vec3 getDefaultGravityVector() const { return getDefaultMagnitude() * getDefaultDownDirection(); }
+    Vec3 getDefaultGravityVector() const {
+        return getDefaultMagnitude() * getDefaultDownDirection();
+    }
     const UnitVec3& getDefaultDownDirection() const;
     Real getDefaultMagnitude() const;
     Real getDefaultZeroHeight() const;
@@ -29,11 +36,15 @@ public:
 
     const Gravity& setGravityVector(State& state, const Vec3& gravity) const;
     const Gravity& setDownDirection(State& state, const UnitVec3& down) const;
-    const Gravity& setDownDirection(State& state, const Vec3& down) const { return setDownDirection(state, UnitVec3(down)); }
+    const Gravity& setDownDirection(State& state, const Vec3& down) const {
+        return setDownDirection(state, UnitVec3(down));
+    }
     const Gravity& setMagnitude(State& state, Real g) const;
     const Gravity& setZeroHeight(State& state, Real height) const;
     const Gravity& setBodyIsExcluded(State& state, MobilizedBodyIndex body, bool excluded) const;
-    Vec3 getGravityVector(const State& state) const { return getMagnitude(state) * getDownDirection(state); }
+    Vec3 getGravityVector(const State& state) const {
+        return getMagnitude(state) * getDownDirection(state);
+    }
     const UnitVec3& getDownDirection(const State& state) const;
     Real getMagnitude(const State& state) const;
     Real getZeroHeight(const State& state) const;
@@ -54,7 +65,8 @@ public:
 class Force::UniformGravity : public Force {
 public:
     UniformGravity() = default;
-    UniformGravity(GeneralForceSubsystem& forces, const SimbodyMatterSubsystem& matter, const Vec3& gravity, Real zeroHeight = 0);
+    UniformGravity(GeneralForceSubsystem& forces, const SimbodyMatterSubsystem& matter,
+                   const Vec3& gravity, Real zeroHeight = 0);
     CAROM_DOWNCASTS(UniformGravity, Force)
 
     Vec3 getGravity() const;

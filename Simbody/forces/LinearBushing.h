@@ -6,14 +6,16 @@
 namespace SimTK::inline carom_abi {
 
 /// Joins frame F on one body to frame M on another. Its coordinates q are the body-fixed x-y-z
-/// angles of M in F, and then the position of M in F; along each it exerts -k q - c qdot. The second
-/// angle must stay clear of a right angle. Its parameters invalidate Instance.
+/// angles of M in F, and then the position of M in F; along each it exerts -k q - c qdot. The
+/// second angle must stay clear of a right angle. Its parameters invalidate Instance.
 class Force::LinearBushing : public Force {
 public:
     LinearBushing() = default;
-    LinearBushing(GeneralForceSubsystem& forces, const MobilizedBody& body1, const Transform& X_B1F, const MobilizedBody& body2,
-                  const Transform& X_B2M, const Vec6& stiffness, const Vec6& damping);
-    LinearBushing(GeneralForceSubsystem& forces, const MobilizedBody& body1, const MobilizedBody& body2, const Vec6& stiffness, const Vec6& damping)
+    LinearBushing(GeneralForceSubsystem& forces, const MobilizedBody& body1, const Transform& X_B1F,
+                  const MobilizedBody& body2, const Transform& X_B2M, const Vec6& stiffness,
+                  const Vec6& damping);
+    LinearBushing(GeneralForceSubsystem& forces, const MobilizedBody& body1,
+                  const MobilizedBody& body2, const Vec6& stiffness, const Vec6& damping)
         : LinearBushing(forces, body1, Transform(), body2, Transform(), stiffness, damping) {}
     CAROM_DOWNCASTS(LinearBushing, Force)
 

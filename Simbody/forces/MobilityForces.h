@@ -9,7 +9,8 @@ namespace SimTK::inline carom_abi {
 class Force::MobilityLinearSpring : public Force {
 public:
     MobilityLinearSpring() = default;
-    MobilityLinearSpring(GeneralForceSubsystem& forces, const MobilizedBody& body, int whichQ, Real k, Real qZero);
+    MobilityLinearSpring(GeneralForceSubsystem& forces, const MobilizedBody& body, int whichQ,
+                         Real k, Real qZero);
     CAROM_DOWNCASTS(MobilityLinearSpring, Force)
 
     MobilityLinearSpring& setDefaultStiffness(Real k);
@@ -26,7 +27,8 @@ public:
 class Force::MobilityLinearDamper : public Force {
 public:
     MobilityLinearDamper() = default;
-    MobilityLinearDamper(GeneralForceSubsystem& forces, const MobilizedBody& body, int whichU, Real damping);
+    MobilityLinearDamper(GeneralForceSubsystem& forces, const MobilizedBody& body, int whichU,
+                         Real damping);
     CAROM_DOWNCASTS(MobilityLinearDamper, Force)
 
     MobilityLinearDamper& setDefaultDamping(Real damping);
@@ -39,8 +41,9 @@ public:
 class Force::MobilityLinearStop : public Force {
 public:
     MobilityLinearStop() = default;
-    MobilityLinearStop(GeneralForceSubsystem& forces, const MobilizedBody& body, MobilizerQIndex whichQ, Real k, Real d,
-                       Real lower = -Infinity, Real upper = Infinity);
+    MobilityLinearStop(GeneralForceSubsystem& forces, const MobilizedBody& body,
+                       MobilizerQIndex whichQ, Real k, Real d, Real lower = -Infinity,
+                       Real upper = Infinity);
     CAROM_DOWNCASTS(MobilityLinearStop, Force)
 
     MobilityLinearStop& setDefaultBounds(Real lower, Real upper);
@@ -60,8 +63,10 @@ public:
 class Force::MobilityConstantForce : public Force {
 public:
     MobilityConstantForce() = default;
-    MobilityConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body, int whichU, Real force);
-    MobilityConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body, Real force) : MobilityConstantForce(forces, body, 0, force) {}
+    MobilityConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body, int whichU,
+                          Real force);
+    MobilityConstantForce(GeneralForceSubsystem& forces, const MobilizedBody& body, Real force)
+        : MobilityConstantForce(forces, body, 0, force) {}
     CAROM_DOWNCASTS(MobilityConstantForce, Force)
 
     MobilityConstantForce& setDefaultForce(Real force);
@@ -74,12 +79,16 @@ public:
 class Force::MobilityDiscreteForce : public MobilityConstantForce {
 public:
     MobilityDiscreteForce() = default;
-    MobilityDiscreteForce(GeneralForceSubsystem& forces, const MobilizedBody& body, MobilizerUIndex whichU, Real force = 0)
+    MobilityDiscreteForce(GeneralForceSubsystem& forces, const MobilizedBody& body,
+                          MobilizerUIndex whichU, Real force = 0)
         : MobilityConstantForce(forces, body, whichU, force) {}
-    MobilityDiscreteForce(GeneralForceSubsystem& forces, const MobilizedBody& body, Real force = 0) : MobilityConstantForce(forces, body, force) {}
+    MobilityDiscreteForce(GeneralForceSubsystem& forces, const MobilizedBody& body, Real force = 0)
+        : MobilityConstantForce(forces, body, force) {}
     CAROM_DOWNCASTS(MobilityDiscreteForce, Force)
 
-    MobilityDiscreteForce& setDefaultMobilityForce(Real force) { return setDefaultForce(force), *this; }
+    MobilityDiscreteForce& setDefaultMobilityForce(Real force) {
+        return setDefaultForce(force), *this;
+    }
     Real getDefaultMobilityForce() const { return getDefaultForce(); }
     void setMobilityForce(State& state, Real force) const { setForce(state, force); }
     Real getMobilityForce(const State& state) const { return getForce(state); }

@@ -16,14 +16,19 @@ public:
     Body() = default;
 
     const MassProperties& getDefaultRigidBodyMassProperties() const { return massProperties_; }
-    Body& setDefaultRigidBodyMassProperties(const MassProperties& properties) { return massProperties_ = properties, *this; }
+    Body& setDefaultRigidBodyMassProperties(const MassProperties& properties) {
+        return massProperties_ = properties, *this;
+    }
 
     /// Returns the decoration's index on this body.
     int addDecoration(const Transform& X_BD, const DecorativeGeometry& geometry) {
-        decorations_.push_back(geometry.placedOn(geometry.getBodyId(), X_BD).setIndexOnBody(getNumDecorations()));
+        decorations_.push_back(
+            geometry.placedOn(geometry.getBodyId(), X_BD).setIndexOnBody(getNumDecorations()));
         return getNumDecorations() - 1;
     }
-    int addDecoration(const DecorativeGeometry& geometry) { return addDecoration(Transform(), geometry); }
+    int addDecoration(const DecorativeGeometry& geometry) {
+        return addDecoration(Transform(), geometry);
+    }
     int getNumDecorations() const { return decorations_.size(); }
     const DecorativeGeometry& getDecoration(int i) const { return decorations_.at(i); }
     DecorativeGeometry& updDecoration(int i) { return decorations_.at(i); }

@@ -7,8 +7,26 @@
 
 namespace carom::detail {
 class Mobilizer;
-enum class MobilizerType { Ground, Weld, Pin, Slider, Screw, Universal, Cylinder, BendStretch, Planar, Gimbal, Bushing, Translation,
-                           SphericalCoords, Ball, Ellipsoid, Free, LineOrientation, FreeLine };
+enum class MobilizerType {
+    Ground,
+    Weld,
+    Pin,
+    Slider,
+    Screw,
+    Universal,
+    Cylinder,
+    BendStretch,
+    Planar,
+    Gimbal,
+    Bushing,
+    Translation,
+    SphericalCoords,
+    Ball,
+    Ellipsoid,
+    Free,
+    LineOrientation,
+    FreeLine
+};
 } // namespace carom::detail
 
 namespace SimTK::inline carom_abi {
@@ -57,7 +75,9 @@ public:
     bool isEmptyHandle() const { return mobilizer_ == nullptr; }
     bool isInSubsystem() const { return !isEmptyHandle(); }
     bool isInSameSubsystem(const MobilizedBody& other) const;
-    bool isSameMobilizedBody(const MobilizedBody& other) const { return mobilizer_ && mobilizer_ == other.mobilizer_; }
+    bool isSameMobilizedBody(const MobilizedBody& other) const {
+        return mobilizer_ && mobilizer_ == other.mobilizer_;
+    }
     bool isGround() const { return getMobilizedBodyIndex() == GroundIndex; }
     MobilizedBodyIndex getMobilizedBodyIndex() const;
     operator MobilizedBodyIndex() const { return getMobilizedBodyIndex(); }
@@ -65,28 +85,44 @@ public:
     const MobilizedBody& getBaseMobilizedBody() const;
     int getLevelInMultibodyTree() const;
     const SimbodyMatterSubsystem& getMatterSubsystem() const;
-    SimbodyMatterSubsystem& updMatterSubsystem() { return const_cast<SimbodyMatterSubsystem&>(getMatterSubsystem()); }
+    SimbodyMatterSubsystem& updMatterSubsystem() {
+        return const_cast<SimbodyMatterSubsystem&>(getMatterSubsystem());
+    }
 
     const Body& getBody() const;
     Body& updBody();
     MobilizedBody& setBody(const Body& body) { return updBody() = body, *this; }
-    const MassProperties& getDefaultMassProperties() const { return getBody().getDefaultRigidBodyMassProperties(); }
-    MobilizedBody& setDefaultMassProperties(const MassProperties& m) { return updBody().setDefaultRigidBodyMassProperties(m), *this; }
+    const MassProperties& getDefaultMassProperties() const {
+        return getBody().getDefaultRigidBodyMassProperties();
+    }
+    MobilizedBody& setDefaultMassProperties(const MassProperties& m) {
+        return updBody().setDefaultRigidBodyMassProperties(m), *this;
+    }
     const Transform& getDefaultInboardFrame() const;
     const Transform& getDefaultOutboardFrame() const;
     MobilizedBody& setDefaultInboardFrame(const Transform& X_PF);
     MobilizedBody& setDefaultOutboardFrame(const Transform& X_BM);
-    int addBodyDecoration(const Transform& X_BD, const DecorativeGeometry& geometry) { return updBody().addDecoration(X_BD, geometry); }
-    int addBodyDecoration(const DecorativeGeometry& geometry) { return updBody().addDecoration(geometry); }
+    int addBodyDecoration(const Transform& X_BD, const DecorativeGeometry& geometry) {
+        return updBody().addDecoration(X_BD, geometry);
+    }
+    int addBodyDecoration(const DecorativeGeometry& geometry) {
+        return updBody().addDecoration(geometry);
+    }
     int addInboardDecoration(const Transform& X_FD, const DecorativeGeometry& geometry);
     int addOutboardDecoration(const Transform& X_MD, const DecorativeGeometry& geometry);
 
     const Transform& getInboardFrame(const State&) const { return getDefaultInboardFrame(); }
     const Transform& getOutboardFrame(const State&) const { return getDefaultOutboardFrame(); }
-    const MassProperties& getBodyMassProperties(const State&) const { return getDefaultMassProperties(); }
+    const MassProperties& getBodyMassProperties(const State&) const {
+        return getDefaultMassProperties();
+    }
     Real getBodyMass(const State& s) const { return getBodyMassProperties(s).getMass(); }
-    const Vec3& getBodyMassCenterStation(const State& s) const { return getBodyMassProperties(s).getMassCenter(); }
-    const UnitInertia& getBodyUnitInertiaAboutBodyOrigin(const State& s) const { return getBodyMassProperties(s).getUnitInertia(); }
+    const Vec3& getBodyMassCenterStation(const State& s) const {
+        return getBodyMassProperties(s).getMassCenter();
+    }
+    const UnitInertia& getBodyUnitInertiaAboutBodyOrigin(const State& s) const {
+        return getBodyMassProperties(s).getUnitInertia();
+    }
 
     // The coordinates and speeds of the mobilizer.
 
@@ -134,15 +170,22 @@ public:
     const Vec3& getBodyOriginLocation(const State& s) const { return getBodyTransform(s).p(); }
     const Vec3& getBodyAngularVelocity(const State& s) const { return getBodyVelocity(s)[0]; }
     const Vec3& getBodyOriginVelocity(const State& s) const { return getBodyVelocity(s)[1]; }
-    const Vec3& getBodyAngularAcceleration(const State& s) const { return getBodyAcceleration(s)[0]; }
-    const Vec3& getBodyOriginAcceleration(const State& s) const { return getBodyAcceleration(s)[1]; }
+    const Vec3& getBodyAngularAcceleration(const State& s) const {
+        return getBodyAcceleration(s)[0];
+    }
+    const Vec3& getBodyOriginAcceleration(const State& s) const {
+        return getBodyAcceleration(s)[1];
+    }
 
     // A station is a point fixed on this body, given in its frame.
     Vec3 findStationLocationInGround(const State& s, const Vec3& station) const;
     Vec3 findStationVelocityInGround(const State& s, const Vec3& station) const;
     Vec3 findStationAccelerationInGround(const State& s, const Vec3& station) const;
-    void findStationLocationAndVelocityInGround(const State& s, const Vec3& station, Vec3& location, Vec3& velocity) const;
-    void findStationLocationVelocityAndAccelerationInGround(const State& s, const Vec3& station, Vec3& location, Vec3& velocity, Vec3& acceleration) const;
+    void findStationLocationAndVelocityInGround(const State& s, const Vec3& station, Vec3& location,
+                                                Vec3& velocity) const;
+    void findStationLocationVelocityAndAccelerationInGround(const State& s, const Vec3& station,
+                                                            Vec3& location, Vec3& velocity,
+                                                            Vec3& acceleration) const;
     Vec3 findStationAtGroundPoint(const State& s, const Vec3& point) const;
     Vec3 findMassCenterLocationInGround(const State& s) const;
     Transform findFrameTransformInGround(const State& s, const Transform& X_BF) const;
@@ -158,20 +201,38 @@ public:
     Transform findBodyTransformInAnotherBody(const State& s, const MobilizedBody& A) const;
     SpatialVec findBodyVelocityInAnotherBody(const State& s, const MobilizedBody& A) const;
     SpatialVec findBodyAccelerationInAnotherBody(const State& s, const MobilizedBody& A) const;
-    Rotation findBodyRotationInAnotherBody(const State& s, const MobilizedBody& A) const { return findBodyTransformInAnotherBody(s, A).R(); }
-    Vec3 findBodyOriginLocationInAnotherBody(const State& s, const MobilizedBody& A) const { return findBodyTransformInAnotherBody(s, A).p(); }
-    Vec3 findBodyAngularVelocityInAnotherBody(const State& s, const MobilizedBody& A) const { return findBodyVelocityInAnotherBody(s, A)[0]; }
-    Vec3 findBodyOriginVelocityInAnotherBody(const State& s, const MobilizedBody& A) const { return findBodyVelocityInAnotherBody(s, A)[1]; }
-    Vec3 findBodyAngularAccelerationInAnotherBody(const State& s, const MobilizedBody& A) const { return findBodyAccelerationInAnotherBody(s, A)[0]; }
-    Vec3 findBodyOriginAccelerationInAnotherBody(const State& s, const MobilizedBody& A) const { return findBodyAccelerationInAnotherBody(s, A)[1]; }
-    Vec3 findStationLocationInAnotherBody(const State& s, const Vec3& station, const MobilizedBody& A) const;
-    Vec3 findStationVelocityInAnotherBody(const State& s, const Vec3& station, const MobilizedBody& A) const;
-    Vec3 findStationAccelerationInAnotherBody(const State& s, const Vec3& station, const MobilizedBody& A) const;
+    Rotation findBodyRotationInAnotherBody(const State& s, const MobilizedBody& A) const {
+        return findBodyTransformInAnotherBody(s, A).R();
+    }
+    Vec3 findBodyOriginLocationInAnotherBody(const State& s, const MobilizedBody& A) const {
+        return findBodyTransformInAnotherBody(s, A).p();
+    }
+    Vec3 findBodyAngularVelocityInAnotherBody(const State& s, const MobilizedBody& A) const {
+        return findBodyVelocityInAnotherBody(s, A)[0];
+    }
+    Vec3 findBodyOriginVelocityInAnotherBody(const State& s, const MobilizedBody& A) const {
+        return findBodyVelocityInAnotherBody(s, A)[1];
+    }
+    Vec3 findBodyAngularAccelerationInAnotherBody(const State& s, const MobilizedBody& A) const {
+        return findBodyAccelerationInAnotherBody(s, A)[0];
+    }
+    Vec3 findBodyOriginAccelerationInAnotherBody(const State& s, const MobilizedBody& A) const {
+        return findBodyAccelerationInAnotherBody(s, A)[1];
+    }
+    Vec3 findStationLocationInAnotherBody(const State& s, const Vec3& station,
+                                          const MobilizedBody& A) const;
+    Vec3 findStationVelocityInAnotherBody(const State& s, const Vec3& station,
+                                          const MobilizedBody& A) const;
+    Vec3 findStationAccelerationInAnotherBody(const State& s, const Vec3& station,
+                                              const MobilizedBody& A) const;
     Vec3 findMassCenterLocationInAnotherBody(const State& s, const MobilizedBody& A) const;
-    Vec3 findStationAtAnotherBodyStation(const State& s, const MobilizedBody& A, const Vec3& stationOnA) const;
+    Vec3 findStationAtAnotherBodyStation(const State& s, const MobilizedBody& A,
+                                         const Vec3& stationOnA) const;
     Vec3 findStationAtAnotherBodyOrigin(const State& s, const MobilizedBody& A) const;
-    Vec3 expressVectorInAnotherBodyFrame(const State& s, const Vec3& v_B, const MobilizedBody& A) const;
-    Real calcStationToStationDistance(const State& s, const Vec3& station, const MobilizedBody& A, const Vec3& stationOnA) const;
+    Vec3 expressVectorInAnotherBodyFrame(const State& s, const Vec3& v_B,
+                                         const MobilizedBody& A) const;
+    Real calcStationToStationDistance(const State& s, const Vec3& station, const MobilizedBody& A,
+                                      const Vec3& stationOnA) const;
 
     // What the mobilizer exerts, with any mobility forces included. These need stage Acceleration.
     SpatialVec findMobilizerReactionOnBodyAtMInGround(const State& s) const;
@@ -180,12 +241,16 @@ public:
     SpatialVec findMobilizerReactionOnParentAtOriginInGround(const State& s) const;
 
     // Each adds to the arrays that a force element is given.
-    void applyOneMobilityForce(const State& s, int which, Real force, Vector& mobilityForces) const {
+    void applyOneMobilityForce(const State& s, int which, Real force,
+                               Vector& mobilityForces) const {
         updOneFromUPartition(s, which, mobilityForces) += force;
     }
-    void applyBodyForce(const State& s, const SpatialVec& F_G, Vector_<SpatialVec>& bodyForces) const;
-    void applyBodyTorque(const State& s, const Vec3& torque_G, Vector_<SpatialVec>& bodyForces) const;
-    void applyForceToBodyPoint(const State& s, const Vec3& station, const Vec3& force_G, Vector_<SpatialVec>& bodyForces) const;
+    void applyBodyForce(const State& s, const SpatialVec& F_G,
+                        Vector_<SpatialVec>& bodyForces) const;
+    void applyBodyTorque(const State& s, const Vec3& torque_G,
+                         Vector_<SpatialVec>& bodyForces) const;
+    void applyForceToBodyPoint(const State& s, const Vec3& station, const Vec3& force_G,
+                               Vector_<SpatialVec>& bodyForces) const;
 
     const carom::detail::Mobilizer& mobilizer() const {
         if (!mobilizer_) [[unlikely]]
@@ -194,10 +259,12 @@ public:
     }
 
 protected:
-    MobilizedBody(carom::detail::MobilizerType type, MobilizedBody& parent, const Transform& X_PF, const Body& body,
-                  const Transform& X_BM, Direction direction);
+    MobilizedBody(carom::detail::MobilizerType type, MobilizedBody& parent, const Transform& X_PF,
+                  const Body& body, const Transform& X_BM, Direction direction);
     bool hasType(carom::detail::MobilizerType type) const;
-    static bool hasType(const MobilizedBody& handle, carom::detail::MobilizerType type) { return handle.hasType(type); }
+    static bool hasType(const MobilizedBody& handle, carom::detail::MobilizerType type) {
+        return handle.hasType(type);
+    }
     /// Invalidates the topology.
     carom::detail::Mobilizer& updMobilizer();
 

@@ -7,14 +7,18 @@
 namespace carom::detail {
 
 /// The constructors and typed accessors of a mobilizer. Q and U are Real or a Vec.
-template <class Derived, MobilizerType Type, class Q, class U = Q> class TypedMobilizer : public MobilizedBody {
-    template <class T> static const T& as(const Real* first) { return *reinterpret_cast<const T*>(first); }
+template <class Derived, MobilizerType Type, class Q, class U = Q>
+class TypedMobilizer : public MobilizedBody {
+    template <class T> static const T& as(const Real* first) {
+        return *reinterpret_cast<const T*>(first);
+    }
     template <class T> static T& as(Real* first) { return *reinterpret_cast<T*>(first); }
 
 public:
     // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): the derived classes inherit these.
     TypedMobilizer() = default;
-    TypedMobilizer(MobilizedBody& parent, const Transform& X_PF, const BodyArgument& body, const Transform& X_BM, Direction direction = Forward)
+    TypedMobilizer(MobilizedBody& parent, const Transform& X_PF, const BodyArgument& body,
+                   const Transform& X_BM, Direction direction = Forward)
         : MobilizedBody(Type, parent, X_PF, body.get(), X_BM, direction) {}
     TypedMobilizer(MobilizedBody& parent, const BodyArgument& body, Direction direction = Forward)
         : TypedMobilizer(parent, Transform(), body, Transform(), direction) {}
@@ -25,7 +29,9 @@ public:
         if (!isInstanceOf(handle)) failDowncast("mobilizer of that type");
         return static_cast<const Derived&>(handle);
     }
-    static Derived& updDowncast(MobilizedBody& handle) { return const_cast<Derived&>(downcast(handle)); }
+    static Derived& updDowncast(MobilizedBody& handle) {
+        return const_cast<Derived&>(downcast(handle));
+    }
 
     const Q& getQ(const State& s) const { return as<Q>(qData(s)); }
     const Q& getQDot(const State& s) const { return as<Q>(qDotData(s)); }
@@ -40,17 +46,29 @@ public:
     Rotation getDefaultRotation() const { return defaultTransform().R(); }
     Transform getDefaultTransform() const { return defaultTransform(); }
 
-    Derived& setDefaultInboardFrame(const Transform& X_PF) { return MobilizedBody::setDefaultInboardFrame(X_PF), self(); }
-    Derived& setDefaultOutboardFrame(const Transform& X_BM) { return MobilizedBody::setDefaultOutboardFrame(X_BM), self(); }
+    Derived& setDefaultInboardFrame(const Transform& X_PF) {
+        return MobilizedBody::setDefaultInboardFrame(X_PF), self();
+    }
+    Derived& setDefaultOutboardFrame(const Transform& X_BM) {
+        return MobilizedBody::setDefaultOutboardFrame(X_BM), self();
+    }
     using MobilizedBody::addBodyDecoration;
-    Derived& addBodyDecoration(const Transform& X_BD, const DecorativeGeometry& g) { return MobilizedBody::addBodyDecoration(X_BD, g), self(); }
-    Derived& addInboardDecoration(const Transform& X_FD, const DecorativeGeometry& g) { return MobilizedBody::addInboardDecoration(X_FD, g), self(); }
-    Derived& addOutboardDecoration(const Transform& X_MD, const DecorativeGeometry& g) { return MobilizedBody::addOutboardDecoration(X_MD, g), self(); }
+    Derived& addBodyDecoration(const Transform& X_BD, const DecorativeGeometry& g) {
+        return MobilizedBody::addBodyDecoration(X_BD, g), self();
+    }
+    Derived& addInboardDecoration(const Transform& X_FD, const DecorativeGeometry& g) {
+        return MobilizedBody::addInboardDecoration(X_FD, g), self();
+    }
+    Derived& addOutboardDecoration(const Transform& X_MD, const DecorativeGeometry& g) {
+        return MobilizedBody::addOutboardDecoration(X_MD, g), self();
+    }
 
 protected:
     Derived& self() { return static_cast<Derived&>(*this); }
     /// Sets the part of the default q that begins at `start`.
-    template <class Part> Derived& setDefaultPart(int start, const Part& part) { return as<Part>(updDefaultQData() + start) = part, self(); }
+    template <class Part> Derived& setDefaultPart(int start, const Part& part) {
+        return as<Part>(updDefaultQData() + start) = part, self();
+    }
 };
 
 struct NoCoordinates {};
@@ -61,7 +79,9 @@ namespace SimTK::inline carom_abi {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define CAROM_MOBILIZER(Name, ...)                                                                 \
-    MobilizedBody::Name : public carom::detail::TypedMobilizer<Name, carom::detail::MobilizerType::Name, __VA_ARGS__>
+    MobilizedBody::Name                                                                            \
+        : public carom::detail::TypedMobilizer<Name, carom::detail::MobilizerType::Name,           \
+                                               __VA_ARGS__>
 // NOLINTEND(bugprone-macro-parentheses)
 
 class CAROM_MOBILIZER(Ground, carom::detail::NoCoordinates) {};
@@ -82,8 +102,12 @@ public:
     Real getAngle(const State& s) const { return getQ(s); }
     void setRate(State& s, Real rate) const { setU(s, rate); }
     Real getRate(const State& s) const { return getU(s); }
-    void applyPinTorque(const State& s, Real torque, Vector& mobilityForces) const { applyOneMobilityForce(s, 0, torque, mobilityForces); }
-    Real getAppliedPinTorque(const State& s, const Vector& mobilityForces) const { return getOneFromUPartition(s, 0, mobilityForces); }
+    void applyPinTorque(const State& s, Real torque, Vector& mobilityForces) const {
+        applyOneMobilityForce(s, 0, torque, mobilityForces);
+    }
+    Real getAppliedPinTorque(const State& s, const Vector& mobilityForces) const {
+        return getOneFromUPartition(s, 0, mobilityForces);
+    }
 };
 
 /// Slides along x.
@@ -96,20 +120,25 @@ public:
     Real getLength(const State& s) const { return getQ(s); }
     void setRate(State& s, Real rate) const { setU(s, rate); }
     Real getRate(const State& s) const { return getU(s); }
-    void applyForce(const State& s, Real force, Vector& mobilityForces) const { applyOneMobilityForce(s, 0, force, mobilityForces); }
-    Real getAppliedForce(const State& s, const Vector& mobilityForces) const { return getOneFromUPartition(s, 0, mobilityForces); }
+    void applyForce(const State& s, Real force, Vector& mobilityForces) const {
+        applyOneMobilityForce(s, 0, force, mobilityForces);
+    }
+    Real getAppliedForce(const State& s, const Vector& mobilityForces) const {
+        return getOneFromUPartition(s, 0, mobilityForces);
+    }
 };
 
 /// Turns about z, and slides along it by the pitch for each radian.
 class CAROM_MOBILIZER(Screw, Real) {
 public:
     Screw() = default;
-    Screw(MobilizedBody& parent, const Transform& X_PF, const carom::detail::BodyArgument& body, const Transform& X_BM, Real pitch,
-          Direction direction = Forward)
+    Screw(MobilizedBody& parent, const Transform& X_PF, const carom::detail::BodyArgument& body,
+          const Transform& X_BM, Real pitch, Direction direction = Forward)
         : TypedMobilizer(parent, X_PF, body, X_BM, direction) {
         setDefaultPitch(pitch);
     }
-    Screw(MobilizedBody& parent, const carom::detail::BodyArgument& body, Real pitch, Direction direction = Forward)
+    Screw(MobilizedBody& parent, const carom::detail::BodyArgument& body, Real pitch,
+          Direction direction = Forward)
         : Screw(parent, Transform(), body, Transform(), pitch, direction) {}
     Screw& setDefaultPitch(Real pitch);
     Real getDefaultPitch() const;
@@ -159,7 +188,9 @@ public:
 class CAROM_MOBILIZER(Bushing, Vec6) {
 public:
     using TypedMobilizer::TypedMobilizer;
-    Bushing& setDefaultTransform(const Transform& X) { return setDefaultRotation(X.R()).setDefaultPart(3, X.p()); }
+    Bushing& setDefaultTransform(const Transform& X) {
+        return setDefaultRotation(X.R()).setDefaultPart(3, X.p());
+    }
 };
 
 /// The position of M in F.
@@ -181,9 +212,10 @@ public:
     using TypedMobilizer::TypedMobilizer;
     SphericalCoords() = default;
     /// Each angle is its offset plus or minus its q.
-    SphericalCoords(MobilizedBody& parent, const Transform& X_PF, const carom::detail::BodyArgument& body, const Transform& X_BM,
-                    Real azimuthOffset, bool azimuthNegated, Real zenithOffset, bool zenithNegated, CoordinateAxis radialAxis,
-                    bool radialNegated, Direction direction = Forward);
+    SphericalCoords(MobilizedBody& parent, const Transform& X_PF,
+                    const carom::detail::BodyArgument& body, const Transform& X_BM,
+                    Real azimuthOffset, bool azimuthNegated, Real zenithOffset, bool zenithNegated,
+                    CoordinateAxis radialAxis, bool radialNegated, Direction direction = Forward);
 
     SphericalCoords& setRadialAxis(CoordinateAxis axis);
     SphericalCoords& setNegateAzimuth(bool negate) { return setNegated(0, negate); }
@@ -221,8 +253,8 @@ class CAROM_MOBILIZER(Ellipsoid, Vec4, Vec3) {
 public:
     using TypedMobilizer::TypedMobilizer;
     Ellipsoid() = default;
-    Ellipsoid(MobilizedBody& parent, const Transform& X_PF, const carom::detail::BodyArgument& body, const Transform& X_BM,
-              const Vec3& radii, Direction direction = Forward)
+    Ellipsoid(MobilizedBody& parent, const Transform& X_PF, const carom::detail::BodyArgument& body,
+              const Transform& X_BM, const Vec3& radii, Direction direction = Forward)
         : TypedMobilizer(parent, X_PF, body, X_BM, direction) {
         setDefaultRadii(radii);
     }
@@ -237,7 +269,9 @@ public:
     using TypedMobilizer::TypedMobilizer;
     Free& setDefaultTranslation(const Vec3& p) { return setDefaultPart(4, p); }
     Free& setDefaultQuaternion(const Quaternion& q) { return setDefaultPart(0, q.asVec4()); }
-    Free& setDefaultTransform(const Transform& X) { return setDefaultRotation(X.R()).setDefaultTranslation(X.p()); }
+    Free& setDefaultTransform(const Transform& X) {
+        return setDefaultRotation(X.R()).setDefaultTranslation(X.p());
+    }
     const Vec3& getDefaultTranslation() const { return getDefaultQ().getSubVec<3>(4); }
     Quaternion getDefaultQuaternion() const { return Quaternion(getDefaultQ().getSubVec<4>(0)); }
 };

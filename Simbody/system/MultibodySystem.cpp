@@ -14,16 +14,22 @@ class MultibodyGuts final : public System::Guts {
 public:
     MultibodyGuts() : Guts("MultibodySystem", "1") {}
 
-    static const MultibodyGuts& of(const System& system) { return static_cast<const MultibodyGuts&>(system.getSystemGuts()); }
+    static const MultibodyGuts& of(const System& system) {
+        return static_cast<const MultibodyGuts&>(system.getSystemGuts());
+    }
 
     const Matter& requireMatter() const {
-        if (!matter) carom::detail::fail("The MultibodySystem has no bodies. Construct a SimbodyMatterSubsystem on it.");
+        if (!matter)
+            carom::detail::fail(
+                "The MultibodySystem has no bodies. Construct a SimbodyMatterSubsystem on it.");
         return *matter;
     }
 
     carom::detail::MatterCache& appliedForces(const State& state, Stage stage) const {
         if (stage != Stage::Dynamics)
-            carom::detail::failArgument("Applied forces are summed at stage Dynamics, not {}. Pass Stage::Dynamics.", stage.name());
+            carom::detail::failArgument(
+                "Applied forces are summed at stage Dynamics, not {}. Pass Stage::Dynamics.",
+                stage.name());
         return requireMatter().cache(state, Stage::Dynamics, "Access to the applied forces");
     }
 
@@ -33,18 +39,30 @@ public:
 private:
     int realizeTopologyImpl(State&) const override { return requireMatter(), 0; }
 
-    void projectQImpl(State& state, Vector& qErrorEstimate, const ProjectOptions& options, ProjectResults& results) const override {
+    void projectQImpl(State& state, Vector& qErrorEstimate, const ProjectOptions& options,
+                      ProjectResults& results) const override {
         matter->normalizeQuaternions(state, qErrorEstimate, options, results);
     }
 
-    void multiplyByNImpl(const State& s, const Vector& u, Vector& dq) const override { matter->handle().multiplyByN(s, false, u, dq); }
-    void multiplyByNTransposeImpl(const State& s, const Vector& fq, Vector& fu) const override { matter->handle().multiplyByN(s, true, fq, fu); }
-    void multiplyByNPInvImpl(const State& s, const Vector& dq, Vector& u) const override { matter->handle().multiplyByNInv(s, false, dq, u); }
-    void multiplyByNPInvTransposeImpl(const State& s, const Vector& fu, Vector& fq) const override { matter->handle().multiplyByNInv(s, true, fu, fq); }
+    void multiplyByNImpl(const State& s, const Vector& u, Vector& dq) const override {
+        matter->handle().multiplyByN(s, false, u, dq);
+    }
+    void multiplyByNTransposeImpl(const State& s, const Vector& fq, Vector& fu) const override {
+        matter->handle().multiplyByN(s, true, fq, fu);
+    }
+    void multiplyByNPInvImpl(const State& s, const Vector& dq, Vector& u) const override {
+        matter->handle().multiplyByNInv(s, false, dq, u);
+    }
+    void multiplyByNPInvTransposeImpl(const State& s, const Vector& fu, Vector& fq) const override {
+        matter->handle().multiplyByNInv(s, true, fu, fq);
+    }
 
     std::string describeVariableImpl(const State& state, int yIndex) const override {
         const bool isSpeed = yIndex >= state.getUStart();
-        return matter->describeCoordinate(isSpeed ? yIndex - state.getUStart() - matter->getUStart(state) : yIndex - matter->getQStart(state), isSpeed);
+        return matter->describeCoordinate(isSpeed ? yIndex - state.getUStart() -
+                                                        matter->getUStart(state)
+                                                  : yIndex - matter->getQStart(state),
+                                          isSpeed);
     }
 };
 
@@ -53,12 +71,14 @@ private:
 MultibodySystem::MultibodySystem() { adoptSystemGuts(std::make_unique<MultibodyGuts>()); }
 
 bool MultibodySystem::isInstanceOf(const System& handle) {
-    return handle.hasGuts() && dynamic_cast<const MultibodyGuts*>(&handle.getSystemGuts()) != nullptr;
+    return handle.hasGuts() &&
+           dynamic_cast<const MultibodyGuts*>(&handle.getSystemGuts()) != nullptr;
 }
 
 int MultibodySystem::setMatterSubsystem(SimbodyMatterSubsystem& matter) {
     if (hasMatterSubsystem())
-        carom::detail::failArgument("The MultibodySystem already has a SimbodyMatterSubsystem. Use getMatterSubsystem().");
+        carom::detail::failArgument(
+            "The MultibodySystem already has a SimbodyMatterSubsystem. Use getMatterSubsystem().");
     const SubsystemIndex index = adoptSubsystem(matter);
     static_cast<MultibodyGuts&>(updSystemGuts()).matter = &Matter::of(matter);
     updSystemGuts().realizeFirst(index);
@@ -72,15 +92,20 @@ int MultibodySystem::addForceSubsystem(ForceSubsystem& forces) {
     return index;
 }
 
-bool MultibodySystem::hasMatterSubsystem() const { return MultibodyGuts::of(*this).matter != nullptr; }
+bool MultibodySystem::hasMatterSubsystem() const {
+    return MultibodyGuts::of(*this).matter != nullptr;
+}
 
-const SimbodyMatterSubsystem& MultibodySystem::getMatterSubsystem() const { return MultibodyGuts::of(*this).requireMatter().handle(); }
+const SimbodyMatterSubsystem& MultibodySystem::getMatterSubsystem() const {
+    return MultibodyGuts::of(*this).requireMatter().handle();
+}
 
 Real MultibodySystem::calcPotentialEnergy(const State& state) const {
     const MultibodyGuts& system = MultibodyGuts::of(*this);
     system.requireMatter().cache(state, Stage::Position, "MultibodySystem::calcPotentialEnergy");
     Real energy = 0;
-    for (const ForceSubsystem::Guts* forces : system.forces) energy += forces->calcPotentialEnergy(state);
+    for (const ForceSubsystem::Guts* forces : system.forces)
+        energy += forces->calcPotentialEnergy(state);
     return energy;
 }
 

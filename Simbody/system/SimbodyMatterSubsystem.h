@@ -18,8 +18,12 @@ public:
     CAROM_DOWNCASTS(SimbodyMatterSubsystem, Subsystem)
 
     const MobilizedBody& getMobilizedBody(MobilizedBodyIndex index) const;
-    MobilizedBody& updMobilizedBody(MobilizedBodyIndex index) { return const_cast<MobilizedBody&>(getMobilizedBody(index)); }
-    const MobilizedBody::Ground& getGround() const { return MobilizedBody::Ground::downcast(getMobilizedBody(GroundIndex)); }
+    MobilizedBody& updMobilizedBody(MobilizedBodyIndex index) {
+        return const_cast<MobilizedBody&>(getMobilizedBody(index));
+    }
+    const MobilizedBody::Ground& getGround() const {
+        return MobilizedBody::Ground::downcast(getMobilizedBody(GroundIndex));
+    }
     MobilizedBody::Ground& updGround() { return const_cast<MobilizedBody::Ground&>(getGround()); }
     MobilizedBody::Ground& Ground() { return updGround(); }
     int getNumBodies() const;
@@ -37,8 +41,12 @@ public:
     bool getUseEulerAngles(const State& state) const;
     bool isUsingQuaternion(const State& state, MobilizedBodyIndex body) const;
     int getNumQuaternionsInUse(const State& state) const;
-    void convertToEulerAngles(const State& input, State& output) const { convert(input, output, true); }
-    void convertToQuaternions(const State& input, State& output) const { convert(input, output, false); }
+    void convertToEulerAngles(const State& input, State& output) const {
+        convert(input, output, true);
+    }
+    void convertToQuaternions(const State& input, State& output) const {
+        convert(input, output, false);
+    }
 
     // Sums over all bodies but Ground, expressed in Ground.
     Real calcSystemMass(const State& state) const;
@@ -46,7 +54,9 @@ public:
     Vec3 calcSystemMassCenterVelocityInGround(const State& state) const;
     Vec3 calcSystemMassCenterAccelerationInGround(const State& state) const;
     MassProperties calcSystemMassPropertiesInGround(const State& state) const;
-    Inertia calcSystemCentralInertiaInGround(const State& state) const { return calcSystemMassPropertiesInGround(state).calcCentralInertia(); }
+    Inertia calcSystemCentralInertiaInGround(const State& state) const {
+        return calcSystemMassPropertiesInGround(state).calcCentralInertia();
+    }
     SpatialVec calcSystemMomentumAboutGroundOrigin(const State& state) const;
     SpatialVec calcSystemCentralMomentum(const State& state) const;
     Real calcKineticEnergy(const State& state) const;
@@ -55,11 +65,13 @@ public:
     void calcM(const State& state, Matrix& M) const;
     /// Inverse dynamics: the mobility forces that, with those given, bring about udot. An empty
     /// vector stands for zeros. Needs stage Velocity.
-    void calcResidualForceIgnoringConstraints(const State& state, const Vector& mobilityForces, const Vector_<SpatialVec>& bodyForces,
+    void calcResidualForceIgnoringConstraints(const State& state, const Vector& mobilityForces,
+                                              const Vector_<SpatialVec>& bodyForces,
                                               const Vector& udot, Vector& residual) const;
     /// What each mobilizer exerts on its body, at M. Needs stage Acceleration.
     void calcMobilizerReactionForces(const State& state, Vector_<SpatialVec>& forcesAtM) const;
-    void calcMobilizerReactionForcesUsingFreebodyMethod(const State& state, Vector_<SpatialVec>& forcesAtM) const {
+    void calcMobilizerReactionForcesUsingFreebodyMethod(const State& state,
+                                                        Vector_<SpatialVec>& forcesAtM) const {
         calcMobilizerReactionForces(state, forcesAtM);
     }
     /// Products with the N of qdot = N(q) u, and with its pseudo-inverse. Need stage Position.
@@ -67,13 +79,16 @@ public:
     void multiplyByNInv(const State& state, bool transpose, const Vector& in, Vector& out) const;
 
     // Each adds to the arrays that a force element is given.
-    void addInStationForce(const State& s, MobilizedBodyIndex body, const Vec3& station, const Vec3& force_G, Vector_<SpatialVec>& bodyForces) const {
+    void addInStationForce(const State& s, MobilizedBodyIndex body, const Vec3& station,
+                           const Vec3& force_G, Vector_<SpatialVec>& bodyForces) const {
         getMobilizedBody(body).applyForceToBodyPoint(s, station, force_G, bodyForces);
     }
-    void addInBodyTorque(const State& s, MobilizedBodyIndex body, const Vec3& torque_G, Vector_<SpatialVec>& bodyForces) const {
+    void addInBodyTorque(const State& s, MobilizedBodyIndex body, const Vec3& torque_G,
+                         Vector_<SpatialVec>& bodyForces) const {
         getMobilizedBody(body).applyBodyTorque(s, torque_G, bodyForces);
     }
-    void addInMobilityForce(const State& s, MobilizedBodyIndex body, MobilizerUIndex which, Real force, Vector& mobilityForces) const {
+    void addInMobilityForce(const State& s, MobilizedBodyIndex body, MobilizerUIndex which,
+                            Real force, Vector& mobilityForces) const {
         getMobilizedBody(body).applyOneMobilityForce(s, which, force, mobilityForces);
     }
 

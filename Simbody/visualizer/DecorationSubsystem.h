@@ -15,8 +15,11 @@ struct RubberBand {
     DecorativeLine line;
 
     DecorativeLine inGround(const SimbodyMatterSubsystem& matter, const State& state) const {
-        return DecorativeLine(line).setBodyId(GroundIndex).setEndpoints(matter.getMobilizedBody(body1).findStationLocationInGround(state, station1),
-                                                                        matter.getMobilizedBody(body2).findStationLocationInGround(state, station2));
+        return DecorativeLine(line)
+            .setBodyId(GroundIndex)
+            .setEndpoints(
+                matter.getMobilizedBody(body1).findStationLocationInGround(state, station1),
+                matter.getMobilizedBody(body2).findStationLocationInGround(state, station2));
     }
 };
 
@@ -29,8 +32,10 @@ public:
     explicit DecorationSubsystem(MultibodySystem& system);
     CAROM_DOWNCASTS(DecorationSubsystem, Subsystem)
 
-    void addBodyFixedDecoration(MobilizedBodyIndex body, const Transform& X_BD, const DecorativeGeometry& geometry);
-    void addRubberBandLine(MobilizedBodyIndex body1, const Vec3& station1, MobilizedBodyIndex body2, const Vec3& station2, const DecorativeLine& line);
+    void addBodyFixedDecoration(MobilizedBodyIndex body, const Transform& X_BD,
+                                const DecorativeGeometry& geometry);
+    void addRubberBandLine(MobilizedBodyIndex body1, const Vec3& station1, MobilizedBodyIndex body2,
+                           const Vec3& station2, const DecorativeLine& line);
     /// Adopts the generator, and calls it for the geometry of the stage given.
     void addDecorationGenerator(Stage stage, DecorationGenerator* generator);
 };

@@ -31,22 +31,33 @@ public:
 /// itself, so waiting for more throws.
 class Visualizer::InputSilo : public InputListener {
 public:
-    bool keyPressed(unsigned key, unsigned modifiers) override { return keys_.emplace_back(key, modifiers), true; }
+    bool keyPressed(unsigned key, unsigned modifiers) override {
+        return keys_.emplace_back(key, modifiers), true;
+    }
     bool menuSelected(int menu, int item) override { return picks_.emplace_back(menu, item), true; }
-    bool sliderMoved(int slider, Real value) override { return moves_.emplace_back(slider, value), true; }
+    bool sliderMoved(int slider, Real value) override {
+        return moves_.emplace_back(slider, value), true;
+    }
 
     bool isAnyUserInput() const { return !keys_.empty() || !picks_.empty() || !moves_.empty(); }
     bool takeKeyHit(unsigned& key, unsigned& modifiers) { return take(keys_, key, modifiers); }
     bool takeMenuPick(int& menu, int& item) { return take(picks_, menu, item); }
     bool takeSliderMove(int& slider, Real& value) { return take(moves_, slider, value); }
     void waitForAnyUserInput() const { requireInput(isAnyUserInput(), "any input"); }
-    void waitForKeyHit(unsigned& key, unsigned& modifiers) { requireInput(takeKeyHit(key, modifiers), "a key"); }
-    void waitForMenuPick(int& menu, int& item) { requireInput(takeMenuPick(menu, item), "a menu pick"); }
-    void waitForSliderMove(int& slider, Real& value) { requireInput(takeSliderMove(slider, value), "a slider"); }
+    void waitForKeyHit(unsigned& key, unsigned& modifiers) {
+        requireInput(takeKeyHit(key, modifiers), "a key");
+    }
+    void waitForMenuPick(int& menu, int& item) {
+        requireInput(takeMenuPick(menu, item), "a menu pick");
+    }
+    void waitForSliderMove(int& slider, Real& value) {
+        requireInput(takeSliderMove(slider, value), "a slider");
+    }
     void clear() { keys_.clear(), picks_.clear(), moves_.clear(); }
 
 private:
-    template <class A, class B> static bool take(std::vector<std::pair<A, B>>& queue, A& first, B& second) {
+    template <class A, class B>
+    static bool take(std::vector<std::pair<A, B>>& queue, A& first, B& second) {
         if (queue.empty()) return false;
         first = queue.front().first;
         second = queue.front().second;
@@ -56,7 +67,8 @@ private:
     static void requireInput(bool hasArrived, const char* awaited) {
         if (!hasArrived)
             throw Exception::ErrorCheck(std::string("The program waits for ") + awaited +
-                                        ", but this Visualizer has no window. Remove the wait, or give the InputSilo its input first.");
+                                        ", but this Visualizer has no window. Remove the wait, or "
+                                        "give the InputSilo its input first.");
     }
 
     std::vector<std::pair<unsigned, unsigned>> keys_;

@@ -8,7 +8,8 @@ namespace SimTK::inline carom_abi {
 
 namespace {
 
-template <class T> int adoptInto(Array_<std::shared_ptr<T>, int>& list, T* added, const char* what) {
+template <class T>
+int adoptInto(Array_<std::shared_ptr<T>, int>& list, T* added, const char* what) {
     if (!added) carom::detail::failEmptyHandle(what);
     list.push_back(std::shared_ptr<T>(added));
     return list.size() - 1;
@@ -16,7 +17,8 @@ template <class T> int adoptInto(Array_<std::shared_ptr<T>, int>& list, T* added
 
 } // namespace
 
-Visualizer::Visualizer(const MultibodySystem& system, const Array_<String>&) : scene_(std::make_shared<Scene>()) {
+Visualizer::Visualizer(const MultibodySystem& system, const Array_<String>&)
+    : scene_(std::make_shared<Scene>()) {
     scene_->system = &system;
     scene_->up = system.getUpDirection();
 }
@@ -27,26 +29,39 @@ void Visualizer::report(const State& state) const {
     ++scene_->frames;
 }
 
-void Visualizer::dumpStats(std::ostream& out) const { out << "Visualizer: " << scene_->frames << " frames reported, and none drawn.\n"; }
+void Visualizer::dumpStats(std::ostream& out) const {
+    out << "Visualizer: " << scene_->frames << " frames reported, and none drawn.\n";
+}
 
-int Visualizer::addDecoration(MobilizedBodyIndex body, const Transform& X_BD, const DecorativeGeometry& geometry) {
+int Visualizer::addDecoration(MobilizedBodyIndex body, const Transform& X_BD,
+                              const DecorativeGeometry& geometry) {
     scene_->decorations.push_back(geometry.placedOn(body, X_BD));
     return getNumDecorations() - 1;
 }
 
-int Visualizer::addRubberBandLine(MobilizedBodyIndex body1, const Vec3& station1, MobilizedBodyIndex body2, const Vec3& station2, const DecorativeLine& line) {
+int Visualizer::addRubberBandLine(MobilizedBodyIndex body1, const Vec3& station1,
+                                  MobilizedBodyIndex body2, const Vec3& station2,
+                                  const DecorativeLine& line) {
     scene_->rubberBands.push_back({body1, station1, body2, station2, line});
     return getNumRubberBandLines() - 1;
 }
 
-int Visualizer::addDecorationGenerator(DecorationGenerator* generator) { return adoptInto(scene_->generators, generator, "DecorationGenerator"); }
-int Visualizer::addFrameController(FrameController* controller) { return adoptInto(scene_->controllers, controller, "FrameController"); }
-int Visualizer::addInputListener(InputListener* listener) { return adoptInto(scene_->listeners, listener, "InputListener"); }
+int Visualizer::addDecorationGenerator(DecorationGenerator* generator) {
+    return adoptInto(scene_->generators, generator, "DecorationGenerator");
+}
+int Visualizer::addFrameController(FrameController* controller) {
+    return adoptInto(scene_->controllers, controller, "FrameController");
+}
+int Visualizer::addInputListener(InputListener* listener) {
+    return adoptInto(scene_->listeners, listener, "InputListener");
+}
 
-void Visualizer::BodyFollower::generateControls(const Visualizer& visualizer, const State& state, Array_<DecorativeGeometry>&) {
+void Visualizer::BodyFollower::generateControls(const Visualizer& visualizer, const State& state,
+                                                Array_<DecorativeGeometry>&) {
     const Vec3 target = body_.findStationLocationInGround(state, station_);
     const UnitVec3 up = up_.isNaN() ? UnitVec3(visualizer.getSystemUpDirection()) : up_;
-    visualizer.setCameraTransform(target + (offset_.isNaN() ? Vec3(1) : offset_)).pointCameraAt(target, up);
+    visualizer.setCameraTransform(target + (offset_.isNaN() ? Vec3(1) : offset_))
+        .pointCameraAt(target, up);
 }
 
 } // namespace SimTK::inline carom_abi

@@ -5,7 +5,8 @@
 
 namespace SimTK::inline carom_abi {
 
-/// Copies share one scene, which lives as long as any of them. It adopts the pointers that it is given.
+/// Copies share one scene, which lives as long as any of them. It adopts the pointers that it is
+/// given.
 class Visualizer {
 public:
     class FrameController;
@@ -31,8 +32,10 @@ public:
     void clearStats() { scene_->frames = 0; }
 
     // Each of these returns the index of what it adds.
-    int addDecoration(MobilizedBodyIndex body, const Transform& X_BD, const DecorativeGeometry& geometry);
-    int addRubberBandLine(MobilizedBodyIndex body1, const Vec3& station1, MobilizedBodyIndex body2, const Vec3& station2, const DecorativeLine& line);
+    int addDecoration(MobilizedBodyIndex body, const Transform& X_BD,
+                      const DecorativeGeometry& geometry);
+    int addRubberBandLine(MobilizedBodyIndex body1, const Vec3& station1, MobilizedBodyIndex body2,
+                          const Vec3& station2, const DecorativeLine& line);
     int addDecorationGenerator(DecorationGenerator* generator);
     int addFrameController(FrameController* controller);
     int addInputListener(InputListener* listener);
@@ -45,7 +48,9 @@ public:
     DecorativeGeometry& updDecoration(int i) const { return scene_->decorations.at(i); }
     const DecorativeLine& getRubberBandLine(int i) const { return updRubberBandLine(i); }
     DecorativeLine& updRubberBandLine(int i) const { return scene_->rubberBands.at(i).line; }
-    const DecorationGenerator& getDecorationGenerator(int i) const { return *scene_->generators.at(i); }
+    const DecorationGenerator& getDecorationGenerator(int i) const {
+        return *scene_->generators.at(i);
+    }
     DecorationGenerator& updDecorationGenerator(int i) { return *scene_->generators.at(i); }
     const FrameController& getFrameController(int i) const { return *scene_->controllers.at(i); }
     FrameController& updFrameController(int i) { return *scene_->controllers.at(i); }
@@ -55,9 +60,15 @@ public:
     Visualizer& setMode(Mode mode) { return scene_->mode = mode, *this; }
     Visualizer& setSystemUpDirection(CoordinateDirection up) { return scene_->up = up, *this; }
     Visualizer& setGroundHeight(Real height) { return scene_->groundHeight = height, *this; }
-    Visualizer& setDesiredFrameRate(Real rate) { return scene_->frameRate = rate > 0 ? rate : 30, *this; }
-    Visualizer& setRealTimeScale(Real scale) { return scene_->realTimeScale = scale > 0 ? scale : 1, *this; }
-    Visualizer& setDesiredBufferLengthInSec(Real length) { return scene_->bufferLength = length, *this; }
+    Visualizer& setDesiredFrameRate(Real rate) {
+        return scene_->frameRate = rate > 0 ? rate : 30, *this;
+    }
+    Visualizer& setRealTimeScale(Real scale) {
+        return scene_->realTimeScale = scale > 0 ? scale : 1, *this;
+    }
+    Visualizer& setDesiredBufferLengthInSec(Real length) {
+        return scene_->bufferLength = length, *this;
+    }
     Visualizer& setShutdownWhenDestructed(bool shuts) { return scene_->shutsDown = shuts, *this; }
     Mode getMode() const { return scene_->mode; }
     CoordinateDirection getSystemUpDirection() const { return scene_->up; }
@@ -70,8 +81,14 @@ public:
     bool getShutdownWhenDestructed() const { return scene_->shutsDown; }
 
     // These concern only a window, and have no effect.
-    Visualizer& addMenu(const String& /*title*/, int /*id*/, const Array_<std::pair<String, int>>& /*items*/) { return *this; }
-    Visualizer& addSlider(const String& /*title*/, int /*id*/, Real /*min*/, Real /*max*/, Real /*value*/) { return *this; }
+    Visualizer& addMenu(const String& /*title*/, int /*id*/,
+                        const Array_<std::pair<String, int>>& /*items*/) {
+        return *this;
+    }
+    Visualizer& addSlider(const String& /*title*/, int /*id*/, Real /*min*/, Real /*max*/,
+                          Real /*value*/) {
+        return *this;
+    }
     Visualizer& setBackgroundType(BackgroundType) { return *this; }
     const Visualizer& setBackgroundColor(const Vec3&) const { return *this; }
     const Visualizer& setShowShadows(bool) const { return *this; }
@@ -80,11 +97,15 @@ public:
     const Visualizer& setShowFrameNumber(bool) const { return *this; }
     const Visualizer& setWindowTitle(const String&) const { return *this; }
     const Visualizer& setSliderValue(int /*slider*/, Real) const { return *this; }
-    const Visualizer& setSliderRange(int /*slider*/, Real /*min*/, Real /*max*/) const { return *this; }
+    const Visualizer& setSliderRange(int /*slider*/, Real /*min*/, Real /*max*/) const {
+        return *this;
+    }
     const Visualizer& setCameraTransform(const Transform&) const { return *this; }
     const Visualizer& setCameraFieldOfView(Real) const { return *this; }
     const Visualizer& setCameraClippingPlanes(Real /*near*/, Real /*far*/) const { return *this; }
-    const Visualizer& pointCameraAt(const Vec3& /*point*/, const Vec3& /*up*/) const { return *this; }
+    const Visualizer& pointCameraAt(const Vec3& /*point*/, const Vec3& /*up*/) const {
+        return *this;
+    }
     const Visualizer& zoomCameraToShowAllGeometry() const { return *this; }
 
 private:
@@ -110,15 +131,18 @@ private:
 class Visualizer::FrameController {
 public:
     virtual ~FrameController() = default;
-    virtual void generateControls(const Visualizer& visualizer, const State& state, Array_<DecorativeGeometry>& geometry) = 0;
+    virtual void generateControls(const Visualizer& visualizer, const State& state,
+                                  Array_<DecorativeGeometry>& geometry) = 0;
 };
 
 /// Keeps the camera pointed at a station.
 class Visualizer::BodyFollower : public FrameController {
 public:
-    explicit BodyFollower(const MobilizedBody& body, const Vec3& station = Vec3(0), const Vec3& offset = Vec3(NaN), const UnitVec3& up = UnitVec3())
+    explicit BodyFollower(const MobilizedBody& body, const Vec3& station = Vec3(0),
+                          const Vec3& offset = Vec3(NaN), const UnitVec3& up = UnitVec3())
         : body_(body), station_(station), offset_(offset), up_(up) {}
-    void generateControls(const Visualizer& visualizer, const State& state, Array_<DecorativeGeometry>& geometry) override;
+    void generateControls(const Visualizer& visualizer, const State& state,
+                          Array_<DecorativeGeometry>& geometry) override;
 
 private:
     MobilizedBody body_;
@@ -129,8 +153,10 @@ private:
 
 class Visualizer::Reporter : public PeriodicEventReporter {
 public:
-    explicit Reporter(const Visualizer& visualizer, Real interval = Infinity) : PeriodicEventReporter(interval), visualizer_(visualizer) {}
-    explicit Reporter(const MultibodySystem& system, Real interval = Infinity) : Reporter(Visualizer(system), interval) {}
+    explicit Reporter(const Visualizer& visualizer, Real interval = Infinity)
+        : PeriodicEventReporter(interval), visualizer_(visualizer) {}
+    explicit Reporter(const MultibodySystem& system, Real interval = Infinity)
+        : Reporter(Visualizer(system), interval) {}
     const Visualizer& getVisualizer() const { return visualizer_; }
     void handleEvent(const State& state) const override { visualizer_.report(state); }
 

@@ -22,19 +22,25 @@ using carom::detail::windowOn;
 class CvodeMethod final : public carom::IntegrationMethod {
 public:
     CvodeMethod(bool isBdf, bool usesNewton)
-        : IntegrationMethod({.name = isBdf ? "CPodesBDF" : "CPodesAdams", .order = 1, .control = Control::OwnSteps, .maxOrder = isBdf ? 5 : 12}),
+        : IntegrationMethod({.name = isBdf ? "CPodesBDF" : "CPodesAdams",
+                             .order = 1,
+                             .control = Control::OwnSteps,
+                             .maxOrder = isBdf ? 5 : 12}),
           isBdf_(isBdf), usesNewton_(usesNewton), orderLimit_(traits().maxOrder) {}
 
     void setOrderLimit(int order) {
         if (order < 1 || order > traits().maxOrder)
-            carom::detail::failArgument("The order limit is {}. Give one from 1 to {}.", order, traits().maxOrder);
+            carom::detail::failArgument("The order limit is {}. Give one from 1 to {}.", order,
+                                        traits().maxOrder);
         orderLimit_ = order;
     }
 
     void restart(carom::Ode& ode, const carom::Step& step) override {
         ode_ = &ode;
         const bool projects = isBdf_ && ode.state().getNYErr() > 0;
-        if (!cvode_ || NV_LENGTH_S(y_.get()) != ode.ny() || projects != projects_ || orderLimit_ != orderInUse_) create(step, projects);
+        if (!cvode_ || NV_LENGTH_S(y_.get()) != ode.ny() || projects != projects_ ||
+            orderLimit_ != orderInUse_)
+            create(step, projects);
         windowOn(y_.get()) = step.y0;
         requireSuccess(CVodeReInit(cvode_.get(), step.t0, y_.get()), "CVodeReInit");
         counted_ = {};
@@ -50,8 +56,11 @@ public:
             std::rethrow_exception(std::exchange(thrown_, nullptr));
         }
         if (status == CV_TOO_MUCH_ACC)
-            carom::detail::fail("The accuracy {} is beyond the precision of the numbers. Ask for less.", ode_->settings().accuracy);
-        requireSuccess(CVodeGetEstLocalErrors(cvode_.get(), scratch_.get()), "CVodeGetEstLocalErrors");
+            carom::detail::fail(
+                "The accuracy {} is beyond the precision of the numbers. Ask for less.",
+                ode_->settings().accuracy);
+        requireSuccess(CVodeGetEstLocalErrors(cvode_.get(), scratch_.get()),
+                       "CVodeGetEstLocalErrors");
         step.error = windowOn(scratch_.get());
         if (status < 0 || reached <= step.t0) return false;
         step.t1 = reached;
@@ -75,18 +84,24 @@ private:
         void* const cvode = made.get();
         if (!cvode) throw std::bad_alloc();
 #if SUNDIALS_VERSION_MAJOR < 7
-        requireSuccess(CVodeSetErrHandlerFn(cvode, [](int, const char*, const char*, char*, void*) {}, nullptr), "CVodeSetErrHandlerFn");
+        requireSuccess(CVodeSetErrHandlerFn(
+                           cvode, [](int, const char*, const char*, char*, void*) {}, nullptr),
+                       "CVodeSetErrHandlerFn");
 #endif
         requireSuccess(CVodeSetMaxHnilWarns(cvode, -1), "CVodeSetMaxHnilWarns");
         requireSuccess(CVodeSetMaxOrd(cvode, orderLimit_), "CVodeSetMaxOrd");
         requireSuccess(CVodeInit(cvode, evaluate, step.t0, y_.get()), "CVodeInit");
         requireSuccess(CVodeSetUserData(cvode, this), "CVodeSetUserData");
         requireSuccess(CVodeWFtolerances(cvode, weigh), "CVodeWFtolerances");
+        // BDF above order 2 is unstable for lightly damped vibrations, which mechanisms are full
+        // of.
+        if (isBdf_) requireSuccess(CVodeSetStabLimDet(cvode, SUNTRUE), "CVodeSetStabLimDet");
         if (usesNewton_) {
             attachNewtonMatrix(cvode);
         } else {
             iteration_ = own(SUNNonlinSol_FixedPoint(y_.get(), 0, context_.get()));
-            requireSuccess(CVodeSetNonlinearSolver(cvode, iteration_.get()), "CVodeSetNonlinearSolver");
+            requireSuccess(CVodeSetNonlinearSolver(cvode, iteration_.get()),
+                           "CVodeSetNonlinearSolver");
         }
         if (projects) {
             requireSuccess(CVodeSetProjFn(cvode, project), "CVodeSetProjFn");
@@ -97,21 +112,26 @@ private:
         orderInUse_ = orderLimit_;
     }
 
-    /// CVODE decides when to differentiate and when to factor. It must be given a matrix, but never reads it.
+    /// CVODE decides when to differentiate and when to factor. It must be given a matrix, but never
+    /// reads it.
     void attachNewtonMatrix(void* cvode) {
         placeholder_ = own(SUNDenseMatrix(1, 1, context_.get()));
         linearSolver_ = own(SUNLinSolNewEmpty(context_.get()));
         linearSolver_->content = this;
         linearSolver_->ops->gettype = [](SUNLinearSolver) { return SUNLINEARSOLVER_DIRECT; };
         linearSolver_->ops->solve = solve;
-        requireSuccess(CVodeSetLinearSolver(cvode, linearSolver_.get(), placeholder_.get()), "CVodeSetLinearSolver");
+        requireSuccess(CVodeSetLinearSolver(cvode, linearSolver_.get(), placeholder_.get()),
+                       "CVodeSetLinearSolver");
         requireSuccess(CVodeSetLinSysFn(cvode, factor), "CVodeSetLinSysFn");
     }
 
     void countFailures() {
         Counts now;
-        requireSuccess(CVodeGetNumErrTestFails(cvode_.get(), &now.errorTestFailures), "CVodeGetNumErrTestFails");
-        requireSuccess(CVodeGetNonlinSolvStats(cvode_.get(), &now.iterations, &now.convergenceFailures), "CVodeGetNonlinSolvStats");
+        requireSuccess(CVodeGetNumErrTestFails(cvode_.get(), &now.errorTestFailures),
+                       "CVodeGetNumErrTestFails");
+        requireSuccess(
+            CVodeGetNonlinSolvStats(cvode_.get(), &now.iterations, &now.convergenceFailures),
+            "CVodeGetNonlinSolvStats");
         carom::IntegratorStatistics& statistics = ode_->statistics();
         statistics.errorTestFailures += now.errorTestFailures - counted_.errorTestFailures;
         statistics.stepsAttempted += now.errorTestFailures - counted_.errorTestFailures;
@@ -133,10 +153,20 @@ private:
         }
     }
     static int evaluate(Real t, N_Vector y, N_Vector yDot, void* self) {
-        return guarded(self, t, [&](carom::Ode& ode) { windowOn(yDot) = ode.evaluate(t, windowOn(y)); });
+        return guarded(self, t,
+                       [&](carom::Ode& ode) { windowOn(yDot) = ode.evaluate(t, windowOn(y)); });
     }
     static int weigh(N_Vector, N_Vector weights, void* self) {
-        return guarded(self, NaN, [&](carom::Ode& ode) { (windowOn(weights) = ode.weights()) /= ode.settings().accuracy; });
+        return guarded(self, NaN, [&](carom::Ode& ode) {
+            // CVODE takes one norm over all of y. These weights make it bound each of the three.
+            Real* const out = NV_DATA_S(weights);
+            int i = 0;
+            for (const int count : {ode.nq(), ode.nu(), ode.ny() - ode.nq() - ode.nu()}) {
+                const Real share = ode.settings().useInfinityNorm ? 1 : std::max(count, 1);
+                const Real factor = std::sqrt(ode.ny() / share) / ode.settings().accuracy;
+                for (const int end = i + count; i < end; ++i) out[i] = factor * ode.weights()[i];
+            }
+        });
     }
     static int project(Real t, N_Vector y, N_Vector correction, Real, N_Vector, void* self) {
         return guarded(self, t, [&](carom::Ode& ode) {
@@ -147,8 +177,9 @@ private:
         });
     }
 
-    static int factor(Real t, N_Vector y, N_Vector yDot, SUNMatrix, sunbooleantype mayReuse, sunbooleantype* isFresh, Real gamma,
-                      void* self, N_Vector, N_Vector, N_Vector) {
+    static int factor(Real t, N_Vector y, N_Vector yDot, SUNMatrix, sunbooleantype mayReuse,
+                      sunbooleantype* isFresh, Real gamma, void* self, N_Vector, N_Vector,
+                      N_Vector) {
         carom::detail::NewtonMatrix& matrix = static_cast<CvodeMethod*>(self)->newtonMatrix_;
         *isFresh = mayReuse ? SUNFALSE : SUNTRUE;
         bool isRegular = false;
@@ -196,10 +227,15 @@ private:
 
 } // namespace
 
-CPodesIntegrator::CPodesIntegrator(const System& system, CPodes::LinearMultistepMethod method, CPodes::NonlinearSystemIterationType iteration)
-    : Integrator(system, std::make_unique<CvodeMethod>(method != CPodes::Adams,
-                                                       iteration == CPodes::Newton || (iteration != CPodes::Functional && method != CPodes::Adams))) {}
+CPodesIntegrator::CPodesIntegrator(const System& system, CPodes::LinearMultistepMethod method,
+                                   CPodes::NonlinearSystemIterationType iteration)
+    : Integrator(system, std::make_unique<CvodeMethod>(
+                             method != CPodes::Adams,
+                             iteration == CPodes::Newton ||
+                                 (iteration != CPodes::Functional && method != CPodes::Adams))) {}
 
-void CPodesIntegrator::setOrderLimit(int order) { static_cast<CvodeMethod&>(updMethod()).setOrderLimit(order); }
+void CPodesIntegrator::setOrderLimit(int order) {
+    static_cast<CvodeMethod&>(updMethod()).setOrderLimit(order);
+}
 
 } // namespace SimTK::inline carom_abi

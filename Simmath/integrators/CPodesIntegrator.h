@@ -7,15 +7,21 @@ namespace SimTK::inline carom_abi {
 
 struct CPodes {
     enum LinearMultistepMethod { UnspecifiedLinearMultistepMethod, BDF, Adams };
-    enum NonlinearSystemIterationType { UnspecifiedNonlinearSystemIterationType, Newton, Functional };
+    enum NonlinearSystemIterationType {
+        UnspecifiedNonlinearSystemIterationType,
+        Newton,
+        Functional
+    };
 };
 
-/// BDF, with Newton's method, is for stiff problems. Adams, with functional iteration, is for smooth
-/// ones whose forces are costly. Both choose their own steps, up to the maximum step size.
+/// BDF, with Newton's method, is for stiff problems. Adams, with functional iteration, is for
+/// smooth ones whose forces are costly. Both choose their own steps, up to the maximum step size.
 class CPodesIntegrator : public Integrator {
 public:
-    explicit CPodesIntegrator(const System& system, CPodes::LinearMultistepMethod method = CPodes::BDF,
-                              CPodes::NonlinearSystemIterationType iteration = CPodes::UnspecifiedNonlinearSystemIterationType);
+    explicit CPodesIntegrator(const System& system,
+                              CPodes::LinearMultistepMethod method = CPodes::BDF,
+                              CPodes::NonlinearSystemIterationType iteration =
+                                  CPodes::UnspecifiedNonlinearSystemIterationType);
 
     /// Changes nothing: BDF always projects within CVODE, and Adams always after the step.
     void setUseCPodesProjection() {}

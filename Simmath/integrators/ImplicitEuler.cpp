@@ -13,7 +13,9 @@ using detail::NewtonMatrix;
 class ImplicitEulerMethod final : public IntegrationMethod {
 public:
     explicit ImplicitEulerMethod(bool iterates)
-        : IntegrationMethod({.name = iterates ? "ImplicitEuler" : "LinearisedImplicitEuler", .order = 1, .errorOrder = 2}),
+        : IntegrationMethod({.name = iterates ? "ImplicitEuler" : "LinearisedImplicitEuler",
+                             .order = 1,
+                             .errorOrder = 2}),
           iterates_(iterates) {}
 
     void restart(Ode& ode, const Step&) override {
@@ -27,7 +29,8 @@ public:
         if (!iterates_) correct(ode, step);
         // Half the distance from the explicit step. Solving with the matrix keeps the estimate
         // bounded for stiff components (Hairer and Wanner, Solving ODEs II, section IV.8).
-        for (int i = 0; i < ode.ny(); ++i) residual_[i] = (step.y1[i] - step.y0[i] - step.size() * step.yDot0[i]) / 2;
+        for (int i = 0; i < ode.ny(); ++i)
+            residual_[i] = (step.y1[i] - step.y0[i] - step.size() * step.yDot0[i]) / 2;
         matrix_.solve(residual_, step.error);
         return true;
     }
@@ -40,7 +43,8 @@ public:
 
 private:
     bool refresh(Ode& ode, const Step& step) {
-        if (iterates_) matrix_.differentiateRoughly(ode, step.t1, step.y1, ode.evaluate(step.t1, step.y1));
+        if (iterates_)
+            matrix_.differentiateRoughly(ode, step.t1, step.y1, ode.evaluate(step.t1, step.y1));
         else matrix_.differentiateExactly(ode, step.t1, step.y1, 0);
         hasJacobian_ = true;
         return matrix_.factor(step.size());
@@ -63,7 +67,8 @@ private:
         for (int iteration = 0; iteration < mostIterations; ++iteration) {
             correct(ode, step);
             const Real change = ode.errorNorm(step.error);
-            if (iteration > 0 && change <= std::max(ode.settings().accuracy / 100, SignificantReal)) return true;
+            if (iteration > 0 && change <= std::max(ode.settings().accuracy / 100, SignificantReal))
+                return true;
             if (change > 0.1 * std::exchange(lastChange, change) && !refresh(ode, step)) break;
         }
         return false;

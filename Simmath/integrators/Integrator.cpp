@@ -14,7 +14,8 @@ using carom::detail::requirePositive;
 
 Integrator::Integrator(const System& system, std::unique_ptr<carom::IntegrationMethod> method)
     : systemLifetime_(system.getLifetime()), method_(std::move(method)) {
-    if (!method_) failArgument("An Integrator's method is null. Pass one made with std::make_unique.");
+    if (!method_)
+        failArgument("An Integrator's method is null. Pass one made with std::make_unique.");
     if (!system.hasGuts()) carom::detail::failEmptyHandle("System");
     trajectory_ = std::make_unique<carom::detail::Trajectory>(system, settings_, *method_);
 }
@@ -23,16 +24,19 @@ Integrator::~Integrator() = default;
 
 const System& Integrator::requireSystem() const {
     if (systemLifetime_.expired())
-        fail("The integrator's System has been destroyed. Keep a System alive for as long as it is stepped.");
+        fail("The integrator's System has been destroyed. Keep a System alive for as long as it is "
+             "stepped.");
     return trajectory_->ode().system();
 }
 
 void Integrator::initialize(const State& state) {
     requireSystem().requireUsable(state);
     if (settings_.minimumStep > settings_.maximumStep)
-        failArgument("The minimum step size {} is above the maximum {}. Lower it.", settings_.minimumStep, settings_.maximumStep);
+        failArgument("The minimum step size {} is above the maximum {}. Lower it.",
+                     settings_.minimumStep, settings_.maximumStep);
     if (settings_.finalTime < state.getTime())
-        failArgument("The final time {} is earlier than the initial time {}. Raise it.", settings_.finalTime, state.getTime());
+        failArgument("The final time {} is earlier than the initial time {}. Raise it.",
+                     settings_.finalTime, state.getTime());
     isInitialized_ = isInterpolated_ = hasUnreturnedEvent_ = hasUnreturnedStep_ = false;
     terminationReason_ = InvalidTerminationReason;
     ending_ = Ending::Report;
@@ -55,13 +59,17 @@ void Integrator::reinitialize(Stage lowestModified, bool shouldTerminate) {
 void Integrator::requireCanStepTo(Real time) const {
     requireSystem();
     if (!isInitialized_) fail("The integrator has no State to step. Call initialize() first.");
-    if (isNaN(time)) failArgument("stepTo was given the time NaN at t = {}. Give a number.", getTime());
+    if (isNaN(time))
+        failArgument("stepTo was given the time NaN at t = {}. Give a number.", getTime());
     if (time < getTime() && !carom::detail::isSameTime(time, getTime()))
-        failArgument("stepTo was given the time {}, which is earlier than the present t = {}. To go back, "
-                     "call initialize() with a saved State.", time, getTime());
+        failArgument(
+            "stepTo was given the time {}, which is earlier than the present t = {}. To go back, "
+            "call initialize() with a saved State.",
+            time, getTime());
 }
 
-Integrator::SuccessfulStepStatus Integrator::advance(Real reportTime, Real scheduledTime, Real stopTime) {
+Integrator::SuccessfulStepStatus Integrator::advance(Real reportTime, Real scheduledTime,
+                                                     Real stopTime) {
     requireCanStepTo(reportTime);
     requireCanStepTo(scheduledTime);
     if (isSimulationOver())
@@ -82,16 +90,20 @@ Integrator::SuccessfulStepStatus Integrator::advance(Real reportTime, Real sched
         const Real advancedTime = getAdvancedTime();
         if (reportTime < advancedTime) return interpolateAt(reportTime, ReachedReportTime);
         if (std::exchange(hasUnreturnedEvent_, false))
-            return interpolateAt(std::max(getEventWindow()[0], isInterpolated_ ? getTime() : -Infinity), ReachedEventTrigger);
+            return interpolateAt(
+                std::max(getEventWindow()[0], isInterpolated_ ? getTime() : -Infinity),
+                ReachedEventTrigger);
 
         isInterpolated_ = false;
         const bool isStepNews = std::exchange(hasUnreturnedStep_, false);
         if (advancedTime >= settings_.finalTime) return finish(scheduledTime <= advancedTime);
         if (reportTime == advancedTime) return ReachedReportTime;
         if (scheduledTime <= advancedTime) return ReachedScheduledEvent;
-        if (isStepNews && (settings_.returnEveryStep || trajectory_->ode().system().hasTimeAdvancedEvents()))
+        if (isStepNews &&
+            (settings_.returnEveryStep || trajectory_->ode().system().hasTimeAdvancedEvents()))
             return TimeHasAdvanced;
-        if (settings_.internalStepLimit > 0 && steps >= settings_.internalStepLimit) return ReachedStepLimit;
+        if (settings_.internalStepLimit > 0 && steps >= settings_.internalStepLimit)
+            return ReachedStepLimit;
 
         hasUnreturnedEvent_ = trajectory_->takeStep(limit);
         hasUnreturnedStep_ = !hasUnreturnedEvent_;
@@ -110,23 +122,33 @@ Integrator::SuccessfulStepStatus Integrator::finish(bool isScheduledEventDue) {
         ending_ = Ending::ScheduledEvent;
         return ReachedReportTime;
     }
-    if (std::exchange(ending_, Ending::End) == Ending::ScheduledEvent && isScheduledEventDue) return ReachedScheduledEvent;
+    if (std::exchange(ending_, Ending::End) == Ending::ScheduledEvent && isScheduledEventDue)
+        return ReachedScheduledEvent;
     terminationReason_ = ReachedFinalTime;
     return EndOfSimulation;
 }
 
-const State& Integrator::getState() const { return isInterpolated_ ? trajectory_->interpolated() : getAdvancedState(); }
+const State& Integrator::getState() const {
+    return isInterpolated_ ? trajectory_->interpolated() : getAdvancedState();
+}
 const State& Integrator::getAdvancedState() const { return trajectory_->ode().state(); }
 State& Integrator::updAdvancedState() { return trajectory_->ode().state(); }
 
 Vec2 Integrator::getEventWindow() const { return trajectory_->crossing().window; }
-const Array_<EventId>& Integrator::getTriggeredEvents() const { return trajectory_->crossing().ids; }
-const Array_<Real>& Integrator::getEstimatedEventTimes() const { return trajectory_->crossing().times; }
-const Array_<Event::Trigger>& Integrator::getEventTransitionsSeen() const { return trajectory_->crossing().transitions; }
+const Array_<EventId>& Integrator::getTriggeredEvents() const {
+    return trajectory_->crossing().ids;
+}
+const Array_<Real>& Integrator::getEstimatedEventTimes() const {
+    return trajectory_->crossing().times;
+}
+const Array_<Event::Trigger>& Integrator::getEventTransitionsSeen() const {
+    return trajectory_->crossing().transitions;
+}
 
 void Integrator::setAccuracy(Real accuracy) {
     if (!(accuracy > 0 && accuracy <= 1))
-        failArgument("The accuracy is {}. Give a number above 0 and at most 1, such as 1e-6.", carom::detail::Shown{accuracy});
+        failArgument("The accuracy is {}. Give a number above 0 and at most 1, such as 1e-6.",
+                     carom::detail::Shown{accuracy});
     settings_.accuracy = accuracy;
 }
 
@@ -163,20 +185,29 @@ void Integrator::setMinimumEventInterval(Real interval) {
     settings_.minimumEventInterval = requireNonNegative("The minimum event interval", interval);
 }
 
-const carom::IntegratorStatistics& Integrator::getStatistics() const { return trajectory_->ode().statistics(); }
+const carom::IntegratorStatistics& Integrator::getStatistics() const {
+    return trajectory_->ode().statistics();
+}
 void Integrator::resetAllStatistics() { trajectory_->ode().statistics() = {}; }
 Real Integrator::getActualInitialStepSizeTaken() const { return trajectory_->stepSize().first(); }
 Real Integrator::getPreviousStepSizeTaken() const { return trajectory_->stepSize().previous(); }
 Real Integrator::getPredictedNextStepSize() const { return trajectory_->stepSize().next(); }
 
 String Integrator::getSuccessfulStepStatusString(SuccessfulStepStatus status) {
-    constexpr std::array names{"InvalidSuccessfulStepStatus", "ReachedReportTime", "ReachedEventTrigger", "ReachedScheduledEvent",
-                               "TimeHasAdvanced", "ReachedStepLimit", "EndOfSimulation", "StartOfContinuousInterval"};
+    constexpr std::array names{"InvalidSuccessfulStepStatus",
+                               "ReachedReportTime",
+                               "ReachedEventTrigger",
+                               "ReachedScheduledEvent",
+                               "TimeHasAdvanced",
+                               "ReachedStepLimit",
+                               "EndOfSimulation",
+                               "StartOfContinuousInterval"};
     return names.at(std::max<int>(status, 0));
 }
 
 String Integrator::getTerminationReasonString(TerminationReason reason) {
-    constexpr std::array names{"InvalidTerminationReason", "ReachedFinalTime", "AnUnrecoverableErrorOccurred", "EventHandlerRequestedTermination"};
+    constexpr std::array names{"InvalidTerminationReason", "ReachedFinalTime",
+                               "AnUnrecoverableErrorOccurred", "EventHandlerRequestedTermination"};
     return names.at(std::max<int>(reason, 0));
 }
 

@@ -16,7 +16,8 @@ public:
     enum SuccessfulStepStatus {
         InvalidSuccessfulStepStatus = -1,
         ReachedReportTime = 1,
-        ReachedEventTrigger, ///< getState() is just before the crossing, the advanced State just after.
+        ReachedEventTrigger, ///< getState() is just before the crossing, the advanced State just
+                             ///< after.
         ReachedScheduledEvent,
         TimeHasAdvanced,
         ReachedStepLimit,
@@ -80,7 +81,9 @@ public:
     void setReturnEveryInternalStep(bool every) { settings_.returnEveryStep = every; }
     void setUseInfinityNorm(bool use) { settings_.useInfinityNorm = use; }
     void setProjectEveryStep(bool every) { settings_.projectEveryStep = every; }
-    void setProjectInterpolatedStates(bool project) { settings_.projectInterpolatedStates = project; }
+    void setProjectInterpolatedStates(bool project) {
+        settings_.projectInterpolatedStates = project;
+    }
     void setForceFullNewton(bool force) { settings_.forceFullNewton = force; }
     /// Events that follow each other ever faster are an error below this interval. 0 allows them.
     void setMinimumEventInterval(Real interval);
@@ -93,7 +96,9 @@ public:
     const char* getMethodName() const { return method().traits().name; }
     int getMethodMinOrder() const { return method().traits().order; }
     int getMethodMaxOrder() const { return method().traits().maxOrder; }
-    bool methodHasErrorControl() const { return method().traits().control != carom::IntegrationMethod::Control::FixedStep; }
+    bool methodHasErrorControl() const {
+        return method().traits().control != carom::IntegrationMethod::Control::FixedStep;
+    }
 
     // Statistics, since initialize().
     const carom::IntegratorStatistics& getStatistics() const;
@@ -101,13 +106,17 @@ public:
     int getNumStepsTaken() const { return narrow(getStatistics().stepsTaken); }
     int getNumStepsAttempted() const { return narrow(getStatistics().stepsAttempted); }
     int getNumErrorTestFailures() const { return narrow(getStatistics().errorTestFailures); }
-    int getNumConvergenceTestFailures() const { return narrow(getStatistics().convergenceFailures); }
+    int getNumConvergenceTestFailures() const {
+        return narrow(getStatistics().convergenceFailures);
+    }
     int getNumRealizations() const { return narrow(getStatistics().realizations); }
     int getNumRealizationFailures() const { return narrow(getStatistics().realizationFailures); }
     int getNumIterations() const { return narrow(getStatistics().iterations); }
     int getNumQProjections() const { return narrow(getStatistics().qProjections); }
     int getNumUProjections() const { return narrow(getStatistics().uProjections); }
-    int getNumProjections() const { return narrow(getStatistics().qProjections + getStatistics().uProjections); }
+    int getNumProjections() const {
+        return narrow(getStatistics().qProjections + getStatistics().uProjections);
+    }
     int getNumProjectionFailures() const { return narrow(getStatistics().projectionFailures); }
     Real getActualInitialStepSizeTaken() const;
     Real getPreviousStepSizeTaken() const;
@@ -119,7 +128,9 @@ protected:
 
 private:
     friend class TimeStepper;
-    static int narrow(long long count) { return static_cast<int>(std::min<long long>(count, std::numeric_limits<int>::max())); }
+    static int narrow(long long count) {
+        return static_cast<int>(std::min<long long>(count, std::numeric_limits<int>::max()));
+    }
 
     const System& requireSystem() const;
     void requireCanStepTo(Real time) const;

@@ -13,10 +13,9 @@ namespace {
 
 /// The index of the first entry that is not finite, or -1.
 int findNonFinite(const Vector& values) {
-    const Real* const x = values.data();
-    for (int i = 0; i < values.size(); ++i)
-        if (!std::isfinite(x[i])) return i;
-    return -1;
+    if (values.isFinite()) return -1;
+    return static_cast<int>(std::find_if_not(values.begin(), values.end(), isFinite) -
+                            values.begin());
 }
 
 } // namespace
@@ -68,7 +67,8 @@ void Ode::requireFiniteWitnesses(const State& state) const {
     for (int i = 0; i < values.size(); ++i)
         if (isNaN(values[i]))
             fail("The witness function of {} is NaN at t = {}. Make it return a number for every "
-                 "State that the motion can reach.", describeWitness(state, i), Shown{state.getTime()});
+                 "State that the motion can reach.",
+                 describeWitness(state, i), Shown{state.getTime()});
 }
 
 std::string Ode::describeWitness(const State& state, int index) const {
@@ -76,7 +76,8 @@ std::string Ode::describeWitness(const State& state, int index) const {
     system_->calcEventTriggerInfo(state, infos);
     const EventId id = infos[index].getEventId();
     const std::string name = system_->getDefaultSubsystem().describeEvent(id);
-    return name.empty() ? fmt::format("trigger {}", index) : fmt::format("event {} ({})", int(id), name);
+    return name.empty() ? fmt::format("trigger {}", index)
+                        : fmt::format("event {} ({})", int(id), name);
 }
 
 Real Ode::settle(State& state, Stage stage, bool forceProjection) {
@@ -114,7 +115,8 @@ Real Ode::settle(State& state, Stage stage, bool forceProjection) {
 }
 
 void Ode::updateWeights() {
-    const Vector &y = state_.getY(), &uWeights = state_.getUWeights(), &zWeights = state_.getZWeights();
+    const Vector &y = state_.getY(), &uWeights = state_.getUWeights(),
+                 &zWeights = state_.getZWeights();
     const int nq = this->nq(), nu = this->nu();
     weights_.resize(y.size());
     // Where q and u do not pair off, every q gets the strictest weight of any u.
@@ -137,7 +139,10 @@ Real Ode::errorNorm(const Vector& error) const {
             peak = std::max(peak, squared);
         }
         if (!isFinite(sum)) return Infinity;
-        if (sum > 0) largest = std::max(largest, settings_->useInfinityNorm ? peak : sum / (bounds[group + 1] - bounds[group]));
+        if (sum > 0)
+            largest = std::max(largest, settings_->useInfinityNorm
+                                            ? peak
+                                            : sum / (bounds[group + 1] - bounds[group]));
     }
     return std::sqrt(largest);
 }

@@ -23,7 +23,9 @@ struct IntegratorSettings {
     bool projectInterpolatedStates = true;
     bool forceFullNewton = false;
 
-    Real constraintToleranceInUse() const { return constraintTolerance > 0 ? constraintTolerance : accuracy / 10; }
+    Real constraintToleranceInUse() const {
+        return constraintTolerance > 0 ? constraintTolerance : accuracy / 10;
+    }
 };
 
 struct IntegratorStatistics {
@@ -43,7 +45,8 @@ struct IntegratorStatistics {
 /// Anything here may throw; the integrator then tries a shorter step.
 class Ode {
 public:
-    Ode(const System& system, const IntegratorSettings& settings) : system_(&system), settings_(&settings) {}
+    Ode(const System& system, const IntegratorSettings& settings)
+        : system_(&system), settings_(&settings) {}
 
     const System& system() const { return *system_; }
     const IntegratorSettings& settings() const { return *settings_; }
@@ -63,7 +66,8 @@ public:
 
     /// An error in y[i] counts as weights()[i] times its size.
     const Vector& weights() const { return weights_; }
-    /// The largest of the norms of the weighted errors in q, in u and in z. Compare it with the accuracy.
+    /// The largest of the norms of the weighted errors in q, in u and in z. Compare it with the
+    /// accuracy.
     Real errorNorm(const Vector& error) const;
     int worstVariable(const Vector& error) const;
 

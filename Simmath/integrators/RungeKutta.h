@@ -51,7 +51,9 @@ public:
 class ExplicitEulerIntegrator : public Integrator {
 public:
     explicit ExplicitEulerIntegrator(const System& system);
-    ExplicitEulerIntegrator(const System& system, Real stepSize) : ExplicitEulerIntegrator(system) { setFixedStepSize(stepSize); }
+    ExplicitEulerIntegrator(const System& system, Real stepSize) : ExplicitEulerIntegrator(system) {
+        setFixedStepSize(stepSize);
+    }
 };
 
 } // namespace SimTK::inline carom_abi

@@ -9,7 +9,8 @@ using carom::IntegrationMethod;
 using carom::Ode;
 using carom::Step;
 
-void semiExplicitStep(Ode& ode, Real t, Real h, const Vector& y, const Vector& yDot, Vector& result) {
+void semiExplicitStep(Ode& ode, Real t, Real h, const Vector& y, const Vector& yDot,
+                      Vector& result) {
     addScaled(result, y, h, yDot);
     for (int i = 0; i < ode.nq(); ++i) result[i] = y[i];
     const Vector& qDot = ode.evaluateQDot(t, result);
@@ -28,7 +29,8 @@ public:
 
 class StepDoublingEulerMethod final : public IntegrationMethod {
 public:
-    StepDoublingEulerMethod() : IntegrationMethod({.name = "SemiExplicitEuler2", .order = 1, .errorOrder = 2}) {}
+    StepDoublingEulerMethod()
+        : IntegrationMethod({.name = "SemiExplicitEuler2", .order = 1, .errorOrder = 2}) {}
 
     void restart(Ode& ode, const Step&) override { middle_.resize(ode.ny()); }
 
@@ -74,7 +76,8 @@ public:
             }
             const Real change = ode.errorNorm(step.error);
             if (change <= ode.settings().accuracy / 10) {
-                for (int i = 0; i < ode.ny(); ++i) step.error[i] = h / 2 * (yDot1[i] - step.yDot0[i]);
+                for (int i = 0; i < ode.ny(); ++i)
+                    step.error[i] = h / 2 * (yDot1[i] - step.yDot0[i]);
                 return true;
             }
             if (change >= lastChange) break;
@@ -101,6 +104,7 @@ SemiExplicitEulerIntegrator::SemiExplicitEulerIntegrator(const System& system, R
 SemiExplicitEuler2Integrator::SemiExplicitEuler2Integrator(const System& system)
     : Integrator(system, std::make_unique<StepDoublingEulerMethod>()) {}
 
-VerletIntegrator::VerletIntegrator(const System& system) : Integrator(system, std::make_unique<VerletMethod>()) {}
+VerletIntegrator::VerletIntegrator(const System& system)
+    : Integrator(system, std::make_unique<VerletMethod>()) {}
 
 } // namespace SimTK::inline carom_abi

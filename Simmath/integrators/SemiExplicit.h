@@ -21,7 +21,9 @@ public:
 class VerletIntegrator : public Integrator {
 public:
     explicit VerletIntegrator(const System& system);
-    VerletIntegrator(const System& system, Real stepSize) : VerletIntegrator(system) { setFixedStepSize(stepSize); }
+    VerletIntegrator(const System& system, Real stepSize) : VerletIntegrator(system) {
+        setFixedStepSize(stepSize);
+    }
 };
 
 } // namespace SimTK::inline carom_abi

@@ -36,7 +36,8 @@ FactorLU& FactorLU::operator=(const FactorLU& other) {
 void FactorLU::factor(const Matrix& A) {
     carom::detail::requireSize("The columns of the matrix given to FactorLU", A.ncol(), A.nrow());
     if (!A.isFinite())
-        carom::detail::failArgument("FactorLU: the matrix holds NaN or infinity. Give finite numbers.");
+        carom::detail::failArgument(
+            "FactorLU: the matrix holds NaN or infinity. Give finite numbers.");
     Factors& f = *factors_;
     f.size = A.nrow();
     f.zeroPivot = 0;
@@ -54,7 +55,8 @@ void FactorLU::solve(const Vector& b, Vector& x) const {
         return;
     }
     x.resize(b.size());
-    if (b.size() > 0) Eigen::VectorXd::Map(x.data(), x.size()) = factors_->lu.solve(asEigen(b).col(0));
+    if (b.size() > 0)
+        Eigen::VectorXd::Map(x.data(), x.size()) = factors_->lu.solve(asEigen(b).col(0));
 }
 
 void FactorLU::solve(const Matrix& B, Matrix& X) const {

@@ -21,12 +21,14 @@ const FactorQTZ::Factors& FactorQTZ::factors() const {
 
 void FactorQTZ::factor(const Matrix& A, Real rcond) {
     if (!A.isFinite())
-        carom::detail::failArgument("FactorQTZ: the matrix holds NaN or infinity. Give finite numbers.");
+        carom::detail::failArgument(
+            "FactorQTZ: the matrix holds NaN or infinity. Give finite numbers.");
     auto made = std::make_shared<Factors>();
     made->rows = A.nrow();
     made->columns = A.ncol();
     made->decomposition.setThreshold(carom::detail::requireNonNegative("FactorQTZ's rcond", rcond));
-    if (A.nelt() > 0) made->rank = static_cast<int>(made->decomposition.compute(carom::asEigen(A)).rank());
+    if (A.nelt() > 0)
+        made->rank = static_cast<int>(made->decomposition.compute(carom::asEigen(A)).rank());
     factors_ = std::move(made);
 }
 
@@ -34,7 +36,8 @@ void FactorQTZ::solve(const Matrix& B, Matrix& X) const {
     const Factors& f = factors();
     carom::detail::requireSize("The right side given to FactorQTZ", B.nrow(), f.rows);
     Eigen::MatrixXd solution = Eigen::MatrixXd::Zero(f.columns, B.ncol());
-    if (f.rank > 0 && B.ncol() > 0) solution = f.decomposition.solve(Eigen::MatrixXd(carom::asEigen(B)));
+    if (f.rank > 0 && B.ncol() > 0)
+        solution = f.decomposition.solve(Eigen::MatrixXd(carom::asEigen(B)));
     X = carom::asSimTK(solution);
 }
 

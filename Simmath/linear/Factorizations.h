@@ -31,7 +31,8 @@ private:
     std::unique_ptr<Factors> factors_;
 };
 
-/// A complete orthogonal decomposition: least-squares solutions of least norm, for any shape and rank.
+/// A complete orthogonal decomposition: least-squares solutions of least norm, for any shape and
+/// rank.
 class FactorQTZ {
 public:
     FactorQTZ() = default;

@@ -10,15 +10,18 @@
 
 namespace carom::detail {
 
-NaturalSplineBasis::NaturalSplineBasis(int degree, const Vector& knots) : degree_(degree), knots_(knots) {
+NaturalSplineBasis::NaturalSplineBasis(int degree, const Vector& knots)
+    : degree_(degree), knots_(knots) {
     if (degree < 1 || degree > MaxDegree || degree % 2 == 0)
-        failArgument("A spline's degree is {}. Give an odd degree from 1 to {}.", degree, int{MaxDegree});
+        failArgument("A spline's degree is {}. Give an odd degree from 1 to {}.", degree,
+                     int{MaxDegree});
     if (knots.size() <= degree)
-        failArgument("A spline of degree {} has {} points. Give more points than the degree.", degree,
-                     knots.size());
+        failArgument("A spline of degree {} has {} points. Give more points than the degree.",
+                     degree, knots.size());
     for (int i = 0; i < knots.size(); ++i)
         if (!isFinite(knots[i]) || (i > 0 && knots[i] <= knots[i - 1]))
-            failArgument("A spline's x[{}] is {}. Give finite x in increasing order.", i, Shown{knots[i]});
+            failArgument("A spline's x[{}] is {}. Give finite x in increasing order.", i,
+                         Shown{knots[i]});
 }
 
 int NaturalSplineBasis::intervalOf(Real x) const {
@@ -29,7 +32,9 @@ int NaturalSplineBasis::intervalOf(Real x) const {
 // The derivatives of the B-splines numbered interval to interval + degree, by the recurrences of
 // de Boor, A Practical Guide to Splines, chapters IX and X. The end knots repeat.
 NaturalSplineBasis::Weights NaturalSplineBasis::weightsAt(int interval, int order, Real x) const {
-    const auto knot = [&](int offset) { return knots_[clamp(0, interval + offset, knots_.size() - 1)]; };
+    const auto knot = [&](int offset) {
+        return knots_[clamp(0, interval + offset, knots_.size() - 1)];
+    };
     Weights weights(0);
     weights[0] = order <= degree_ ? 1 : 0;
     for (int d = 1; d <= degree_; ++d) {
@@ -50,12 +55,14 @@ Matrix NaturalSplineBasis::fit(const Matrix& y, Real smoothing) const {
     const int n = knots_.size(), m = (degree_ + 1) / 2, size = n + degree_ - 1;
     requireSize("The y of a spline", y.nrow(), n);
     if (!y.isFinite()) failArgument("A spline's y holds NaN or infinity. Give finite numbers.");
-    const Real jumpFactor = requireNonNegative("A spline's smoothing parameter", smoothing) * (m % 2 == 0 ? 1 : -1);
+    const Real jumpFactor =
+        requireNonNegative("A spline's smoothing parameter", smoothing) * (m % 2 == 0 ? 1 : -1);
 
     std::vector<Eigen::Triplet<Real>> entries;
     const auto add = [&](int row, int interval, int order, Real x, Real factor) {
         const Weights weights = weightsAt(interval, order, x);
-        for (int r = 0; r <= degree_; ++r) entries.emplace_back(row, interval + r, factor * weights[r]);
+        for (int r = 0; r <= degree_; ++r)
+            entries.emplace_back(row, interval + r, factor * weights[r]);
     };
     for (int i = 0; i < n; ++i) {
         add(i, std::min(i, n - 2), 0, knots_[i], 1);
@@ -71,7 +78,8 @@ Matrix NaturalSplineBasis::fit(const Matrix& y, Real smoothing) const {
     equations.setFromTriplets(entries.begin(), entries.end());
     const Eigen::SparseLU<Eigen::SparseMatrix<Real>> lu(equations);
     if (lu.info() != Eigen::Success)
-        fail("A spline of degree {} cannot be fitted to these {} points. Space the x more evenly.", degree_, n);
+        fail("A spline of degree {} cannot be fitted to these {} points. Space the x more evenly.",
+             degree_, n);
     Eigen::MatrixXd rightSide = Eigen::MatrixXd::Zero(size, y.ncol());
     rightSide.topRows(n) = asEigen(y);
     Eigen::MatrixXd coefficients = lu.solve(rightSide);
@@ -92,7 +100,8 @@ Real NaturalSplineBasis::evaluate(const Matrix& coefficients, int column, int or
     if (inside == x) return derivative(order);
 
     Real taylor = 0;
-    for (int k = degree_ / 2; k >= order; --k) taylor = derivative(k) + taylor * (x - inside) / (k - order + 1);
+    for (int k = degree_ / 2; k >= order; --k)
+        taylor = derivative(k) + taylor * (x - inside) / (k - order + 1);
     return taylor;
 }
 

@@ -51,7 +51,8 @@ public:
     T calcDerivative(int order, Real x) const { return derivative(order, x); }
     T derivative(int order, Real x) const {
         T value;
-        for (int c = 0; c < Components; ++c) component(value, c) = basis().evaluate(coefficients_, c, order, x);
+        for (int c = 0; c < Components; ++c)
+            component(value, c) = basis().evaluate(coefficients_, c, order, x);
         return value;
     }
     int getSplineDegree() const { return basis().degree(); }
@@ -59,7 +60,8 @@ public:
 
 private:
     friend class SplineFitter<T>;
-    static constexpr int Components = sizeof(T) / sizeof(Real); // NOLINT(bugprone-sizeof-expression)
+    static constexpr int Components =
+        sizeof(T) / sizeof(Real); // NOLINT(bugprone-sizeof-expression)
 
     Spline_(int degree, const Vector& x, Vector_<T> y, Real smoothing)
         : basis_(std::make_shared<carom::detail::NaturalSplineBasis>(degree, x)) {
@@ -94,7 +96,8 @@ public:
     Real getSmoothingParameter() const { return smoothing_; }
 
 private:
-    SplineFitter(Spline_<T> spline, Real smoothing) : spline_(std::move(spline)), smoothing_(smoothing) {}
+    SplineFitter(Spline_<T> spline, Real smoothing)
+        : spline_(std::move(spline)), smoothing_(smoothing) {}
 
     Spline_<T> spline_;
     Real smoothing_;

@@ -6,7 +6,8 @@
 
 namespace carom {
 
-State simulate(const System& system, const State& initial, Real endTime, const SimulateOptions& options) {
+State simulate(const System& system, const State& initial, Real endTime,
+               const SimulateOptions& options) {
     std::unique_ptr<Integrator> integrator;
     if (options.isStiff) integrator = std::make_unique<CPodesIntegrator>(system);
     else integrator = std::make_unique<DormandPrinceIntegrator>(system);

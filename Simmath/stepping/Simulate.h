@@ -13,6 +13,7 @@ struct SimulateOptions {
 
 /// Runs from the initial State to the end time, or until a handler stops the run. Returns the last
 /// State, realized through Acceleration.
-State simulate(const System& system, const State& initial, Real endTime, const SimulateOptions& options = {});
+State simulate(const System& system, const State& initial, Real endTime,
+               const SimulateOptions& options = {});
 
 } // namespace carom

@@ -16,7 +16,8 @@ Integrator& TimeStepper::integrator() const {
 
 void TimeStepper::initialize(const State& state) {
     if (&integrator().requireSystem() != system_)
-        carom::detail::failArgument("The TimeStepper and its integrator have different Systems. Give both the same one.");
+        carom::detail::failArgument(
+            "The TimeStepper and its integrator have different Systems. Give both the same one.");
     isInitialized_ = false;
     integrator().initialize(state);
     reports_.markDone(-Infinity);
@@ -27,7 +28,9 @@ void TimeStepper::initialize(const State& state) {
 Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
     integrator().requireCanStepTo(time);
     if (!isInitialized_)
-        fail("The TimeStepper is new, or a handler has thrown (t = {}). Call its initialize() first.", getTime());
+        fail("The TimeStepper is new, or a handler has thrown (t = {}). Call its initialize() "
+             "first.",
+             getTime());
     const Real target = std::max(time, getTime());
 
     while (!integrator_->isSimulationOver()) {
@@ -37,14 +40,18 @@ Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
         const auto status = integrator_->advance(reportTime, eventTime, target);
         switch (status) {
         case Integrator::ReachedReportTime:
-            if (getTime() >= reportTime && (reports_.time <= target || isSameTime(reports_.time, target))) report();
+            if (getTime() >= reportTime &&
+                (reports_.time <= target || isSameTime(reports_.time, target)))
+                report();
             if (getTime() >= target) return status;
             break;
         case Integrator::ReachedScheduledEvent:
             if (!events_.isRepeat()) handle(Event::Cause::Scheduled, events_.ids);
             events_.markDone(eventTime);
             break;
-        case Integrator::ReachedEventTrigger: handle(Event::Cause::Triggered, integrator_->getTriggeredEvents()); break;
+        case Integrator::ReachedEventTrigger:
+            handle(Event::Cause::Triggered, integrator_->getTriggeredEvents());
+            break;
         case Integrator::TimeHasAdvanced:
             if (system_->hasTimeAdvancedEvents()) handle(Event::Cause::TimeAdvanced, {});
             break;
@@ -61,9 +68,14 @@ Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
 void TimeStepper::updateSchedule(Real target) {
     const State& state = getState();
     const Real now = state.getTime();
-    if (reports_.time > now) system_->calcTimeOfNextScheduledReport(state, reports_.time, reports_.ids, reports_.lastTime < now);
-    if (events_.time > now) system_->calcTimeOfNextScheduledEvent(state, events_.time, events_.ids, events_.lastTime < now);
-    if (isSameTime(reports_.time, events_.time)) reports_.time = events_.time = std::max(reports_.time, events_.time);
+    if (reports_.time > now)
+        system_->calcTimeOfNextScheduledReport(state, reports_.time, reports_.ids,
+                                               reports_.lastTime < now);
+    if (events_.time > now)
+        system_->calcTimeOfNextScheduledEvent(state, events_.time, events_.ids,
+                                              events_.lastTime < now);
+    if (isSameTime(reports_.time, events_.time))
+        reports_.time = events_.time = std::max(reports_.time, events_.time);
     if (isSameTime(reports_.time, target) && reports_.time > target) reports_.time = target;
     // A handler may have moved the time itself.
     reports_.time = std::max(reports_.time, now);
@@ -71,7 +83,8 @@ void TimeStepper::updateSchedule(Real target) {
 }
 
 void TimeStepper::report() {
-    if (!reports_.isRepeat()) system_->reportEvents(getState(), Event::Cause::Scheduled, reports_.ids);
+    if (!reports_.isRepeat())
+        system_->reportEvents(getState(), Event::Cause::Scheduled, reports_.ids);
     reports_.markDone(getTime());
 }
 
@@ -83,7 +96,8 @@ void TimeStepper::handle(Event::Cause cause, const Array_<EventId>& ids) {
     isInitialized_ = false; // A handler that throws may leave its work half done.
     system_->handleEvents(integrator_->updAdvancedState(), cause, ids, options, results);
     const bool shouldTerminate = results.getExitStatus() == HandleEventsResults::ShouldTerminate;
-    integrator_->reinitialize(results.getLowestModifiedStage(), shouldTerminate && !integrator_->isSimulationOver());
+    integrator_->reinitialize(results.getLowestModifiedStage(),
+                              shouldTerminate && !integrator_->isSimulationOver());
     isInitialized_ = true;
 }
 

@@ -10,9 +10,12 @@ namespace SimTK::inline carom_abi {
 class TimeStepper {
 public:
     explicit TimeStepper(const System& system) : system_(&system) {}
-    TimeStepper(const System& system, Integrator& integrator) : system_(&system), integrator_(&integrator) {}
+    TimeStepper(const System& system, Integrator& integrator)
+        : system_(&system), integrator_(&integrator) {}
 
-    void setIntegrator(Integrator& integrator) { integrator_ = &integrator, isInitialized_ = false; }
+    void setIntegrator(Integrator& integrator) {
+        integrator_ = &integrator, isInitialized_ = false;
+    }
     const Integrator& getIntegrator() const { return integrator(); }
     Integrator& updIntegrator() { return integrator(); }
     /// Makes stepTo return after every report and event.

@@ -17,7 +17,8 @@ TEST(Rotation, EverySequenceOfAnglesRoundTripsEvenAtItsSingularPose) {
 TEST(Rotation, QuaternionsAndAxesRoundTrip) {
     Draw draw(2);
     for (int trial = 0; trial < 100; ++trial) {
-        const Rotation R = trial < 10 ? Rotation(Pi, draw.vec3()) : draw.rotation(), other = draw.rotation();
+        const Rotation R = trial < 10 ? Rotation(Pi, draw.vec3()) : draw.rotation(),
+                       other = draw.rotation();
         const Vec4 angleAxis = R.convertRotationToAngleAxis();
         EXPECT_GE(Quaternion(R)[0], 0);
         EXPECT_CLOSE(Rotation(Quaternion(R) * Quaternion(other)), R * other);
@@ -32,13 +33,19 @@ TEST(Rotation, QuaternionsAndAxesRoundTrip) {
 TEST(Rotation, RateMapsMatchDifferences) {
     Draw draw(3);
     const Vec3 q = draw.vec3(), qdot = draw.vec3();
-    const auto rateOf = [&](auto function) { return (function(q + 1e-6 * qdot) - function(q - 1e-6 * qdot)) / 2e-6; };
-    const auto rotationAt = [](const Vec3& a) { return Rotation(BodyRotationSequence, a[0], XAxis, a[1], YAxis, a[2], ZAxis).toMat33(); };
+    const auto rateOf = [&](auto function) {
+        return (function(q + 1e-6 * qdot) - function(q - 1e-6 * qdot)) / 2e-6;
+    };
+    const auto rotationAt = [](const Vec3& a) {
+        return Rotation(BodyRotationSequence, a[0], XAxis, a[1], YAxis, a[2], ZAxis).toMat33();
+    };
     const Mat33 R = rotationAt(q), RDot = rateOf(rotationAt);
     EXPECT_CLOSE(crossMat(Rotation::calcNInvForBodyXYZInParentFrame(q) * qdot), RDot * ~R, 1e-8);
     EXPECT_CLOSE(crossMat(Rotation::calcNInvForBodyXYZInBodyFrame(q) * qdot), ~R * RDot, 1e-8);
-    EXPECT_CLOSE(Rotation::calcNDotForBodyXYZInParentFrame(q, qdot), rateOf(Rotation::calcNForBodyXYZInParentFrame), 1e-8);
-    EXPECT_CLOSE(Rotation::calcNDotForBodyXYZInBodyFrame(q, qdot), rateOf(Rotation::calcNForBodyXYZInBodyFrame), 1e-8);
+    EXPECT_CLOSE(Rotation::calcNDotForBodyXYZInParentFrame(q, qdot),
+                 rateOf(Rotation::calcNForBodyXYZInParentFrame), 1e-8);
+    EXPECT_CLOSE(Rotation::calcNDotForBodyXYZInBodyFrame(q, qdot),
+                 rateOf(Rotation::calcNForBodyXYZInBodyFrame), 1e-8);
 }
 
 TEST(Inertia, ShapesAndShiftsHaveTheirTextbookValues) {
@@ -59,7 +66,8 @@ TEST(SpatialAlgebra, KineticEnergyAndPowerDoNotDependOnTheFrame) {
         EXPECT_CLOSE(~moved * (inertia.transform(X) * moved), ~V * (inertia.toSpatialMat() * V));
         EXPECT_CLOSE(~moved * (~X.R() * shiftForceBy(F, X.p())), ~V * F);
         const PhiMatrix phi(X.p());
-        EXPECT_CLOSE(ArticulatedInertia(inertia).shift(X.p()).toSpatialMat(), phi * inertia.toSpatialMat() * ~phi);
+        EXPECT_CLOSE(ArticulatedInertia(inertia).shift(X.p()).toSpatialMat(),
+                     phi * inertia.toSpatialMat() * ~phi);
     }
 }
 

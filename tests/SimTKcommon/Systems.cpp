@@ -41,11 +41,13 @@ private:
         s.updQDotDot() = s.updUDot() = -s.getU().normSqr() * s.getQ();
         return 0;
     }
-    void projectQImpl(State& s, Vector&, const ProjectOptions&, ProjectResults& results) const override {
+    void projectQImpl(State& s, Vector&, const ProjectOptions&,
+                      ProjectResults& results) const override {
         s.setQ(s.getQ() / s.getQ().norm());
         results.setExitStatus(ProjectResults::Succeeded);
     }
-    void projectUImpl(State& s, Vector&, const ProjectOptions&, ProjectResults& results) const override {
+    void projectUImpl(State& s, Vector&, const ProjectOptions&,
+                      ProjectResults& results) const override {
         s.setU(s.getU() - s.getUErr()[0] * s.getQ());
         results.setExitStatus(ProjectResults::Succeeded);
     }
@@ -53,7 +55,8 @@ private:
         infos.push_back(EventTriggerInfo(EventId(7)).setTriggerOnRisingSignTransition(false));
         return 0;
     }
-    void handleEventsImpl(State& s, Event::Cause cause, const Array_<EventId>& ids, const HandleEventsOptions&, HandleEventsResults&) const override {
+    void handleEventsImpl(State& s, Event::Cause cause, const Array_<EventId>& ids,
+                          const HandleEventsOptions&, HandleEventsResults&) const override {
         if (cause != Event::Cause::Triggered) return;
         EXPECT_EQ(ids[0], 7);
         EXPECT_CLOSE(at(s.getQ()), Vec2(0, 1), 1e-9);
@@ -75,7 +78,8 @@ TEST_P(UsersSystem, IsProjectedAtStepsReportsAndEvents) {
     auto* const guts = new CircleGuts;
     system.adoptSystemGuts(guts);
     Real drift = 0;
-    reportEvery(system, 0.07, [&](const State& s) { drift = std::max(drift, s.getYErr().normInf()); });
+    reportEvery(system, 0.07,
+                [&](const State& s) { drift = std::max(drift, s.getYErr().normInf()); });
     start(system, system.realizeTopology());
     EXPECT_CLOSE(runTo(2).getQ(), Vec2(cos(2), sin(2)), tolerance());
     EXPECT_EQ(guts->turns, 1);
@@ -118,13 +122,15 @@ TEST(State, AStaleCacheEntryThrowsAndNamesTheRemedy) {
     EXPECT_ERROR(result.getValue(state), "stage Time", "system.realize");
     system.realize(state, Stage::Time);
     EXPECT_ERROR(result.getValue(state), "setValue");
-    EXPECT_ERROR(state.getCacheEntry(SubsystemIndex(0), CacheEntryIndex(0)), "stale", "markCacheValueRealized");
+    EXPECT_ERROR(state.getCacheEntry(SubsystemIndex(0), CacheEntryIndex(0)), "stale",
+                 "markCacheValueRealized");
 }
 
 TEST(EventHandler, TheFormOf2008StillWorks) {
     struct Old : PeriodicEventHandler {
         Old() : PeriodicEventHandler(1) {}
-        void handleEvent(State& state, Real, const Vector& yWeights, const Vector&, Stage& lowestModified, bool&) const override {
+        void handleEvent(State& state, Real, const Vector& yWeights, const Vector&,
+                         Stage& lowestModified, bool&) const override {
             state.updU() += yWeights[1];
             lowestModified = Stage::Velocity;
         }
@@ -144,11 +150,16 @@ TEST(Measures, FollowTheirClosedForms) {
     Bare system;
     const Measure::Sinusoid wave(system, 2, 3);
     const Measure::Integrate area(system, wave, Measure::One(system));
-    const Measure::Differentiate exact(system, wave), estimated(system, Measure::Minus(system, area, Measure::Delay(system, Measure::Time(system), 0.25)));
+    const Measure::Differentiate exact(system, wave),
+        estimated(system, Measure::Minus(system, area,
+                                         Measure::Delay(system, Measure::Time(system), 0.25)));
     const Measure::Minimum least(system, wave);
-    const Measure_<Vector>::Integrate ramps(system, Measure_<Vector>::Constant(system, Vector(Vec2(1, 2))), Measure_<Vector>::Zero(system, 2));
+    const Measure_<Vector>::Integrate ramps(system,
+                                            Measure_<Vector>::Constant(system, Vector(Vec2(1, 2))),
+                                            Measure_<Vector>::Zero(system, 2));
 
-    const State last = simulate(system, system.realizeTopology(), 2, {.accuracy = 1e-10, .maximumStep = 1e-3});
+    const State last =
+        simulate(system, system.realizeTopology(), 2, {.accuracy = 1e-10, .maximumStep = 1e-3});
     EXPECT_NEAR(area.getValue(last), 1 + 2 * (1 - cos(6)) / 3, 1e-9);
     EXPECT_NEAR(exact.getValue(last), 6 * cos(6), 1e-13);
     EXPECT_NEAR(estimated.getValue(last), 2 * sin(6) - 1, 1e-4);
@@ -169,7 +180,8 @@ TEST(Measures, ArithmeticOnAVariableIsNeverStale) {
 }
 
 TEST(OdeSystem, AnEntryLeftUnwrittenIsAnError) {
-    const FirstOrderSystem system(Vector(2, 1.0), [](Real, const Vector& y, Vector& rate) { rate[0] = -y[0]; });
+    const FirstOrderSystem system(Vector(2, 1.0),
+                                  [](Real, const Vector& y, Vector& rate) { rate[0] = -y[0]; });
     EXPECT_ERROR(simulate(system, system.realizeTopology(), 1), "z[1]", "NaN");
 }
 
@@ -180,13 +192,15 @@ TEST(CsvRecorder, WritesExactNumbersAndKeepsNamesAsText) {
     recordCsv(cart.system, named, 1, {{"x, \"left\"", third}, {"=1+1", third}});
     recordCsv(cart.system, plain, 0.5);
     simulate(cart.system, cart.stateAt(2, 0), 0.5);
-    EXPECT_EQ(named.str(), "time,\"x, \"\"left\"\"\",'=1+1\n0,0.3333333333333333,0.3333333333333333\n");
+    EXPECT_EQ(named.str(),
+              "time,\"x, \"\"left\"\"\",'=1+1\n0,0.3333333333333333,0.3333333333333333\n");
     EXPECT_EQ(plain.str(), "time,q0,u0\n0,2,0\n0.5,2,0\n");
 }
 
 TEST(CsvRecorder, SaysWhenItCannotWrite) {
     Slide cart(0);
-    const std::string missing = std::filesystem::temp_directory_path() / "no such folder" / "run.csv";
+    const std::string missing =
+        std::filesystem::temp_directory_path() / "no such folder" / "run.csv";
     EXPECT_ERROR(recordCsv(cart.system, missing, 1), "run.csv", "No such file");
     std::ostream broken(nullptr);
     recordCsv(cart.system, broken, 1);

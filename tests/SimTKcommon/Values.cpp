@@ -111,7 +111,8 @@ TEST(Printing, FollowsSimbody) {
     EXPECT_EQ(std::string(String(Vec3(1, 2, 3))), "~[1,2,3]");
     EXPECT_EQ(std::string(String(Row2(1, 2))), "[1,2]");
     EXPECT_EQ(std::string(String(Vector(Vec3(1, 2, 3)))), "~[1 2 3]");
-    EXPECT_EQ(std::string(String(SpatialVec(Vec3(1, 2, 3), Vec3(4, 5, 6)))), "~[~[1,2,3],~[4,5,6]]");
+    EXPECT_EQ(std::string(String(SpatialVec(Vec3(1, 2, 3), Vec3(4, 5, 6)))),
+              "~[~[1,2,3],~[4,5,6]]");
     EXPECT_EQ(std::string(String(Array_<int>{1, 2, 3})), "(1,2,3)");
     EXPECT_EQ(std::string(String(Mat22(1, 2, 3, 4))), "\n[1,2]\n[3,4]\n");
     EXPECT_EQ(std::string(String(0.1)), "0.10000000000000001");
@@ -152,8 +153,11 @@ TEST(Function, DerivativesMatchDifferences) {
     const Function::Step step(-1, 2, 1.5, 0.5);
     for (const Function* f : std::initializer_list<const Function*>{&polynomial, &sinusoid, &step})
         for (unsigned order = 0; order < 3; ++order) {
-            const auto at = [&](unsigned n, Real x) { return f->calcDerivative(Array_<int>(n, 0), Vector(1, x)); };
-            EXPECT_CLOSE(at(order + 1, 0.8), (at(order, 0.8 + 1e-6) - at(order, 0.8 - 1e-6)) / 2e-6, 1e-7);
+            const auto at = [&](unsigned n, Real x) {
+                return f->calcDerivative(Array_<int>(n, 0), Vector(1, x));
+            };
+            EXPECT_CLOSE(at(order + 1, 0.8), (at(order, 0.8 + 1e-6) - at(order, 0.8 - 1e-6)) / 2e-6,
+                         1e-7);
         }
 }
 

@@ -51,7 +51,8 @@ TEST(Forces, ParametersLiveInTheState) {
 
 TEST(Forces, ADisabledBushingStopsDissipating) {
     Slide cart(0);
-    const Force::LinearBushing damper(cart.forces, cart.matter.Ground(), cart.body, Vec6(0), Vec6(1));
+    const Force::LinearBushing damper(cart.forces, cart.matter.Ground(), cart.body, Vec6(0),
+                                      Vec6(1));
     handleAt(cart.system, 1, [&](State& s) { damper.disable(s); });
     const State last = simulate(cart.system, cart.stateAt(0, 1), 2, {.accuracy = 1e-10});
     EXPECT_NEAR(u0(last), exp(-1), 1e-9);
@@ -63,14 +64,17 @@ TEST(Forces, BadParametersAreRefused) {
     EXPECT_ERROR(Force::MobilityLinearDamper(cart.forces, cart.body, 0, -1), "damping", "-1");
     EXPECT_ERROR(Force::MobilityLinearSpring(cart.forces, cart.body, 1, 1, 0), "index 1", "body 1");
     EXPECT_ERROR(Force::Gravity(cart.forces, cart.matter, Vec3(NaN)), "Gravity", "NaN");
-    EXPECT_ERROR(Force::MobilityLinearStop(cart.forces, cart.body, MobilizerQIndex(0), 1, 1, 2, 1), "bounds");
+    EXPECT_ERROR(Force::MobilityLinearStop(cart.forces, cart.body, MobilizerQIndex(0), 1, 1, 2, 1),
+                 "bounds");
     EXPECT_EQ(cart.forces.getNumForces(), 1);
 }
 
 TEST(Visualizer, AcceptsAProgramsCallsAndNeverWaits) {
     Pendulum pendulum;
-    pendulum.body.addBodyDecoration(Vec3(1, 0, 0), DecorativeSphere(0.1).setColor(Red).setTransform(Vec3(0, 2, 0)));
-    DecorationSubsystem(pendulum.system).addRubberBandLine(GroundIndex, Vec3(0), pendulum.body, Vec3(0), DecorativeLine());
+    pendulum.body.addBodyDecoration(
+        Vec3(1, 0, 0), DecorativeSphere(0.1).setColor(Red).setTransform(Vec3(0, 2, 0)));
+    DecorationSubsystem(pendulum.system)
+        .addRubberBandLine(GroundIndex, Vec3(0), pendulum.body, Vec3(0), DecorativeLine());
     auto* const silo = new Visualizer::InputSilo;
     auto* const reporter = new Visualizer::Reporter(pendulum.system, 0.1);
     Visualizer(reporter->getVisualizer()).addInputListener(silo);
@@ -83,7 +87,8 @@ TEST(Visualizer, AcceptsAProgramsCallsAndNeverWaits) {
     EXPECT_ERROR(silo->waitForAnyUserInput(), "no window");
 
     Array_<DecorativeGeometry> geometry;
-    for (const Stage stage : {Stage::Topology, Stage::Position}) pendulum.system.calcDecorativeGeometryAndAppend(last, stage, geometry);
+    for (const Stage stage : {Stage::Topology, Stage::Position})
+        pendulum.system.calcDecorativeGeometryAndAppend(last, stage, geometry);
     ASSERT_EQ(geometry.size(), 2U);
     EXPECT_EQ(geometry[0].getTransform().p(), Vec3(1, 2, 0));
     EXPECT_CLOSE(geometry[1].getShape().point2, Vec3(0, -1, 0));

@@ -6,7 +6,8 @@ namespace carom::test {
 namespace {
 
 template <class Type> struct OneBody : World {
-    explicit OneBody(const MassProperties& mass, const Vec3& g = Vec3(0, -G, 0)) : World(g), body(matter.Ground(), mass) {}
+    explicit OneBody(const MassProperties& mass, const Vec3& g = Vec3(0, -G, 0))
+        : World(g), body(matter.Ground(), mass) {}
     Type body;
 };
 
@@ -16,23 +17,29 @@ const MassProperties UnitBody(1, Vec3(0), Inertia(1));
 } // namespace
 
 TEST(HardModels, ImpossibleMassesAreRefused) {
-    EXPECT_ERROR(Pinned({-2, Vec3(0), Inertia(1)}).system.realizeTopology(), "mass", "-2", "body 1");
-    EXPECT_ERROR(Pinned({NaN, Vec3(0), Inertia(1)}).system.realizeTopology(), "mass", "NaN", "body 1");
-    EXPECT_ERROR(Pinned({1, Vec3(0), Inertia(1, 1, -1)}).system.realizeTopology(), "inertia", "-1", "body 1");
+    EXPECT_ERROR(Pinned({-2, Vec3(0), Inertia(1)}).system.realizeTopology(), "mass", "-2",
+                 "body 1");
+    EXPECT_ERROR(Pinned({NaN, Vec3(0), Inertia(1)}).system.realizeTopology(), "mass", "NaN",
+                 "body 1");
+    EXPECT_ERROR(Pinned({1, Vec3(0), Inertia(1, 1, -1)}).system.realizeTopology(), "inertia", "-1",
+                 "body 1");
     EXPECT_NO_THROW(Pinned({1, Vec3(0), Inertia(-1e-17, 1, 1)}).system.realizeTopology());
 }
 
 TEST(HardModels, ImplausibleInertiasRunAsGivenAndCanBeFound) {
-    for (const MassProperties& mass : {MassProperties(1, Vec3(0), Inertia(1, 1, 5)), MassProperties(1, Vec3(0), Inertia(1, 1, 1, 2, 0, 0)),
+    for (const MassProperties& mass : {MassProperties(1, Vec3(0), Inertia(1, 1, 5)),
+                                       MassProperties(1, Vec3(0), Inertia(1, 1, 1, 2, 0, 0)),
                                        MassProperties(2, Vec3(1, 0, 0), Inertia(0.1))}) {
         OneBody<MobilizedBody::Ball> model(mass, Vec3(0));
         MobilizedBody::Weld(model.matter.Ground(), Draw(1).massProperties());
-        MobilizedBody::Weld(model.matter.Ground(), MassProperties(3, Vec3(1, 2, 3), Inertia(Vec3(1, 2, 3), 3)));
+        MobilizedBody::Weld(model.matter.Ground(),
+                            MassProperties(3, Vec3(1, 2, 3), Inertia(Vec3(1, 2, 3), 3)));
         Force::ConstantTorque(model.forces, model.body, Vec3(1, 2, 3));
         const State state = model.system.realizeTopology();
         model.system.realize(state);
         EXPECT_CLOSE(mass.getInertia() * model.body.getUDot(state), Vec3(1, 2, 3));
-        EXPECT_THAT(model.matter.findImplausibleBodies(), testing::ElementsAre(MobilizedBodyIndex(1)));
+        EXPECT_THAT(model.matter.findImplausibleBodies(),
+                    testing::ElementsAre(MobilizedBodyIndex(1)));
     }
 }
 
@@ -62,7 +69,9 @@ TEST(HardModels, APointMassOnTheAxisOfItsJointHasNoInertia) {
     for (int trial = 0; trial < 20; ++trial) {
         const Transform X_BM = draw.transform();
         World world;
-        MobilizedBody::Pin(world.matter.Ground(), draw.transform(), MassProperties(2.3, Vec3(0), Inertia(0)).calcTransformedMassProps(~X_BM), X_BM);
+        MobilizedBody::Pin(world.matter.Ground(), draw.transform(),
+                           MassProperties(2.3, Vec3(0), Inertia(0)).calcTransformedMassProps(~X_BM),
+                           X_BM);
         EXPECT_ERROR(world.system.realize(world.system.realizeTopology()), "mass", "body 1");
     }
 }
@@ -105,9 +114,11 @@ TEST(HardModels, AZeroQuaternion) {
 
 TEST(HardModels, ASpringOfZeroLengthBetweenCoincidentPoints) {
     OneBody<MobilizedBody::Free> model(UnitBody, Vec3(0));
-    Force::TwoPointLinearSpring(model.forces, model.matter.Ground(), Vec3(0), model.body, Vec3(0), 100, 0);
+    Force::TwoPointLinearSpring(model.forces, model.matter.Ground(), Vec3(0), model.body, Vec3(0),
+                                100, 0);
     EXPECT_EQ(simulate(model.system, model.system.realizeTopology(), 1).getUDot().norm(), 0);
-    Force::TwoPointLinearSpring(model.forces, model.matter.Ground(), Vec3(0), model.body, Vec3(0), 100, 1);
+    Force::TwoPointLinearSpring(model.forces, model.matter.Ground(), Vec3(0), model.body, Vec3(0),
+                                100, 1);
     EXPECT_ERROR(model.system.realize(model.system.realizeTopology()), "coincide");
 }
 
@@ -115,7 +126,8 @@ TEST(HardModels, ASpringOfZeroLengthBetweenCoincidentPoints) {
 TEST(HardModels, AChainOfAHundredThousandPendulums) {
     World world(Vec3(1, -G, 0));
     MobilizedBody tip = world.matter.Ground();
-    for (int i = 0; i < 100'000; ++i) tip = MobilizedBody::Pin(tip, Transform(), UnitBody, Vec3(0, 1, 0));
+    for (int i = 0; i < 100'000; ++i)
+        tip = MobilizedBody::Pin(tip, Transform(), UnitBody, Vec3(0, 1, 0));
     const State state = world.system.realizeTopology();
     world.system.realize(state);
     EXPECT_NEAR(state.getUDot()[0], 0.618034, 1e-6);

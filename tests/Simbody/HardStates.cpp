@@ -102,7 +102,8 @@ TEST(HardStates, EmptyAndMistypedHandlesAreErrors) {
     EXPECT_ERROR(MobilizedBody::Ball::downcast(pendulum.body), "isInstanceOf");
     EXPECT_TRUE(Force::Gravity::isInstanceOf(pendulum.forces.getForce(ForceIndex(0))));
     World other;
-    EXPECT_ERROR(Force::MobilityLinearDamper(other.forces, pendulum.body, 0, 1), "different Systems");
+    EXPECT_ERROR(Force::MobilityLinearDamper(other.forces, pendulum.body, 0, 1),
+                 "different Systems");
 }
 
 } // namespace carom::test

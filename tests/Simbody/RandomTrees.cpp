@@ -5,19 +5,34 @@ namespace carom::test {
 
 namespace {
 
-using AddBody = std::function<MobilizedBody(MobilizedBody&, const Transform&, const Body&, const Transform&, MobilizedBody::Direction)>;
+using AddBody = std::function<MobilizedBody(MobilizedBody&, const Transform&, const Body&,
+                                            const Transform&, MobilizedBody::Direction)>;
 
 template <class Type, class... Parameters> AddBody adding(Parameters... parameters) {
-    return [=](MobilizedBody& parent, const Transform& X_PF, const Body& body, const Transform& X_BM, MobilizedBody::Direction direction) {
+    return [=](MobilizedBody& parent, const Transform& X_PF, const Body& body,
+               const Transform& X_BM, MobilizedBody::Direction direction) {
         return Type(parent, X_PF, body, X_BM, parameters..., direction);
     };
 }
 
 std::vector<AddBody> everyMobilizer() {
-    return {adding<Mobod::Weld>(), adding<Mobod::Pin>(), adding<Mobod::Slider>(), adding<Mobod::Screw>(0.3), adding<Mobod::Universal>(),
-            adding<Mobod::Cylinder>(), adding<Mobod::BendStretch>(), adding<Mobod::Planar>(), adding<Mobod::Gimbal>(), adding<Mobod::Bushing>(),
-            adding<Mobod::Translation>(), adding<Mobod::SphericalCoords>(0.2, true, 1.5, false, XAxis, true), adding<Mobod::Ball>(),
-            adding<Mobod::Ellipsoid>(Vec3(0.3, 0.2, 0.5)), adding<Mobod::Free>(), adding<Mobod::LineOrientation>(), adding<Mobod::FreeLine>()};
+    return {adding<Mobod::Weld>(),
+            adding<Mobod::Pin>(),
+            adding<Mobod::Slider>(),
+            adding<Mobod::Screw>(0.3),
+            adding<Mobod::Universal>(),
+            adding<Mobod::Cylinder>(),
+            adding<Mobod::BendStretch>(),
+            adding<Mobod::Planar>(),
+            adding<Mobod::Gimbal>(),
+            adding<Mobod::Bushing>(),
+            adding<Mobod::Translation>(),
+            adding<Mobod::SphericalCoords>(0.2, true, 1.5, false, XAxis, true),
+            adding<Mobod::Ball>(),
+            adding<Mobod::Ellipsoid>(Vec3(0.3, 0.2, 0.5)),
+            adding<Mobod::Free>(),
+            adding<Mobod::LineOrientation>(),
+            adding<Mobod::FreeLine>()};
 }
 
 } // namespace
@@ -28,13 +43,18 @@ protected:
     RandomTree() : World(Vec3(1, -9, 2)) {
         for (const AddBody& add : everyMobilizer())
             for (const auto direction : {MobilizedBody::Forward, MobilizedBody::Reverse}) {
-                const MobilizedBodyIndex parent(static_cast<int>(std::abs(draw.real()) * matter.getNumBodies()));
-                bodies.push_back(add(matter.updMobilizedBody(parent), draw.transform(), Body::Rigid(draw.massProperties()), draw.transform(), direction));
+                const MobilizedBodyIndex parent(
+                    static_cast<int>(std::abs(draw.real()) * matter.getNumBodies()));
+                bodies.push_back(add(matter.updMobilizedBody(parent), draw.transform(),
+                                     Body::Rigid(draw.massProperties()), draw.transform(),
+                                     direction));
             }
-        Force::TwoPointLinearSpring(forces, bodies[5], draw.vec3(), bodies[30], draw.vec3(), 20, 0.5);
+        Force::TwoPointLinearSpring(forces, bodies[5], draw.vec3(), bodies[30], draw.vec3(), 20,
+                                    0.5);
         Force::MobilityLinearSpring(forces, bodies[11], 1, 30, 0.1);
         Force::MobilityLinearStop(forces, bodies[2], MobilizerQIndex(0), 50, 0, -0.01, 0.01);
-        bushing = Force::LinearBushing(forces, bodies[7], draw.transform(), bodies[28], draw.transform(), Vec6(3, 4, 5, 20, 30, 40), Vec6(0.1));
+        bushing = Force::LinearBushing(forces, bodies[7], draw.transform(), bodies[28],
+                                       draw.transform(), Vec6(3, 4, 5, 20, 30, 40), Vec6(0.1));
         state = system.realizeTopology();
         matter.setUseEulerAngles(state, GetParam() % 2 == 1);
         system.realizeModel(state);
@@ -66,22 +86,31 @@ TEST_P(RandomTree, VelocitiesAndAccelerationsAreDerivatives) {
     const Vec3 station = draw.vec3();
     const MobilizedBody& other = bodies[20];
     for (const MobilizedBody& body : bodies) {
-        EXPECT_CLOSE(rateOf([&](const State& s) { return body.findStationLocationInAnotherBody(s, station, other); }),
+        EXPECT_CLOSE(rateOf([&](const State& s) {
+                         return body.findStationLocationInAnotherBody(s, station, other);
+                     }),
                      body.findStationVelocityInAnotherBody(state, station, other), 1e-6);
-        EXPECT_CLOSE(rateOf([&](const State& s) { return body.findBodyVelocityInAnotherBody(s, other); }), body.findBodyAccelerationInAnotherBody(state, other), 1e-6);
-        EXPECT_CLOSE(rateOf([&](const State& s) { return body.getBodyVelocity(s); }), body.getBodyAcceleration(state), 1e-6);
+        EXPECT_CLOSE(
+            rateOf([&](const State& s) { return body.findBodyVelocityInAnotherBody(s, other); }),
+            body.findBodyAccelerationInAnotherBody(state, other), 1e-6);
+        EXPECT_CLOSE(rateOf([&](const State& s) { return body.getBodyVelocity(s); }),
+                     body.getBodyAcceleration(state), 1e-6);
     }
     EXPECT_CLOSE(rateOf([](const State& s) { return s.getQDot(); }), state.getQDotDot(), 1e-6);
 }
 
 TEST_P(RandomTree, EnergyIsConserved) {
-    EXPECT_NEAR(rateOf([&](const State& s) { return system.calcEnergy(s) + bushing.getDissipatedEnergy(s); }), 0, 1e-4);
+    EXPECT_NEAR(rateOf([&](const State& s) {
+                    return system.calcEnergy(s) + bushing.getDissipatedEnergy(s);
+                }),
+                0, 1e-4);
 }
 
 TEST_P(RandomTree, InverseDynamicsUndoesForwardDynamics) {
     Vector residual;
-    matter.calcResidualForceIgnoringConstraints(state, system.getMobilityForces(state, Stage::Dynamics), system.getRigidBodyForces(state, Stage::Dynamics),
-                                                state.getUDot(), residual);
+    matter.calcResidualForceIgnoringConstraints(
+        state, system.getMobilityForces(state, Stage::Dynamics),
+        system.getRigidBodyForces(state, Stage::Dynamics), state.getUDot(), residual);
     EXPECT_LT(residual.normInf(), 1e-9);
 }
 
@@ -100,8 +129,11 @@ TEST_P(RandomTree, TheReactionsAtGroundAndTheWeightChangeTheMomentum) {
     const Vec3 weight = matter.calcSystemMass(state) * gravity.getGravityVector(state);
     SpatialVec external(matter.calcSystemMassCenterLocationInGround(state) % weight, weight);
     for (const MobilizedBody& body : bodies)
-        if (body.getLevelInMultibodyTree() == 1) external -= body.findMobilizerReactionOnParentAtOriginInGround(state);
-    EXPECT_CLOSE(rateOf([&](const State& s) { return matter.calcSystemMomentumAboutGroundOrigin(s); }), external, 1e-6);
+        if (body.getLevelInMultibodyTree() == 1)
+            external -= body.findMobilizerReactionOnParentAtOriginInGround(state);
+    EXPECT_CLOSE(
+        rateOf([&](const State& s) { return matter.calcSystemMomentumAboutGroundOrigin(s); }),
+        external, 1e-6);
 }
 
 TEST_P(RandomTree, FittingRecoversAnyPoseAndVelocityThatTheJointHas) {
@@ -113,7 +145,8 @@ TEST_P(RandomTree, FittingRecoversAnyPoseAndVelocityThatTheJointHas) {
         body.setUToFitVelocity(fitted, body.getMobilizerVelocity(state));
     }
     system.realize(fitted, Stage::Velocity);
-    for (const MobilizedBody& body : bodies) EXPECT_CLOSE(body.getBodyTransform(fitted), body.getBodyTransform(state), 1e-10);
+    for (const MobilizedBody& body : bodies)
+        EXPECT_CLOSE(body.getBodyTransform(fitted), body.getBodyTransform(state), 1e-10);
     EXPECT_CLOSE(fitted.getU(), state.getU(), 1e-9);
 }
 

@@ -11,15 +11,19 @@ using testing::Pointwise;
 class HardEvents : public MethodTest {
 protected:
     void record(System& system, const Trigger& trigger) {
-        reportWhen(system, trigger, [this](const State& state) { times.push_back(state.getTime()); });
+        reportWhen(system, trigger,
+                   [this](const State& state) { times.push_back(state.getTime()); });
     }
     void bounce(Slide& ball, Event::Trigger direction, Real restitution = 0.8) {
-        handleWhen(ball.system, {q0, direction, Stage::Position}, [this, restitution](State& state) {
-            times.push_back(state.getTime());
-            state.updU() *= -restitution;
-        });
+        handleWhen(ball.system, {q0, direction, Stage::Position},
+                   [this, restitution](State& state) {
+                       times.push_back(state.getTime());
+                       state.updU() *= -restitution;
+                   });
     }
-    void expectTimes(const std::vector<Real>& expected) const { EXPECT_THAT(times, Pointwise(DoubleNear(tolerance()), expected)); }
+    void expectTimes(const std::vector<Real>& expected) const {
+        EXPECT_THAT(times, Pointwise(DoubleNear(tolerance()), expected));
+    }
 
     std::vector<Real> times;
 };
@@ -54,9 +58,11 @@ TEST_P(HardEvents, ZenoIsAnError) {
 TEST_P(HardEvents, NoBallFallsThroughTheFloorSilently) {
     Draw draw(11);
     for (int trial = 0; trial < 12; ++trial) {
-        const Real restitution = std::pow(10, -2 * std::abs(draw.real()) - 0.1), floor = trial % 2 == 0 ? 0 : 100 * draw.real();
+        const Real restitution = std::pow(10, -2 * std::abs(draw.real()) - 0.1),
+                   floor = trial % 2 == 0 ? 0 : 100 * draw.real();
         Slide ball(G);
-        handleWhen(ball.system, falling([&](const State& s) { return q0(s) - floor; }), [&](State& s) { s.updU() *= -restitution; });
+        handleWhen(ball.system, falling([&](const State& s) { return q0(s) - floor; }),
+                   [&](State& s) { s.updU() *= -restitution; });
         use(ball.system).setAccuracy(trial % 3 == 0 ? 1e-3 : 1e-6);
         stepper->initialize(ball.stateAt(floor + 1, 0));
         errorOf([&] { runTo(5); });
@@ -85,9 +91,12 @@ TEST_P(HardEvents, WitnessFasterThanTheMotion) {
 TEST_P(HardEvents, EveryNarrowDipOfAWaveIsFound) {
     Draw draw(5);
     for (int trial = 0; trial < 10; ++trial) {
-        const Real frequency = std::pow(10, 1 + draw.real()), depth = std::pow(10, -3 + 2 * draw.real());
+        const Real frequency = std::pow(10, 1 + draw.real()),
+                   depth = std::pow(10, -3 + 2 * draw.real());
         Slide cart(0);
-        record(cart.system, crossing([&](const State& s) { return 1 - depth + cos(2 * Pi * frequency * q0(s)); }));
+        record(cart.system, crossing([&](const State& s) {
+                   return 1 - depth + cos(2 * Pi * frequency * q0(s));
+               }));
         times.clear();
         start(cart.system, cart.stateAt(0, 1));
         runTo(15 / frequency);
@@ -97,7 +106,8 @@ TEST_P(HardEvents, EveryNarrowDipOfAWaveIsFound) {
 
 TEST_P(HardEvents, MultipleRoots) {
     Slide cart(0);
-    reportWhen(cart.system, crossing([](const State& s) { return square(q0(s) - 1.3); }), [](const State&) { ADD_FAILURE() << "a touch is no crossing"; });
+    reportWhen(cart.system, crossing([](const State& s) { return square(q0(s) - 1.3); }),
+               [](const State&) { ADD_FAILURE() << "a touch is no crossing"; });
     record(cart.system, crossing([](const State& s) { return cube(q0(s) - 1.3); }));
     start(cart.system, cart.stateAt(0, 1));
     runTo(3);
@@ -151,14 +161,18 @@ TEST_P(HardEvents, AJumpAcrossZeroIsNoEvent) {
 
 TEST_P(HardEvents, SimultaneousCrossingsRunInTheOrderAdded) {
     Slide balls(G);
-    const MobilizedBody::Slider heavier(balls.matter.Ground(), MassProperties(3, Vec3(0), Inertia(1)));
+    const MobilizedBody::Slider heavier(balls.matter.Ground(),
+                                        MassProperties(3, Vec3(0), Inertia(1)));
     std::vector<int> order;
     for (const int i : {1, 0}) // The first added has the later stage, and so the later trigger.
-        handleWhen(balls.system, falling([i](const State& s) { return s.getQ()[i]; }, i == 1 ? Stage::Velocity : Stage::Position), [&, i](State& s) {
-            order.push_back(i);
-            times.push_back(s.getTime());
-            s.updU()[i] *= -0.8;
-        });
+        handleWhen(balls.system,
+                   falling([i](const State& s) { return s.getQ()[i]; },
+                           i == 1 ? Stage::Velocity : Stage::Position),
+                   [&, i](State& s) {
+                       order.push_back(i);
+                       times.push_back(s.getTime());
+                       s.updU()[i] *= -0.8;
+                   });
     State state = balls.stateAt(1, 0);
     heavier.setQ(state, 1);
     start(balls.system, state);
@@ -177,7 +191,8 @@ TEST_P(HardEvents, MixedKindsAtOneTime) {
     };
     handleEvery(cart.system, 0.5, note("periodic"));
     reportEvery(cart.system, 0.5, note("reporter"));
-    handleWhen(cart.system, crossing([](const State& s) { return s.getTime() - 0.5; }, Stage::Time), note("triggered"));
+    handleWhen(cart.system, crossing([](const State& s) { return s.getTime() - 0.5; }, Stage::Time),
+               note("triggered"));
     start(cart.system, cart.stateAt(0, 1));
     runTo(0.9);
     EXPECT_THAT(calls, ElementsAre("triggered", "reporter", "periodic"));

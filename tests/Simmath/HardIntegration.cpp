@@ -50,7 +50,9 @@ TEST_P(HardIntegration, NaNForce) {
 
 TEST_P(HardIntegration, AForceThatThrows) {
     Slide cart(0);
-    cart.push([](const State& s) { return s.getTime() > 0.5 ? throw std::out_of_range("past the end of the table") : 1.0; });
+    cart.push([](const State& s) {
+        return s.getTime() > 0.5 ? throw std::out_of_range("past the end of the table") : 1.0;
+    });
     start(cart.system, cart.stateAt(0, 0));
     EXPECT_ERROR(runTo(1), "past the end of the table", "t = 0.5");
     expectStoppedNear(0.5, 1e-5);
@@ -84,7 +86,9 @@ TEST_P(HardIntegration, DiscontinuousForce) {
 }
 
 TEST_P(HardIntegration, ManyShortButHealthyStepsAreNoCollapse) {
-    const SecondOrderSystem fast(Vector(1, 1.0), Vector(1, 0.0), [](Real, const Vector& q, const Vector&, Vector& a) { a[0] = -1e14 * q[0]; });
+    const SecondOrderSystem fast(
+        Vector(1, 1.0), Vector(1, 0.0),
+        [](Real, const Vector& q, const Vector&, Vector& a) { a[0] = -1e14 * q[0]; });
     use(fast).setCollapsedStepLimit(50);
     integrator->setAccuracy(1e-5);
     stepper->initialize(fast.realizeTopology());

@@ -5,14 +5,19 @@ namespace carom::test {
 
 namespace {
 
-/// q'' = 2 q q' + (q - tan t) cos t, which is nonlinear, depends on all of t, q and u, and is solved by tan t.
+/// q'' = 2 q q' + (q - tan t) cos t, which is nonlinear, depends on all of t, q and u, and is
+/// solved by tan t.
 struct Tangent : SecondOrderSystem {
     Tangent()
-        : SecondOrderSystem(Vector(1, 0.0), Vector(1, 1.0), [](Real t, const Vector& q, const Vector& v, Vector& a) {
-              a[0] = 2 * q[0] * v[0] + (q[0] - tan(t)) * cos(t);
-          }) {}
+        : SecondOrderSystem(Vector(1, 0.0), Vector(1, 1.0),
+                            [](Real t, const Vector& q, const Vector& v, Vector& a) {
+                                a[0] = 2 * q[0] * v[0] + (q[0] - tan(t)) * cos(t);
+                            }) {}
 
-    static Real errorOf(const State& state) { return std::hypot(q0(state) - tan(state.getTime()), u0(state) - 1 - square(tan(state.getTime()))); }
+    static Real errorOf(const State& state) {
+        return std::hypot(q0(state) - tan(state.getTime()),
+                          u0(state) - 1 - square(tan(state.getTime())));
+    }
 };
 
 } // namespace
@@ -37,7 +42,8 @@ TEST_P(OneStepMethod, ConvergesAtItsOrder) {
 class MultistepMethod : public MethodTest {};
 CAROM_TEST_WITH(MultistepMethod, withMultistepMethods({}));
 
-// Under error control, a method of order p takes a number of steps that goes as accuracy^(-1 / (p + 1)).
+// Under error control, a method of order p takes a number of steps that goes as accuracy^(-1 / (p +
+// 1)).
 TEST_P(MultistepMethod, ConvergesAtEachOrderLimit) {
     const Tangent system;
     for (const int limit : {1, 2, 3, 4}) {
@@ -48,7 +54,8 @@ TEST_P(MultistepMethod, ConvergesAtEachOrderLimit) {
             runTo(1.3);
             return Real(integrator->getNumStepsTaken());
         };
-        const Real loose = std::pow(10, -4 - limit), order = std::log(1e4) / std::log(stepsAt(loose / 1e4) / stepsAt(loose)) - 1;
+        const Real loose = std::pow(10, -4 - limit),
+                   order = std::log(1e4) / std::log(stepsAt(loose / 1e4) / stepsAt(loose)) - 1;
         EXPECT_NEAR(order, limit, 0.4);
     }
 }
@@ -59,7 +66,8 @@ CAROM_TEST_WITH(AnyMethod, allMethods());
 TEST_P(AnyMethod, ReportsWithinStepsAreAsAccurateAsTheSteps) {
     Tangent system;
     Real worst = 0;
-    reportEvery(system, 0.0137, [&](const State& state) { worst = std::max(worst, Tangent::errorOf(state)); });
+    reportEvery(system, 0.0137,
+                [&](const State& state) { worst = std::max(worst, Tangent::errorOf(state)); });
     start(system, system.realizeTopology());
     runTo(1);
     EXPECT_LT(worst, tolerance());
@@ -67,9 +75,12 @@ TEST_P(AnyMethod, ReportsWithinStepsAreAsAccurateAsTheSteps) {
 
 TEST_P(AnyMethod, KeepsQuaternionsOnTheSphereAndMomentumConstant) {
     World world(Vec3(0));
-    const MobilizedBody::Free top(world.matter.Ground(), MassProperties(1, Vec3(0), Inertia(1, 2, 2.5)));
+    const MobilizedBody::Free top(world.matter.Ground(),
+                                  MassProperties(1, Vec3(0), Inertia(1, 2, 2.5)));
     Real drift = 0;
-    reportEvery(world.system, 0.01, [&](const State& s) { drift = std::max(drift, std::abs(top.getQ(s).getSubVec<4>(0).norm() - 1)); });
+    reportEvery(world.system, 0.01, [&](const State& s) {
+        drift = std::max(drift, std::abs(top.getQ(s).getSubVec<4>(0).norm() - 1));
+    });
     State state = world.system.realizeTopology();
     top.setU(state, Vec6(0.3, 2, 0.4, 1, 0, 0));
     start(world.system, state);
@@ -89,7 +100,8 @@ TEST_P(AnyMethod, StepsDoNotPassAScheduledEventThatIsNamedLate) {
 
 TEST_P(AnyMethod, ReturnsTheStateBeforeACrossingAndHoldsTheOneAfter) {
     Slide cart(0);
-    reportWhen(cart.system, rising([](const State& s) { return q0(s) - 0.123456; }), [](const State&) { ADD_FAILURE() << "only a TimeStepper reports"; });
+    reportWhen(cart.system, rising([](const State& s) { return q0(s) - 0.123456; }),
+               [](const State&) { ADD_FAILURE() << "only a TimeStepper reports"; });
     use(cart.system).initialize(cart.stateAt(0, 1));
     integrator->stepTo(1);
     ASSERT_EQ(integrator->stepTo(1), Integrator::ReachedEventTrigger);

@@ -45,8 +45,11 @@ TEST(FactorQTZ, GivesThePseudoInverseOfAnyShapeAndRank) {
 }
 
 TEST(Spline, TheNaturalCubicThroughThreePointsHasItsClosedForm) {
-    const Spline spline = SplineFitter<Real>::fitForSmoothingParameter(3, Vector(Vec4(-1, 0, 1, 2)), Vector(Vec4(0, 1, 0, -1.5)), 0).getSpline();
-    // On [0, 1] it is 1 - 3 x^2 / 2 + x^3 / 2, and the fourth point lies on its straight continuation.
+    const Spline spline = SplineFitter<Real>::fitForSmoothingParameter(
+                              3, Vector(Vec4(-1, 0, 1, 2)), Vector(Vec4(0, 1, 0, -1.5)), 0)
+                              .getSpline();
+    // On [0, 1] it is 1 - 3 x^2 / 2 + x^3 / 2, and the fourth point lies on its straight
+    // continuation.
     EXPECT_NEAR(spline.calcValue(0.5), 0.6875, 1e-13);
     EXPECT_NEAR(spline.calcDerivative(2, 0), -3, 1e-12);
     EXPECT_NEAR(spline.calcValue(5), -6, 1e-12);
@@ -61,18 +64,25 @@ TEST(Spline, ReproducesPolynomialsBelowHalfItsOrderHoweverSmoothed) {
             x[i] = i + 0.3 * draw.real();
             y[i] = polynomial.derivative(0, x[i]);
         }
-        const Spline spline = SplineFitter<Real>::fitForSmoothingParameter(degree, x, y, 0.7).getSpline();
-        for (const Real at : {-2.0, 4.4, 13.0}) EXPECT_CLOSE(spline.calcValue(at), polynomial.derivative(0, at), 1e-8);
+        const Spline spline =
+            SplineFitter<Real>::fitForSmoothingParameter(degree, x, y, 0.7).getSpline();
+        for (const Real at : {-2.0, 4.4, 13.0})
+            EXPECT_CLOSE(spline.calcValue(at), polynomial.derivative(0, at), 1e-8);
     }
 }
 
 TEST(Spline, SmoothingTradesMisfitAgainstSlope) {
     // The least of (y0 - a)^2 + (y1 - b)^2 + p (b - a)^2 has b - a = (y1 - y0) / (1 + 2 p).
     const Vector_<Vec2> y(Vec<2, Vec2>(Vec2(0, 0), Vec2(1, 4)));
-    const auto spline = SplineFitter<Vec2>::fitForSmoothingParameter(1, Vector(Vec2(0, 1)), y, 1.5).getSpline();
+    const auto spline =
+        SplineFitter<Vec2>::fitForSmoothingParameter(1, Vector(Vec2(0, 1)), y, 1.5).getSpline();
     EXPECT_CLOSE(spline.calcDerivative(1, 0.5), Vec2(0.25, 1));
-    EXPECT_ERROR(SplineFitter<Real>::fitForSmoothingParameter(1, Vector(Vec2(1, 0)), Vector(2, 0.0), 0), "increasing");
-    EXPECT_ERROR(SplineFitter<Real>::fitForSmoothingParameter(2, Vector(Vec3(0, 1, 2)), Vector(3, 0.0), 0), "odd");
+    EXPECT_ERROR(
+        SplineFitter<Real>::fitForSmoothingParameter(1, Vector(Vec2(1, 0)), Vector(2, 0.0), 0),
+        "increasing");
+    EXPECT_ERROR(
+        SplineFitter<Real>::fitForSmoothingParameter(2, Vector(Vec3(0, 1, 2)), Vector(3, 0.0), 0),
+        "odd");
 }
 
 } // namespace carom::test

@@ -11,8 +11,12 @@ void* __libc_malloc(std::size_t size);
 void* __libc_calloc(std::size_t count, std::size_t size);
 void* __libc_realloc(void* old, std::size_t size);
 void* malloc(std::size_t size) noexcept { return ++allocations, __libc_malloc(size); }
-void* calloc(std::size_t count, std::size_t size) noexcept { return ++allocations, __libc_calloc(count, size); }
-void* realloc(void* old, std::size_t size) noexcept { return ++allocations, __libc_realloc(old, size); }
+void* calloc(std::size_t count, std::size_t size) noexcept {
+    return ++allocations, __libc_calloc(count, size);
+}
+void* realloc(void* old, std::size_t size) noexcept {
+    return ++allocations, __libc_realloc(old, size);
+}
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -34,12 +38,15 @@ CAROM_TEST_WITH(AfterWarmUp, allMethods());
 TEST_P(AfterWarmUp, StepsReportsAndEventsAllocateNothing) {
     Slide ball(G);
     Draw draw(1);
-    MobilizedBody::Pin arm(ball.matter.Ground(), draw.transform(), draw.massProperties(), draw.transform());
+    MobilizedBody::Pin arm(ball.matter.Ground(), draw.transform(), draw.massProperties(),
+                           draw.transform());
     MobilizedBody::Ball wrist(arm, draw.transform(), draw.massProperties(), draw.transform());
     const MobilizedBody::Free load(wrist, draw.massProperties());
     Force::LinearBushing(ball.forces, wrist, load, Vec6(500), Vec6(5));
     const Force::MobilityDiscreteForce motor(ball.forces, arm);
-    const Measure::Maximum peak(ball.forces, Measure::Integrate(ball.forces, Measure::Sinusoid(ball.forces, 1, 3), Measure::Zero(ball.forces)));
+    const Measure::Maximum peak(
+        ball.forces, Measure::Integrate(ball.forces, Measure::Sinusoid(ball.forces, 1, 3),
+                                        Measure::Zero(ball.forces)));
 
     int bounces = 0, reports = 0, samples = 0;
     handleWhen(ball.system, falling(q0), [&](State& s) {

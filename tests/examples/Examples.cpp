@@ -15,7 +15,8 @@ using Table = std::vector<std::vector<Real>>;
 Table outputOf(const std::string& example) {
     FILE* const pipe = popen(("'" CAROM_EXAMPLES_DIR "/" + example + "'").c_str(), "r");
     std::string text;
-    for (int c = 0; pipe && (c = std::fgetc(pipe)) != EOF;) text += c == ',' ? ' ' : static_cast<char>(c);
+    for (int c = 0; pipe && (c = std::fgetc(pipe)) != EOF;)
+        text += c == ',' ? ' ' : static_cast<char>(c);
     EXPECT_TRUE(pipe && pclose(pipe) == 0);
 
     Table table;
@@ -29,9 +30,12 @@ Table outputOf(const std::string& example) {
     return table;
 }
 
-auto isRow(const std::vector<Real>& expected, Real tolerance = 2e-6) { return testing::Pointwise(testing::DoubleNear(tolerance), expected); }
+auto isRow(const std::vector<Real>& expected, Real tolerance = 2e-6) {
+    return testing::Pointwise(testing::DoubleNear(tolerance), expected);
+}
 
-constexpr Real PendulumPeriod = 2.056713759524, AngleAtTen = 0.408921489312, RateAtTen = 1.459253703780;
+constexpr Real PendulumPeriod = 2.056713759524, AngleAtTen = 0.408921489312,
+               RateAtTen = 1.459253703780;
 
 } // namespace
 
@@ -56,20 +60,26 @@ TEST(Example, ScheduledKick) {
     const Table table = outputOf("scheduled_kick");
     ASSERT_EQ(table.size(), 9U);
     for (int k = 0; k < 5; ++k) EXPECT_THAT(table[k], isRow({(k + 0.5) * PendulumPeriod, -Pi / 5}));
-    EXPECT_NEAR(table[5].at(1), -std::acos(cos(AngleAtTen) - square(2 * RateAtTen) / (2 * G)), 2e-6);
+    EXPECT_NEAR(table[5].at(1), -std::acos(cos(AngleAtTen) - square(2 * RateAtTen) / (2 * G)),
+                2e-6);
 }
 
 TEST(Example, EulerSchemes) {
-    EXPECT_THAT(outputOf("euler_schemes"), testing::ElementsAre(isRow({0.191865, 2.952937, 2.423178}), isRow({0.320690, 0.678128, 0.389668}),
-                                                                isRow({0.416694, 1.458121, 1.015446})));
+    EXPECT_THAT(outputOf("euler_schemes"),
+                testing::ElementsAre(isRow({0.191865, 2.952937, 2.423178}),
+                                     isRow({0.320690, 0.678128, 0.389668}),
+                                     isRow({0.416694, 1.458121, 1.015446})));
 }
 
 TEST(Example, DoublePendulum) {
     const Real energy = -G * (2 * cos(Pi / 5) + 1) + 2.5 * square(Pi / 5);
-    EXPECT_THAT(outputOf("double_pendulum").at(10), isRow({10, 0.3729328647, -0.0897451691, energy}));
+    EXPECT_THAT(outputOf("double_pendulum").at(10),
+                isRow({10, 0.3729328647, -0.0897451691, energy}));
 }
 
-TEST(Example, SuperCircle) { EXPECT_THAT(outputOf("super_circle").at(6), isRow({6.5 * 1.4189570805, -2.6407307947})); }
+TEST(Example, SuperCircle) {
+    EXPECT_THAT(outputOf("super_circle").at(6), isRow({6.5 * 1.4189570805, -2.6407307947}));
+}
 
 TEST(Example, StiffReaction) {
     const std::vector<Real> last = outputOf("stiff_reaction").at(4);

@@ -22,17 +22,21 @@ template <class Action> std::string errorOf(Action action) {
 }
 
 /// Does the text contain all the words, in any letter case?
-inline testing::AssertionResult mentions(const std::string& text, std::initializer_list<const char*> words) {
+inline testing::AssertionResult mentions(const std::string& text,
+                                         std::initializer_list<const char*> words) {
     for (const char* word : words)
         if (String::toLower(text).find(String::toLower(word)) == std::string::npos)
-            return testing::AssertionFailure() << "\"" << word << "\" is not in the error \"" << text << '"';
+            return testing::AssertionFailure()
+                   << "\"" << word << "\" is not in the error \"" << text << '"';
     return testing::AssertionSuccess();
 }
 
 /// Element by element: relative to the larger magnitude, and absolute below 1.
-template <class A, class B> testing::AssertionResult isClose(const A& a, const B& b, Real tolerance = 1e-12) {
+template <class A, class B>
+testing::AssertionResult isClose(const A& a, const B& b, Real tolerance = 1e-12) {
     if (SimTK::Test::numericallyEqual(a, b, 1, tolerance)) return testing::AssertionSuccess();
-    return testing::AssertionFailure() << std::setprecision(15) << a << " and " << b << " differ by more than " << tolerance;
+    return testing::AssertionFailure()
+           << std::setprecision(15) << a << " and " << b << " differ by more than " << tolerance;
 }
 
 /// Random values from a seed, for property tests.
@@ -64,5 +68,6 @@ private:
 } // namespace carom::test
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a statement.
-#define EXPECT_ERROR(statement, ...) EXPECT_TRUE(::carom::test::mentions(::carom::test::errorOf([&] { statement; }), {__VA_ARGS__}))
+#define EXPECT_ERROR(statement, ...)                                                               \
+    EXPECT_TRUE(::carom::test::mentions(::carom::test::errorOf([&] { statement; }), {__VA_ARGS__}))
 #define EXPECT_CLOSE(...) EXPECT_TRUE(::carom::test::isClose(__VA_ARGS__))

@@ -31,7 +31,9 @@ struct Slide : World {
         return state;
     }
     void push(const std::function<Real(const State&)>& force) {
-        addForce(forces, [this, force](const State& state, AppliedForces& applied) { applied.addAtMobility(body, 0, force(state)); });
+        addForce(forces, [this, force](const State& state, AppliedForces& applied) {
+            applied.addAtMobility(body, 0, force(state));
+        });
     }
 
     MobilizedBody::Slider body{matter.Ground(), MassProperties(1, Vec3(0), Inertia(1))};
@@ -45,7 +47,8 @@ struct Pendulum : World {
         return state;
     }
 
-    MobilizedBody::Pin body{matter.Ground(), Transform(), MassProperties(1, Vec3(0), Inertia(1)), Vec3(0, 1, 0)};
+    MobilizedBody::Pin body{matter.Ground(), Transform(), MassProperties(1, Vec3(0), Inertia(1)),
+                            Vec3(0, 1, 0)};
 };
 
 inline Real q0(const State& state) { return state.getQ()[0]; }
@@ -59,25 +62,30 @@ struct Method {
     /// What a figure is good to at accuracy 1e-8. A method of first order has a global error near
     /// the square root of its local one.
     Real tolerance() const { return order == 1 ? 5e-3 : 1e-5; }
-    friend std::ostream& operator<<(std::ostream& out, const Method& method) { return out << method.name; }
+    friend std::ostream& operator<<(std::ostream& out, const Method& method) {
+        return out << method.name;
+    }
 };
 
-template <class Type, class... Options> Method method(const char* name, int order, Options... options) {
-    return {name, order, [=](const System& system) { return std::make_unique<Type>(system, options...); }};
+template <class Type, class... Options>
+Method method(const char* name, int order, Options... options) {
+    return {name, order,
+            [=](const System& system) { return std::make_unique<Type>(system, options...); }};
 }
 
 /// Those of one step, whose size the integrator chooses.
 inline std::vector<Method> adaptiveOneStepMethods() {
-    return {method<DormandPrinceIntegrator>("DormandPrince", 5),
-            method<RungeKuttaFeldbergIntegrator>("Feldberg", 5),
-            method<RungeKuttaMersonIntegrator>("Merson", 4),
-            method<RungeKutta3Integrator>("RungeKutta3", 3),
-            method<RungeKutta2Integrator>("RungeKutta2", 2),
-            method<VerletIntegrator>("Verlet", 2),
-            method<ExplicitEulerIntegrator>("ExplicitEuler", 1),
-            method<SemiExplicitEuler2Integrator>("SemiExplicitEuler2", 1),
-            method<ImplicitEulerIntegrator>("ImplicitEuler", 1),
-            method<ImplicitEulerIntegrator>("LinearisedEuler", 1, ImplicitEulerIntegrator::Linearised)};
+    return {
+        method<DormandPrinceIntegrator>("DormandPrince", 5),
+        method<RungeKuttaFeldbergIntegrator>("Feldberg", 5),
+        method<RungeKuttaMersonIntegrator>("Merson", 4),
+        method<RungeKutta3Integrator>("RungeKutta3", 3),
+        method<RungeKutta2Integrator>("RungeKutta2", 2),
+        method<VerletIntegrator>("Verlet", 2),
+        method<ExplicitEulerIntegrator>("ExplicitEuler", 1),
+        method<SemiExplicitEuler2Integrator>("SemiExplicitEuler2", 1),
+        method<ImplicitEulerIntegrator>("ImplicitEuler", 1),
+        method<ImplicitEulerIntegrator>("LinearisedEuler", 1, ImplicitEulerIntegrator::Linearised)};
 }
 
 inline std::vector<Method> withMultistepMethods(std::vector<Method> methods) {
@@ -86,7 +94,9 @@ inline std::vector<Method> withMultistepMethods(std::vector<Method> methods) {
     return methods;
 }
 
-inline std::vector<Method> errorControlledMethods() { return withMultistepMethods(adaptiveOneStepMethods()); }
+inline std::vector<Method> errorControlledMethods() {
+    return withMultistepMethods(adaptiveOneStepMethods());
+}
 
 inline std::vector<Method> oneStepMethods() {
     std::vector<Method> methods = adaptiveOneStepMethods();
@@ -119,4 +129,6 @@ protected:
 
 } // namespace carom::test
 
-#define CAROM_TEST_WITH(Suite, methods) INSTANTIATE_TEST_SUITE_P(Each, Suite, testing::ValuesIn(methods), testing::PrintToStringParamName())
+#define CAROM_TEST_WITH(Suite, methods)                                                            \
+    INSTANTIATE_TEST_SUITE_P(Each, Suite, testing::ValuesIn(methods),                              \
+                             testing::PrintToStringParamName())

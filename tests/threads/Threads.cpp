@@ -11,7 +11,8 @@ CAROM_TEST_WITH(Threads, errorControlledMethods());
 TEST_P(Threads, GiveTheBitsOfSerialRuns) {
     Slide ball(G);
     Draw draw(4);
-    MobilizedBody::Universal arm(ball.matter.Ground(), draw.transform(), draw.massProperties(), draw.transform());
+    MobilizedBody::Universal arm(ball.matter.Ground(), draw.transform(), draw.massProperties(),
+                                 draw.transform());
     const MobilizedBody::Free load(arm, draw.massProperties());
     Force::LinearBushing(ball.forces, arm, load, Vec6(500), Vec6(5));
     Force::TwoPointLinearSpring(ball.forces, ball.matter.Ground(), Vec3(1), load, Vec3(0), 10, 1);

@@ -10,25 +10,19 @@
 #include <vector>
 
 namespace SimTK::inline carom_abi {
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SubsystemIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(DiscreteVariableIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(CacheEntryIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(QIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(UIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(ZIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(QErrIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(UErrIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(UDotErrIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(MultiplierIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(EventTriggerByStageIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemYIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemQIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemZIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemQErrIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUErrIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUDotErrIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemEventTriggerIndex)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SubsystemIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(DiscreteVariableIndex)
+    SimTK_DEFINE_UNIQUE_INDEX_TYPE(CacheEntryIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(QIndex)
+        SimTK_DEFINE_UNIQUE_INDEX_TYPE(UIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(ZIndex)
+            SimTK_DEFINE_UNIQUE_INDEX_TYPE(QErrIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(UErrIndex)
+                SimTK_DEFINE_UNIQUE_INDEX_TYPE(UDotErrIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(
+                    MultiplierIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(EventTriggerByStageIndex)
+                    SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemYIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(
+                        SystemQIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUIndex)
+                        SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemZIndex)
+                            SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemQErrIndex)
+                                SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUErrIndex)
+                                    SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUDotErrIndex)
+                                        SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemEventTriggerIndex)
 } // namespace SimTK::inline carom_abi
 
 namespace carom::detail {
@@ -38,11 +32,28 @@ namespace carom::detail {
 struct Part {
     enum Name {
         // Sized at stage Model.
-        Q, U, Z, UWeights, ZWeights, QDot, UDot, ZDot, QDotDot,
+        Q,
+        U,
+        Z,
+        UWeights,
+        ZWeights,
+        QDot,
+        UDot,
+        ZDot,
+        QDotDot,
         // Sized at stage Instance. There is one array of triggers for each stage.
-        QErrWeights, UErrWeights, QErr, UErr, UDotErr, Multipliers, FirstTriggers,
+        QErrWeights,
+        UErrWeights,
+        QErr,
+        UErr,
+        UDotErr,
+        Multipliers,
+        FirstTriggers,
         // These span several of the above.
-        Y = FirstTriggers + Stage::NValid, YDot, YErr, Triggers,
+        Y = FirstTriggers + Stage::NValid,
+        YDot,
+        YErr,
+        Triggers,
         Count
     };
     static constexpr Name triggersOf(Stage stage) { return Name(int(FirstTriggers) + stage); }
@@ -76,7 +87,8 @@ struct SubsystemLayout {
 
     String name;
     String version;
-    std::array<int, Part::Y> counts{}; ///< Of the parts that are allocated, as Q is and QDot is not.
+    std::array<int, Part::Y>
+        counts{}; ///< Of the parts that are allocated, as Q is and QDot is not.
     std::vector<Numbers> numbers;
     std::vector<Discrete> discrete;
     std::vector<Cached> cached;

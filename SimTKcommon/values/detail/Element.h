@@ -14,7 +14,8 @@
 #endif
 
 // At -O2 GCC keeps loops of fixed size as loops, which triples the cost of small operators.
-#define CAROM_FOR_UNROLLED(i, count) _Pragma("GCC unroll 9") for (int i = 0; i < (count); ++i) // NOLINT
+#define CAROM_FOR_UNROLLED(i, count)                                                               \
+    _Pragma("GCC unroll 9") for (int i = 0; i < (count); ++i) // NOLINT
 
 namespace carom::detail {
 

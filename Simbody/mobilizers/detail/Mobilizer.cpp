@@ -31,14 +31,17 @@ std::string Mobilizer::describe() const {
     return fmt::format("body {} ({}{})", int(index_), isReversed ? "reversed " : "", traits_.name);
 }
 
-JointMotion Mobilizer::calcMotion(Coordinates q) const { return isReversed ? reversed(calcOwnMotion(q), traits_.nu) : calcOwnMotion(q); }
+JointMotion Mobilizer::calcMotion(Coordinates q) const {
+    return isReversed ? reversed(calcOwnMotion(q), traits_.nu) : calcOwnMotion(q);
+}
 
 SpatialVec Mobilizer::calcBias(const JointMotion& motion, const Real* u) const {
     if (!isReversed) return calcOwnBias(motion, u);
     // The acceleration of a frame that is at rest, as seen from the one that the joint moves.
     const JointMotion own = reversed(motion, traits_.nu);
     const SpatialVec rest(Vec3(0));
-    return findRelativeAcceleration(own.X, own.velocity(u, traits_.nu), calcOwnBias(own, u), Transform(), rest, rest);
+    return findRelativeAcceleration(own.X, own.velocity(u, traits_.nu), calcOwnBias(own, u),
+                                    Transform(), rest, rest);
 }
 
 void Mobilizer::fitTransform(const Transform& X_FM, WritableCoordinates q) const {
@@ -53,16 +56,20 @@ void Mobilizer::fitTranslation(const Vec3& p_FM, WritableCoordinates q) const {
 
 // Conjugate gradients on the normal equations (Hestenes and Stiefel, 1952). They end within nu
 // steps, need no memory, and leave alone whatever the target does not determine.
-void Mobilizer::fitVelocity(const SpatialVec& V_FM, const Vec2& weights, Coordinates q, Real* u) const {
+void Mobilizer::fitVelocity(const SpatialVec& V_FM, const Vec2& weights, Coordinates q,
+                            Real* u) const {
     const int nu = traits_.nu;
-    const auto weighted = [&](const SpatialVec& V) { return SpatialVec(weights[0] * V[0], weights[1] * V[1]); };
+    const auto weighted = [&](const SpatialVec& V) {
+        return SpatialVec(weights[0] * V[0], weights[1] * V[1]);
+    };
     JointMotion motion = calcMotion(q);
     Real scale = 0;
     for (int i = 0; i < nu; ++i) {
         motion.H[i] = weighted(motion.H[i]);
         scale += motion.H[i].normSqr();
     }
-    const Real noise = square(4 * Eps) * scale * (V_FM.normSqr() + motion.velocity(u, nu).normSqr());
+    const Real noise =
+        square(4 * Eps) * scale * (V_FM.normSqr() + motion.velocity(u, nu).normSqr());
 
     Vec6 direction(0);
     Real lastSize = Infinity;
@@ -85,7 +92,8 @@ void Mobilizer::writeOrientation(const Rotation& R, WritableCoordinates q) {
 }
 
 void Mobilizer::failQuaternion(const Vec4& q) const {
-    fail("The quaternion of {} is ({}, {}, {}, {}), which gives no orientation. Use (1, 0, 0, 0) for no rotation.",
+    fail("The quaternion of {} is ({}, {}, {}, {}), which gives no orientation. Use (1, 0, 0, 0) "
+         "for no rotation.",
          describe(), q[0], q[1], q[2], q[3]);
 }
 

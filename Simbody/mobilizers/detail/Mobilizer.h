@@ -74,13 +74,17 @@ public:
     /// HDot * u, in F: the acceleration across the joint when the speeds do not change.
     SpatialVec calcBias(const JointMotion& motion, const Real* u) const;
     void fitTransform(const Transform& X_FM, WritableCoordinates q) const;
-    void fitRotation(const Rotation& R_FM, WritableCoordinates q) const { fitOwnRotation(isReversed ? ~R_FM : R_FM, q); }
+    void fitRotation(const Rotation& R_FM, WritableCoordinates q) const {
+        fitOwnRotation(isReversed ? ~R_FM : R_FM, q);
+    }
     void fitTranslation(const Vec3& p_FM, WritableCoordinates q) const;
     /// The least change to u that brings the velocity nearest, with weights for its two parts.
     void fitVelocity(const SpatialVec& V_FM, const Vec2& weights, Coordinates q, Real* u) const;
 
     virtual JointMotion calcOwnMotion(Coordinates q) const = 0;
-    virtual SpatialVec calcOwnBias(const JointMotion&, const Real* /*u*/) const { return SpatialVec(Vec3(0)); }
+    virtual SpatialVec calcOwnBias(const JointMotion&, const Real* /*u*/) const {
+        return SpatialVec(Vec3(0));
+    }
     virtual void fitOwnRotation(const Rotation&, WritableCoordinates) const {}
     virtual void fitOwnTranslation(const Vec3&, WritableCoordinates, bool /*mayTurn*/) const {}
 

@@ -16,7 +16,9 @@ Transform calcBodyPose(const Tree& tree, const MatterCache& cache, int b) {
     return {body.R_GM * ~tree.joints[b].mobilizer->X_BM.R(), body.p_GM + body.p_MB};
 }
 
-SpatialVec calcBodyVelocity(const MatterCache& cache, int b) { return shiftVelocityBy(cache.vel.bodies[b].V, cache.pos.bodies[b].p_MB); }
+SpatialVec calcBodyVelocity(const MatterCache& cache, int b) {
+    return shiftVelocityBy(cache.vel.bodies[b].V, cache.pos.bodies[b].p_MB);
+}
 
 SpatialVec calcBodyAcceleration(const MatterCache& cache, int b) {
     const VelocityCache::Body& motion = cache.vel.bodies[b];
@@ -44,7 +46,9 @@ void convertJoint(const Joint& joint, Coordinates from, WritableCoordinates to) 
 
 } // namespace
 
-Matter::Matter() : Guts("SimbodyMatterSubsystem", "1") { adopt(makeMobilizer(MobilizerType::Ground), nullptr).body = Body::Ground(); }
+Matter::Matter() : Guts("SimbodyMatterSubsystem", "1") {
+    adopt(makeMobilizer(MobilizerType::Ground), nullptr).body = Body::Ground();
+}
 
 Mobilizer& Matter::adopt(std::unique_ptr<Mobilizer> mobilizer, const Mobilizer* parent) {
     mobilizer->attach(*this, MobilizedBodyIndex(mobilizers_.size()), parent);
@@ -61,7 +65,9 @@ int Matter::realizeSubsystemTopologyImpl(State& state) const {
 int Matter::realizeSubsystemModelImpl(State& state) const {
     const bool usesAngles = usesEulerAngles(state);
     Vector q(tree_.nq);
-    for (const Joint& joint : tree_.joints) convertJoint(joint, {&joint.mobilizer->defaultQ[0], false}, {q.data() + joint.q, usesAngles});
+    for (const Joint& joint : tree_.joints)
+        convertJoint(joint, {&joint.mobilizer->defaultQ[0], false},
+                     {q.data() + joint.q, usesAngles});
     allocateQ(state, q);
     allocateU(state, Vector(tree_.nu, 0.0));
     allocateQErr(state, usesAngles ? 0 : static_cast<int>(tree_.quaternionJoints.size()));
@@ -74,7 +80,8 @@ int Matter::realizeSubsystemPositionImpl(const State& state) const {
     runAt(state, [&] { propagatePositions(tree_, q, cache.pos); });
     if (!tree_.quaternionJoints.empty() && !q.usesEulerAngles) {
         Real* error = updQErr(state).data();
-        for (const int b : tree_.quaternionJoints) *error++ = Vec4::getAs(q.q + tree_.joints[b].q).norm() - 1;
+        for (const int b : tree_.quaternionJoints)
+            *error++ = Vec4::getAs(q.q + tree_.joints[b].q).norm() - 1;
     }
     cache.X_GB.refresh([&](int b) { return calcBodyPose(tree_, cache, b); });
     cache.X_FM.refresh([&](int b) { return calcMobilizerPose(state, b); });
@@ -103,25 +110,34 @@ int Matter::realizeSubsystemDynamicsImpl(const State& state) const {
 
 int Matter::realizeSubsystemAccelerationImpl(const State& state) const {
     MatterCache& cache = uncheckedCache(state);
-    requireSize("The body forces left by the force elements", cache.bodyForces.size(), tree_.size());
-    requireSize("The mobility forces left by the force elements", cache.mobilityForces.size(), tree_.nu);
+    requireSize("The body forces left by the force elements", cache.bodyForces.size(),
+                tree_.size());
+    requireSize("The mobility forces left by the force elements", cache.mobilityForces.size(),
+                tree_.nu);
     Vector& udot = updUDot(state);
     runAt(state, [&] {
-        solveAccelerations(tree_, cache.pos, cache.vel, cache.bodyForces.data(), cache.mobilityForces.data(), cache.acc, udot.data());
+        solveAccelerations(tree_, cache.pos, cache.vel, cache.bodyForces.data(),
+                           cache.mobilityForces.data(), cache.acc, udot.data());
     });
     if (!udot.isFinite()) failNonFinite(state);
-    calcQDotDot(tree_, coordinates(state), getU(state).data(), udot.data(), updQDotDot(state).data());
+    calcQDotDot(tree_, coordinates(state), getU(state).data(), udot.data(),
+                updQDotDot(state).data());
     cache.A_GB.refresh([&](int b) { return calcBodyAcceleration(cache, b); });
     return 0;
 }
 
-int Matter::calcDecorativeGeometryAndAppendImpl(const State&, Stage stage, Array_<DecorativeGeometry>& geometry) const {
+int Matter::calcDecorativeGeometryAndAppendImpl(const State&, Stage stage,
+                                                Array_<DecorativeGeometry>& geometry) const {
     if (stage != Stage::Topology) return 0;
     for (const auto& mobilizer : mobilizers_) {
-        const int b = mobilizer->index(), parent = mobilizer->parent() ? mobilizer->parent()->index() : b;
-        for (int i = 0; i < mobilizer->body.getNumDecorations(); ++i) geometry.push_back(mobilizer->body.getDecoration(i).placedOn(b, Transform()));
-        for (const auto& decoration : mobilizer->inboardDecorations) geometry.push_back(decoration.placedOn(parent, mobilizer->X_PF));
-        for (const auto& decoration : mobilizer->outboardDecorations) geometry.push_back(decoration.placedOn(b, mobilizer->X_BM));
+        const int b = mobilizer->index(),
+                  parent = mobilizer->parent() ? mobilizer->parent()->index() : b;
+        for (int i = 0; i < mobilizer->body.getNumDecorations(); ++i)
+            geometry.push_back(mobilizer->body.getDecoration(i).placedOn(b, Transform()));
+        for (const auto& decoration : mobilizer->inboardDecorations)
+            geometry.push_back(decoration.placedOn(parent, mobilizer->X_PF));
+        for (const auto& decoration : mobilizer->outboardDecorations)
+            geometry.push_back(decoration.placedOn(b, mobilizer->X_BM));
     }
     return 0;
 }
@@ -137,23 +153,30 @@ std::uint64_t Matter::hashStructureImpl() const {
 }
 
 void Matter::convertCoordinates(Coordinates from, WritableCoordinates to) const {
-    for (const Joint& joint : tree_.joints) convertJoint(joint, {from.q + joint.q, from.usesEulerAngles}, {to.q + joint.q, to.usesEulerAngles});
+    for (const Joint& joint : tree_.joints)
+        convertJoint(joint, {from.q + joint.q, from.usesEulerAngles},
+                     {to.q + joint.q, to.usesEulerAngles});
 }
 
-void Matter::normalizeQuaternions(State& state, Vector& qErrorEstimate, const ProjectOptions& options, ProjectResults& results) const {
+void Matter::normalizeQuaternions(State& state, Vector& qErrorEstimate,
+                                  const ProjectOptions& options, ProjectResults& results) const {
     const Vector& errors = getQErr(state);
     int worst = -1;
     const Real largest = errors.normInf(&worst);
-    const Real norm = options.isOptionSet(ProjectOptions::UseInfinityNorm) ? largest : errors.normRMS();
+    const Real norm =
+        options.isOptionSet(ProjectOptions::UseInfinityNorm) ? largest : errors.normRMS();
     results.setNormOnEntrance(norm, worst).setNormOnExit(norm);
     if (!(norm <= options.getProjectionLimit())) {
         results.setProjectionLimitExceeded(true).setExitStatus(ProjectResults::FailedToConverge);
         return;
     }
     results.setExitStatus(ProjectResults::Succeeded);
-    if (norm == 0 || (norm <= options.getRequiredAccuracy() && !options.isOptionSet(ProjectOptions::ForceProjection))) return;
+    if (norm == 0 || (norm <= options.getRequiredAccuracy() &&
+                      !options.isOptionSet(ProjectOptions::ForceProjection)))
+        return;
 
-    if (qErrorEstimate.size() > 0) requireSize("The error estimate given to projectQ", qErrorEstimate.size(), state.getNQ());
+    if (qErrorEstimate.size() > 0)
+        requireSize("The error estimate given to projectQ", qErrorEstimate.size(), state.getNQ());
     Real* const q = updQ(state).data();
     for (const int b : tree_.quaternionJoints) {
         Vec4& quaternion = Vec4::updAs(q + tree_.joints[b].q);
@@ -169,32 +192,38 @@ std::string Matter::describeCoordinate(int index, bool isSpeed) const {
     for (const Joint& joint : tree_.joints) {
         const int which = index - (isSpeed ? joint.u : joint.q);
         if (which >= 0 && which < (isSpeed ? joint.nu : joint.nq))
-            return fmt::format("{} {} of {}", isSpeed ? "speed" : "coordinate", which, joint.mobilizer->describe());
+            return fmt::format("{} {} of {}", isSpeed ? "speed" : "coordinate", which,
+                               joint.mobilizer->describe());
     }
     return {};
 }
 
 const Transform& Matter::bodyPose(const State& state, int body) const {
     MatterCache& results = cache(state, Stage::Position, "MobilizedBody::getBodyTransform");
-    return results.X_GB.get(body, tree_.size(), [&](int b) { return calcBodyPose(tree_, results, b); });
+    return results.X_GB.get(body, tree_.size(),
+                            [&](int b) { return calcBodyPose(tree_, results, b); });
 }
 
 const SpatialVec& Matter::bodyVelocity(const State& state, int body) const {
     MatterCache& results = cache(state, Stage::Velocity, "MobilizedBody::getBodyVelocity");
-    return results.V_GB.get(body, tree_.size(), [&](int b) { return calcBodyVelocity(results, b); });
+    return results.V_GB.get(body, tree_.size(),
+                            [&](int b) { return calcBodyVelocity(results, b); });
 }
 
 const SpatialVec& Matter::bodyAcceleration(const State& state, int body) const {
     MatterCache& results = cache(state, Stage::Acceleration, "MobilizedBody::getBodyAcceleration");
-    return results.A_GB.get(body, tree_.size(), [&](int b) { return calcBodyAcceleration(results, b); });
+    return results.A_GB.get(body, tree_.size(),
+                            [&](int b) { return calcBodyAcceleration(results, b); });
 }
 
 const Transform& Matter::mobilizerPose(const State& state, int body) const {
-    return cache(state, Stage::Position, "MobilizedBody::getMobilizerTransform").X_FM.get(body, tree_.size(), [&](int b) { return calcMobilizerPose(state, b); });
+    return cache(state, Stage::Position, "MobilizedBody::getMobilizerTransform")
+        .X_FM.get(body, tree_.size(), [&](int b) { return calcMobilizerPose(state, b); });
 }
 
 const SpatialVec& Matter::mobilizerVelocity(const State& state, int body) const {
-    return cache(state, Stage::Velocity, "MobilizedBody::getMobilizerVelocity").V_FM.get(body, tree_.size(), [&](int b) { return calcMobilizerVelocity(state, b); });
+    return cache(state, Stage::Velocity, "MobilizedBody::getMobilizerVelocity")
+        .V_FM.get(body, tree_.size(), [&](int b) { return calcMobilizerVelocity(state, b); });
 }
 
 Transform Matter::calcMobilizerPose(const State& state, int body) const {
@@ -206,13 +235,15 @@ Transform Matter::calcMobilizerPose(const State& state, int body) const {
 SpatialVec Matter::calcMobilizerVelocity(const State& state, int body) const {
     const Joint& joint = tree_.joints[body];
     const Coordinates q = coordinates(state);
-    return joint.mobilizer->calcMotion({q.q + joint.q, q.usesEulerAngles}).velocity(getU(state).data() + joint.u, joint.nu);
+    return joint.mobilizer->calcMotion({q.q + joint.q, q.usesEulerAngles})
+        .velocity(getU(state).data() + joint.u, joint.nu);
 }
 
 const Vector_<SpatialVec>& Matter::reactions(const State& state) const {
     MatterCache& results = cache(state, Stage::Acceleration, "A mobilizer's reaction");
     if (results.reactionsVersion != state.getStageVersion(Stage::Acceleration)) {
-        calcJointForces(tree_, results.pos, results.vel, results.bodyForces, getUDot(state), results.scratch);
+        calcJointForces(tree_, results.pos, results.vel, results.bodyForces, getUDot(state),
+                        results.scratch);
         results.reactions.resize(tree_.size());
         std::ranges::copy(results.scratch.forces, results.reactions.data());
         results.reactionsVersion = state.getStageVersion(Stage::Acceleration);
@@ -222,8 +253,10 @@ const Vector_<SpatialVec>& Matter::reactions(const State& state) const {
 
 void Matter::failNotRealizedHere(const State& state, const char* caller) const {
     getSystem().requireUsable(state);
-    fail<Exception::StageTooLow>("{} cannot use results that another System computed, at any stage (t = {}). Call "
-                                 "realize on this System first.", caller, state.getTime());
+    fail<Exception::StageTooLow>(
+        "{} cannot use results that another System computed, at any stage (t = {}). Call "
+        "realize on this System first.",
+        caller, state.getTime());
 }
 
 void Matter::failNonFinite(const State& state) const {
@@ -231,12 +264,17 @@ void Matter::failNonFinite(const State& state) const {
     const Vector& y = state.getY();
     for (int i = 0; i < y.size(); ++i)
         if (!isFinite(y[i]))
-            fail("{} is {} at t = {}. Give the State finite values.", getSystem().describeVariable(state, i), Shown{y[i]}, time);
+            fail("{} is {} at t = {}. Give the State finite values.",
+                 getSystem().describeVariable(state, i), Shown{y[i]}, time);
     for (SubsystemIndex i(0); i < getSystem().getNumSubsystems(); ++i)
-        if (const auto* forces = dynamic_cast<const ForceSubsystem::Guts*>(&getSystem().getSubsystem(i).getSubsystemGuts()))
+        if (const auto* forces = dynamic_cast<const ForceSubsystem::Guts*>(
+                &getSystem().getSubsystem(i).getSubsystemGuts()))
             if (const std::string culprit = forces->describeNonFiniteForce(state); !culprit.empty())
-                fail("At t = {}, {}. Make it finite for every State that the motion can reach.", time, culprit);
-    fail("The accelerations are NaN or infinite at t = {}. Look for a force or a speed that overflows.", time);
+                fail("At t = {}, {}. Make it finite for every State that the motion can reach.",
+                     time, culprit);
+    fail("The accelerations are NaN or infinite at t = {}. Look for a force or a speed that "
+         "overflows.",
+         time);
 }
 
 } // namespace carom::detail

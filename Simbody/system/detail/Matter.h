@@ -7,7 +7,8 @@
 namespace carom::detail {
 
 /// A result in the user's frames, which the passes do not need. It is computed for a body once
-/// someone has asked for it, and at every realization after that, so that a reference stays current.
+/// someone has asked for it, and at every realization after that, so that a reference stays
+/// current.
 template <class T> class OnDemand {
 public:
     template <class Compute> const T& get(int body, int bodyCount, Compute compute) {
@@ -36,7 +37,9 @@ private:
 struct MatterCache {
     MatterCache() = default;
     MatterCache(const MatterCache&) {}
-    MatterCache& operator=(const MatterCache&) { return *this; } // NOLINT(bugprone-unhandled-self-assignment)
+    MatterCache& operator=(const MatterCache&) {
+        return *this;
+    } // NOLINT(bugprone-unhandled-self-assignment)
     ~MatterCache() = default;
 
     PositionCache pos;
@@ -59,8 +62,12 @@ class Matter final : public Subsystem::Guts {
 public:
     Matter();
 
-    static const Matter& of(const SimbodyMatterSubsystem& handle) { return static_cast<const Matter&>(handle.getSubsystemGuts()); }
-    const SimbodyMatterSubsystem& handle() const { return static_cast<const SimbodyMatterSubsystem&>(getOwnerSubsystemHandle()); }
+    static const Matter& of(const SimbodyMatterSubsystem& handle) {
+        return static_cast<const Matter&>(handle.getSubsystemGuts());
+    }
+    const SimbodyMatterSubsystem& handle() const {
+        return static_cast<const SimbodyMatterSubsystem&>(getOwnerSubsystemHandle());
+    }
 
     Mobilizer& adopt(std::unique_ptr<Mobilizer> mobilizer, const Mobilizer* parent);
     const std::vector<std::unique_ptr<Mobilizer>>& mobilizers() const { return mobilizers_; }
@@ -75,12 +82,19 @@ public:
         return uncheckedCache(state);
     }
 
-    bool usesEulerAngles(const State& state) const { return valueAs<bool>(getDiscreteVariable(state, usesEulerAngles_)); }
-    void setUsesEulerAngles(State& state, bool uses) const { valueAs<bool>(updDiscreteVariable(state, usesEulerAngles_)) = uses; }
-    Coordinates coordinates(const State& state) const { return {getQ(state).data(), !tree_.quaternionJoints.empty() && usesEulerAngles(state)}; }
+    bool usesEulerAngles(const State& state) const {
+        return valueAs<bool>(getDiscreteVariable(state, usesEulerAngles_));
+    }
+    void setUsesEulerAngles(State& state, bool uses) const {
+        valueAs<bool>(updDiscreteVariable(state, usesEulerAngles_)) = uses;
+    }
+    Coordinates coordinates(const State& state) const {
+        return {getQ(state).data(), !tree_.quaternionJoints.empty() && usesEulerAngles(state)};
+    }
     /// Writes q from the same coordinates in the other form, or in the same.
     void convertCoordinates(Coordinates from, WritableCoordinates to) const;
-    void normalizeQuaternions(State& state, Vector& qErrorEstimate, const ProjectOptions& options, ProjectResults& results) const;
+    void normalizeQuaternions(State& state, Vector& qErrorEstimate, const ProjectOptions& options,
+                              ProjectResults& results) const;
     /// Names the mobilizer that has a q, or a u.
     std::string describeCoordinate(int index, bool isSpeed) const;
 
@@ -100,10 +114,16 @@ private:
     int realizeSubsystemVelocityImpl(const State& state) const override;
     int realizeSubsystemDynamicsImpl(const State& state) const override;
     int realizeSubsystemAccelerationImpl(const State& state) const override;
-    int calcDecorativeGeometryAndAppendImpl(const State& state, Stage stage, Array_<DecorativeGeometry>& geometry) const override;
+    int calcDecorativeGeometryAndAppendImpl(const State& state, Stage stage,
+                                            Array_<DecorativeGeometry>& geometry) const override;
+    bool isIdleAtImpl(Stage stage) const override {
+        return stage == Stage::Time || stage == Stage::Report;
+    }
     std::uint64_t hashStructureImpl() const override;
 
-    MatterCache& uncheckedCache(const State& state) const { return valueAs<MatterCache>(state.updCacheEntry(getMySubsystemIndex(), cache_)); }
+    MatterCache& uncheckedCache(const State& state) const {
+        return valueAs<MatterCache>(state.updCacheEntry(getMySubsystemIndex(), cache_));
+    }
     Transform calcMobilizerPose(const State& state, int body) const;
     SpatialVec calcMobilizerVelocity(const State& state, int body) const;
     [[noreturn, gnu::cold]] void failNotRealizedHere(const State& state, const char* caller) const;

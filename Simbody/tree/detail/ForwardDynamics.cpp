@@ -29,19 +29,26 @@ bool hasDependentColumns(const SpatialVec* H, int nu) {
 
 [[noreturn, gnu::cold, gnu::noinline]] void failSingular(const Joint& joint, const SpatialVec* H) {
     if (hasDependentColumns(H, joint.nu))
-        fail("The joint of {} is at a singular pose, where two of its speeds give the same motion. Move it off that "
-             "pose, or use a Ball or Free mobilizer, which has none.", joint.mobilizer->describe());
-    fail("The joint of {} moves no mass or inertia in some direction (the body's own mass is {}), so its "
-         "acceleration has no value. Give the body, or one beyond it, mass and inertia, or use a joint with "
-         "fewer freedoms.", joint.mobilizer->describe(), joint.inertia.mass);
+        fail("The joint of {} is at a singular pose, where two of its speeds give the same motion. "
+             "Move it off that "
+             "pose, or use a Ball or Free mobilizer, which has none.",
+             joint.mobilizer->describe());
+    fail("The joint of {} moves no mass or inertia in some direction (the body's own mass is {}), "
+         "so its "
+         "acceleration has no value. Give the body, or one beyond it, mass and inertia, or use a "
+         "joint with "
+         "fewer freedoms.",
+         joint.mobilizer->describe(), joint.inertia.mass);
 }
 
-/// A pivot may be tiny beside the inertia in other directions, as at the top of a long planar chain,
-/// and yet be sound, because the joint's own body accounts for it.
-[[gnu::cold, gnu::noinline]] void requireOwnInertia(const Joint& joint, const RigidInertia& own, const SpatialVec* H, int i, Real pivot) {
+/// A pivot may be tiny beside the inertia in other directions, as at the top of a long planar
+/// chain, and yet be sound, because the joint's own body accounts for it.
+[[gnu::cold, gnu::noinline]] void requireOwnInertia(const Joint& joint, const RigidInertia& own,
+                                                    const SpatialVec* H, int i, Real pivot) {
     const Real ownPivot = dot(H[i], own * H[i]);
     const Real ownScale = own.inertia.trace() * H[i][0].normSqr() + own.mass * H[i][1].normSqr();
-    if (ownPivot <= SingularPivot * ownScale || std::abs(pivot) <= 1e-6 * ownPivot) failSingular(joint, H);
+    if (ownPivot <= SingularPivot * ownScale || std::abs(pivot) <= 1e-6 * ownPivot)
+        failSingular(joint, H);
 }
 
 /// The symmetric matrix a * ~b, for vectors that are parallel.
@@ -49,16 +56,19 @@ CAROM_INLINE SymMat33 parallelOuter(const Vec3& a, const Vec3& b) { return SymMa
 
 /// Eliminates one speed, for which U = P * H and the pivot is ~H * U. Returns the part of its udot
 /// that the forces cause.
-CAROM_INLINE Real eliminate(Articulated& body, const SpatialVec& U, Real pivot, Real unbalanced, SpatialVec& gain) {
+CAROM_INLINE Real eliminate(Articulated& body, const SpatialVec& U, Real pivot, Real unbalanced,
+                            SpatialVec& gain) {
     const Real inverse = 1 / pivot;
     const SpatialVec G = inverse * U;
-    body.P -= ArticulatedInertia(parallelOuter(G[1], U[1]), outer(G[0], U[1]), parallelOuter(G[0], U[0]));
+    body.P -=
+        ArticulatedInertia(parallelOuter(G[1], U[1]), outer(G[0], U[1]), parallelOuter(G[0], U[0]));
     body.z += unbalanced * G;
     gain = G;
     return unbalanced * inverse;
 }
 
-CAROM_INLINE void eliminatePin(const Joint& joint, const RigidInertia& own, const SpatialVec* H, const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
+CAROM_INLINE void eliminatePin(const Joint& joint, const RigidInertia& own, const SpatialVec* H,
+                               const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
     const Vec3 axis = H[0][0];
     const SpatialVec U(body.P.getInertia() * axis, ~body.P.getMassMoment() * axis);
     const Real pivot = dot(axis, U[0]);
@@ -68,26 +78,35 @@ CAROM_INLINE void eliminatePin(const Joint& joint, const RigidInertia& own, cons
 }
 
 /// Taking the speeds one at a time, last first, factors the joint's matrix without forming it.
-[[gnu::noinline]] void eliminateGeneral(const Joint& joint, const RigidInertia& own, const SpatialVec* H, const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
+[[gnu::noinline]] void eliminateGeneral(const Joint& joint, const RigidInertia& own,
+                                        const SpatialVec* H, const Real* tau, Articulated& body,
+                                        SpatialVec* gains, Real* udot) {
     const Real inertia = body.P.getInertia().trace(), mass = body.P.getMass().trace();
     for (int i = joint.nu - 1; i >= 0; --i) {
         const SpatialVec U = body.P * H[i];
         const Real pivot = dot(H[i], U);
-        if (std::abs(pivot) <= SingularPivot * (inertia * H[i][0].normSqr() + mass * H[i][1].normSqr())) requireOwnInertia(joint, own, H, i, pivot);
+        if (std::abs(pivot) <=
+            SingularPivot * (inertia * H[i][0].normSqr() + mass * H[i][1].normSqr()))
+            requireOwnInertia(joint, own, H, i, pivot);
         udot[i] = eliminate(body, U, pivot, tau[i] - dot(H[i], body.z), gains[i]);
     }
-    if (joint.nu == 6) body.P = {SymMat33(0), Mat33(0), SymMat33(0)}; // All that is left is round-off.
+    if (joint.nu == 6)
+        body.P = {SymMat33(0), Mat33(0), SymMat33(0)}; // All that is left is round-off.
 }
 
-CAROM_INLINE SymMat33 invertPivots(const SymMat33& S, Real scale, const Joint& joint, const SpatialVec* H) {
-    const SymMat33 cofactors(S(1, 1) * S(2, 2) - S(2, 1) * S(2, 1),                                          //
-                             S(2, 0) * S(2, 1) - S(1, 0) * S(2, 2), S(0, 0) * S(2, 2) - S(2, 0) * S(2, 0), //
-                             S(1, 0) * S(2, 1) - S(2, 0) * S(1, 1), S(1, 0) * S(2, 0) - S(0, 0) * S(2, 1),
-                             S(0, 0) * S(1, 1) - S(1, 0) * S(1, 0));
-    const Real determinant = S(0, 0) * cofactors(0, 0) + S(1, 0) * cofactors(1, 0) + S(2, 0) * cofactors(2, 0);
+CAROM_INLINE SymMat33 invertPivots(const SymMat33& S, Real scale, const Joint& joint,
+                                   const SpatialVec* H) {
+    const SymMat33 cofactors(
+        S(1, 1) * S(2, 2) - S(2, 1) * S(2, 1),                                        //
+        S(2, 0) * S(2, 1) - S(1, 0) * S(2, 2), S(0, 0) * S(2, 2) - S(2, 0) * S(2, 0), //
+        S(1, 0) * S(2, 1) - S(2, 0) * S(1, 1), S(1, 0) * S(2, 0) - S(0, 0) * S(2, 1),
+        S(0, 0) * S(1, 1) - S(1, 0) * S(1, 0));
+    const Real determinant =
+        S(0, 0) * cofactors(0, 0) + S(1, 0) * cofactors(1, 0) + S(2, 0) * cofactors(2, 0);
     // The determinant over the trace of the cofactors is about the least eigenvalue.
     const Real minors = std::abs(cofactors.trace());
-    if (std::abs(determinant) <= SingularPivot * scale * minors || minors <= SingularPivot * scale * scale) [[unlikely]]
+    if (std::abs(determinant) <= SingularPivot * scale * minors ||
+        minors <= SingularPivot * scale * scale) [[unlikely]]
         failSingular(joint, H);
     return cofactors * (1 / determinant);
 }
@@ -96,13 +115,17 @@ CAROM_INLINE Vec3 fromAxes(const SpatialVec* H, const Real* components) {
     return components[0] * H[0][0] + components[1] * H[1][0] + components[2] * H[2][0];
 }
 
-CAROM_INLINE Vec3 toAxes(const SpatialVec* H, const Vec3& v) { return {dot(H[0][0], v), dot(H[1][0], v), dot(H[2][0], v)}; }
+CAROM_INLINE Vec3 toAxes(const SpatialVec* H, const Vec3& v) {
+    return {dot(H[0][0], v), dot(H[1][0], v), dot(H[2][0], v)};
+}
 
 /// A ball's speeds span every rotation, so they can be eliminated in Ground's axes, where only the
 /// mass block of P survives. For an acceleration a of M, the angular acceleration is then
 /// forced - coupling * a. Those two are kept in the gains.
-CAROM_INLINE void eliminateBall(const Joint& joint, const SpatialVec* H, const Real* tau, Articulated& body, SpatialVec* gains) {
-    const SymMat33 inverse = invertPivots(body.P.getInertia(), body.P.getInertia().trace(), joint, H);
+CAROM_INLINE void eliminateBall(const Joint& joint, const SpatialVec* H, const Real* tau,
+                                Articulated& body, SpatialVec* gains) {
+    const SymMat33 inverse =
+        invertPivots(body.P.getInertia(), body.P.getInertia().trace(), joint, H);
     const Mat33 F = body.P.getMassMoment(), coupling = inverse * F;
     const Vec3 torque = fromAxes(H, tau), forced = inverse * (torque - body.z[0]);
     gains[0][0] = forced;
@@ -116,7 +139,8 @@ CAROM_INLINE Vec3 ballAcceleration(const SpatialVec* gains, const Vec3& a) {
 }
 
 /// A free body's acceleration does not depend on its parent's. Its linear part is kept in gains[3].
-CAROM_INLINE void eliminateSlides(const Joint& joint, const SpatialVec* H, const Real* tau, Real massScale, Articulated& body, SpatialVec* gains) {
+CAROM_INLINE void eliminateSlides(const Joint& joint, const SpatialVec* H, const Real* tau,
+                                  Real massScale, Articulated& body, SpatialVec* gains) {
     const Vec3 force = fromAxes(H, tau + 3);
     gains[3][1] = invertPivots(body.P.getMass(), massScale, joint, H) * (force - body.z[1]);
     body.P.updMass() = SymMat33(0);
@@ -129,7 +153,8 @@ CAROM_INLINE ArticulatedInertia shiftMass(const SymMat33& M, const Vec3& r) {
     return {M, F, SymMat33(r % ~F)};
 }
 
-CAROM_INLINE void handToParent(const Joint& joint, const ArticulatedInertia& P, const SpatialVec& z, Articulated& parent) {
+CAROM_INLINE void handToParent(const Joint& joint, const ArticulatedInertia& P, const SpatialVec& z,
+                               Articulated& parent) {
     if (joint.isLastChild) {
         parent.P = P;
         parent.z = z;
@@ -139,14 +164,16 @@ CAROM_INLINE void handToParent(const Joint& joint, const ArticulatedInertia& P, 
     }
 }
 
-void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityCache& vel, const SpatialVec* bodyForces,
-                     const Real* mobilityForces, AccelerationCache& acc, Real* udot) {
+void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
+                     const SpatialVec* bodyForces, const Real* mobilityForces,
+                     AccelerationCache& acc, Real* udot) {
     for (int b = tree.size() - 1; b > 0; --b) {
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& place = pos.bodies[b];
         const RigidInertia& own = place.inertia;
         Articulated body{{SymMat33(own.mass), crossMat(own.moment), own.inertia},
-                         own.forceFor(vel.bodies[b].bias, vel.bodies[b].V[0]) - shiftForceBy(bodyForces[b], -place.p_MB)};
+                         own.forceFor(vel.bodies[b].bias, vel.bodies[b].V[0]) -
+                             shiftForceBy(bodyForces[b], -place.p_MB)};
         if (!joint.isLeaf) {
             body.P += acc.articulated[b].P;
             body.z += acc.articulated[b].z;
@@ -159,21 +186,28 @@ void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityC
         const Vec3& r = place.p_PM;
         if (joint.kernel == Kernel::Pin) {
             eliminatePin(joint, own, H, tau, body, gains, udot + joint.u);
-            if (joint.parent != 0) handToParent(joint, body.P.shift(r), shiftForceBy(body.z, -r), parent);
+            if (joint.parent != 0)
+                handToParent(joint, body.P.shift(r), shiftForceBy(body.z, -r), parent);
         } else if (joint.kernel == Kernel::General) {
-            Articulated& kept = acc.articulated[b] = body; // Leaves `body` free to stay in registers.
+            Articulated& kept = acc.articulated[b] =
+                body; // Leaves `body` free to stay in registers.
             eliminateGeneral(joint, own, H, tau, kept, gains, udot + joint.u);
-            if (joint.parent != 0) handToParent(joint, kept.P.shift(r), shiftForceBy(kept.z, -r), parent);
+            if (joint.parent != 0)
+                handToParent(joint, kept.P.shift(r), shiftForceBy(kept.z, -r), parent);
         } else {
             const Real massScale = body.P.getMass().trace();
             eliminateBall(joint, H, tau, body, gains);
-            if (joint.kernel == Kernel::Free) eliminateSlides(joint, H, tau, massScale, body, gains);
-            if (joint.parent != 0) handToParent(joint, shiftMass(body.P.getMass(), r), shiftForceBy(body.z, -r), parent);
+            if (joint.kernel == Kernel::Free)
+                eliminateSlides(joint, H, tau, massScale, body, gains);
+            if (joint.parent != 0)
+                handToParent(joint, shiftMass(body.P.getMass(), r), shiftForceBy(body.z, -r),
+                             parent);
         }
     }
 }
 
-void substituteOutward(const Tree& tree, const PositionCache& pos, AccelerationCache& acc, Real* udot) {
+void substituteOutward(const Tree& tree, const PositionCache& pos, AccelerationCache& acc,
+                       Real* udot) {
     for (int b = 1; b < tree.size(); ++b) {
         const Joint& joint = tree.joints[b];
         const SpatialVec* const H = pos.H.data() + joint.u;
@@ -203,8 +237,9 @@ void substituteOutward(const Tree& tree, const PositionCache& pos, AccelerationC
 
 } // namespace
 
-void solveAccelerations(const Tree& tree, const PositionCache& pos, const VelocityCache& vel, const SpatialVec* bodyForces,
-                        const Real* mobilityForces, AccelerationCache& acc, Real* udot) {
+void solveAccelerations(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
+                        const SpatialVec* bodyForces, const Real* mobilityForces,
+                        AccelerationCache& acc, Real* udot) {
     if (acc.A.empty()) {
         acc.articulated.resize(tree.size());
         acc.gains.resize(tree.nu);

@@ -9,7 +9,8 @@ namespace {
 /// ~H * F for one speed of a joint.
 CAROM_INLINE Real along(const Joint& joint, const SpatialVec& H, const SpatialVec& F) {
     const Real turning = dot(H[0], F[0]);
-    return joint.kernel == Kernel::Pin || joint.kernel == Kernel::Ball ? turning : turning + dot(H[1], F[1]);
+    return joint.kernel == Kernel::Pin || joint.kernel == Kernel::Ball ? turning
+                                                                       : turning + dot(H[1], F[1]);
 }
 
 /// Adds a body's inertia about its own point to one about a point that lies r before it.
@@ -23,8 +24,9 @@ CAROM_INLINE void addShifted(RigidInertia& sum, const RigidInertia& body, const 
 
 } // namespace
 
-void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel, const Vector_<SpatialVec>& bodyForces,
-                     const Vector& udot, OperatorScratch& scratch) {
+void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
+                     const Vector_<SpatialVec>& bodyForces, const Vector& udot,
+                     OperatorScratch& scratch) {
     scratch.accelerations.resize(tree.size());
     scratch.forces.resize(tree.size());
     scratch.accelerations[0] = SpatialVec(Vec3(0));
@@ -40,19 +42,22 @@ void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityC
         scratch.forces[b] = F;
     }
     for (int b = tree.size() - 1; b > 0; --b)
-        scratch.forces[tree.joints[b].parent] += shiftForceBy(scratch.forces[b], -pos.bodies[b].p_PM);
+        scratch.forces[tree.joints[b].parent] +=
+            shiftForceBy(scratch.forces[b], -pos.bodies[b].p_PM);
 }
 
-void calcResidualForces(const Tree& tree, const PositionCache& pos, const OperatorScratch& scratch, const Vector& mobilityForces,
-                        Vector& residual) {
+void calcResidualForces(const Tree& tree, const PositionCache& pos, const OperatorScratch& scratch,
+                        const Vector& mobilityForces, Vector& residual) {
     for (int b = 1; b < tree.size(); ++b) {
         const Joint& joint = tree.joints[b];
         for (int i = joint.u; i < joint.u + joint.nu; ++i)
-            residual[i] = along(joint, pos.H[i], scratch.forces[b]) - (mobilityForces.size() > 0 ? mobilityForces[i] : 0);
+            residual[i] = along(joint, pos.H[i], scratch.forces[b]) -
+                          (mobilityForces.size() > 0 ? mobilityForces[i] : 0);
     }
 }
 
-void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch& scratch, Matrix& M) {
+void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch& scratch,
+                    Matrix& M) {
     scratch.composites.resize(tree.size());
     for (int b = 0; b < tree.size(); ++b) scratch.composites[b] = pos.bodies[b].inertia;
     M.setToZero();
@@ -66,7 +71,8 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
             for (int child = b, a = joint.parent; a != 0; child = a, a = tree.joints[a].parent) {
                 const Joint& ancestor = tree.joints[a];
                 F[0] += pos.bodies[child].p_PM % F[1];
-                for (int i = ancestor.u; i < ancestor.u + ancestor.nu; ++i) M(i, j) = M(j, i) = along(ancestor, pos.H[i], F);
+                for (int i = ancestor.u; i < ancestor.u + ancestor.nu; ++i)
+                    M(i, j) = M(j, i) = along(ancestor, pos.H[i], F);
             }
         }
         addShifted(scratch.composites[joint.parent], composite, pos.bodies[b].p_PM);

@@ -7,17 +7,21 @@ namespace {
 
 void sizePositionCache(const Tree& tree, PositionCache& pos) {
     pos.bodies.resize(tree.size());
-    pos.H.assign(tree.nu, SpatialVec(Vec3(0))); // The kernels write only the halves that are not zero.
+    pos.H.assign(tree.nu,
+                 SpatialVec(Vec3(0))); // The kernels write only the halves that are not zero.
     pos.generals.resize(tree.generalCount);
 }
 
 /// Each kernel sets H, adds its own shift to p_PM, and returns R_GM.
 CAROM_INLINE Rotation placePin(const Rotation& R_GF, Real cosine, Real sine, SpatialVec* H) {
     H[0][0] = R_GF.z();
-    return {Mat33(cosine * R_GF.x() + sine * R_GF.y(), cosine * R_GF.y() - sine * R_GF.x(), R_GF.z()), true};
+    return {
+        Mat33(cosine * R_GF.x() + sine * R_GF.y(), cosine * R_GF.y() - sine * R_GF.x(), R_GF.z()),
+        true};
 }
 
-CAROM_INLINE Rotation placeBallOrFree(const Joint& joint, const Rotation& R_GF, Coordinates q, SpatialVec* H, Vec3& p_PM) {
+CAROM_INLINE Rotation placeBallOrFree(const Joint& joint, const Rotation& R_GF, Coordinates q,
+                                      SpatialVec* H, Vec3& p_PM) {
     CAROM_FOR_UNROLLED(i, 3) H[i][0] = R_GF.col(i);
     if (joint.kernel == Kernel::Free) {
         CAROM_FOR_UNROLLED(i, 3) H[3 + i][1] = R_GF.col(i);
@@ -26,8 +30,8 @@ CAROM_INLINE Rotation placeBallOrFree(const Joint& joint, const Rotation& R_GF, 
     return R_GF * joint.mobilizer->readOrientation(q);
 }
 
-CAROM_INLINE Rotation placeGeneral(const Joint& joint, const Rotation& R_GF, Coordinates q, PositionCache::General& kept, SpatialVec* H,
-                                   Vec3& p_PM) {
+CAROM_INLINE Rotation placeGeneral(const Joint& joint, const Rotation& R_GF, Coordinates q,
+                                   PositionCache::General& kept, SpatialVec* H, Vec3& p_PM) {
     kept.R_GF = R_GF;
     kept.motion = joint.mobilizer->calcMotion(q);
     for (int i = 0; i < joint.nu; ++i) H[i] = kept.R_GF * kept.motion.H[i];
@@ -44,13 +48,17 @@ void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos) {
         const PositionCache::Body& parent = pos.bodies[joint.parent];
         const Coordinates own{q.q + joint.q, q.usesEulerAngles};
         SpatialVec* const H = pos.H.data() + joint.u;
-        const Real cosine = joint.kernel == Kernel::Pin ? std::cos(own[0]) : 0, sine = joint.kernel == Kernel::Pin ? std::sin(own[0]) : 0;
+        const Real cosine = joint.kernel == Kernel::Pin ? std::cos(own[0]) : 0,
+                   sine = joint.kernel == Kernel::Pin ? std::sin(own[0]) : 0;
 
-        const Rotation R_GF = parent.R_GM * joint.X_PF.R();
-        Vec3 p_PM = parent.R_GM * joint.X_PF.p();
-        const Rotation R_GM = joint.kernel == Kernel::Pin       ? placePin(R_GF, cosine, sine, H)
-                              : joint.kernel == Kernel::General ? placeGeneral(joint, R_GF, own, pos.generals[joint.general], H, p_PM)
-                                                                : placeBallOrFree(joint, R_GF, own, H, p_PM);
+        const bool isOnGround = joint.parent == 0;
+        const Rotation R_GF = isOnGround ? joint.X_PF.R() : parent.R_GM * joint.X_PF.R();
+        Vec3 p_PM = isOnGround ? joint.X_PF.p() : parent.R_GM * joint.X_PF.p();
+        const Rotation R_GM =
+            joint.kernel == Kernel::Pin ? placePin(R_GF, cosine, sine, H)
+            : joint.kernel == Kernel::General
+                ? placeGeneral(joint, R_GF, own, pos.generals[joint.general], H, p_PM)
+                : placeBallOrFree(joint, R_GF, own, H, p_PM);
         PositionCache::Body& body = pos.bodies[b];
         body.R_GM = R_GM;
         body.p_PM = p_PM;
@@ -62,7 +70,8 @@ void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos) {
     }
 }
 
-void propagateVelocities(const Tree& tree, const PositionCache& pos, const Real* u, VelocityCache& vel) {
+void propagateVelocities(const Tree& tree, const PositionCache& pos, const Real* u,
+                         VelocityCache& vel) {
     if (vel.bodies.empty()) vel.bodies.resize(tree.size());
     for (int b = 1; b < tree.size(); ++b) {
         const Joint& joint = tree.joints[b];

@@ -11,15 +11,19 @@ namespace {
 void requirePossible(const Mobilizer& mobilizer) {
     const MassProperties& m = mobilizer.body.getDefaultRigidBodyMassProperties();
     if (!(m.getMass() >= 0 && m.getMass() < Infinity))
-        fail("The mass of {} is {}. Give zero or a finite positive mass.", mobilizer.describe(), Shown{m.getMass()});
+        fail("The mass of {} is {}. Give zero or a finite positive mass.", mobilizer.describe(),
+             Shown{m.getMass()});
     const Vec3 &center = m.getMassCenter(), &moments = m.getInertia().getMoments();
     if (!center.isFinite())
-        fail("The mass centre of {} is ({}, {}, {}). Give finite numbers.", mobilizer.describe(), Shown{center[0]}, Shown{center[1]}, Shown{center[2]});
+        fail("The mass centre of {} is ({}, {}, {}). Give finite numbers.", mobilizer.describe(),
+             Shown{center[0]}, Shown{center[1]}, Shown{center[2]});
     if (!m.getInertia().isFinite() || min(moments) < -1e-10 * max(moments.abs()))
-        fail("The inertia of {} has the moments ({}, {}, {}). Give finite products, and finite moments that are not negative.",
+        fail("The inertia of {} has the moments ({}, {}, {}). Give finite products, and finite "
+             "moments that are not negative.",
              mobilizer.describe(), Shown{moments[0]}, Shown{moments[1]}, Shown{moments[2]});
     if (!mobilizer.X_PF.isFinite() || !mobilizer.X_BM.isFinite())
-        fail("The {} frame of {} holds NaN or infinity. Give finite numbers, and no axis of length zero.",
+        fail("The {} frame of {} holds NaN or infinity. Give finite numbers, and no axis of length "
+             "zero.",
              mobilizer.X_PF.isFinite() ? "outboard" : "inboard", mobilizer.describe());
 }
 

@@ -14,7 +14,7 @@ namespace carom::detail {
 /// A rigid body's inertia about a point.
 struct RigidInertia {
     Real mass = 0;
-    Vec3 moment{0};      ///< The mass times the position of its centre.
+    Vec3 moment{0}; ///< The mass times the position of its centre.
     SymMat33 inertia{0.0};
 
     CAROM_INLINE SpatialVec operator*(const SpatialVec& V) const {
@@ -49,7 +49,7 @@ struct Joint {
 };
 
 struct Tree {
-    std::vector<Joint> joints;      ///< By MobilizedBodyIndex. The first is Ground.
+    std::vector<Joint> joints; ///< By MobilizedBodyIndex. The first is Ground.
     std::vector<int> quaternionJoints;
     int nq = 0;
     int nu = 0;
@@ -76,8 +76,6 @@ struct PositionCache {
     std::vector<Body> bodies;
     std::vector<SpatialVec> H; ///< By speed: the velocity across the joint for a unit of it.
     std::vector<General> generals;
-    std::vector<Real> cosines; ///< By coordinate.
-    std::vector<Real> sines;
 };
 
 struct VelocityCache {
@@ -95,8 +93,9 @@ struct AccelerationCache {
         SpatialVec z;
     };
     std::vector<Articulated> articulated;
-    std::vector<SpatialVec> gains; ///< By speed: how its udot falls with the acceleration before it.
-    std::vector<SpatialVec> A;     ///< By body: the acceleration beyond the bias.
+    std::vector<SpatialVec>
+        gains;                 ///< By speed: how its udot falls with the acceleration before it.
+    std::vector<SpatialVec> A; ///< By body: the acceleration beyond the bias.
 };
 
 /// Work space for the operators, which leave no results in the State.
@@ -107,10 +106,13 @@ struct OperatorScratch {
 };
 
 /// The joint's H times its share of an array that is laid out as u.
-template <class Speeds> CAROM_INLINE SpatialVec acrossJoint(const Joint& joint, const PositionCache& pos, const Speeds& u) {
+template <class Speeds>
+CAROM_INLINE SpatialVec acrossJoint(const Joint& joint, const PositionCache& pos, const Speeds& u) {
     const SpatialVec* const H = pos.H.data() + joint.u;
     if (joint.kernel == Kernel::Pin) return {u[joint.u] * H[0][0], Vec3(0)};
-    if (joint.kernel == Kernel::Ball) return {u[joint.u] * H[0][0] + u[joint.u + 1] * H[1][0] + u[joint.u + 2] * H[2][0], Vec3(0)};
+    if (joint.kernel == Kernel::Ball)
+        return {u[joint.u] * H[0][0] + u[joint.u + 1] * H[1][0] + u[joint.u + 2] * H[2][0],
+                Vec3(0)};
     SpatialVec V(Vec3(0));
     for (int i = 0; i < joint.nu; ++i) V += u[joint.u + i] * H[i];
     return V;

@@ -20,10 +20,13 @@ public:
             shrinkingGaps_ = 0;
             gapBeforeShrinking_ = gap;
         }
-        stalledGaps_ = gap < std::max(1e-5 * minimumInterval, 1e4 * Eps * std::abs(time)) ? stalledGaps_ + 1 : 0;
+        stalledGaps_ = gap < std::max(1e-5 * minimumInterval, 1e4 * Eps * std::abs(time))
+                           ? stalledGaps_ + 1
+                           : 0;
         lastTime_ = time;
         lastGap_ = gap;
-        const bool converges = shrinkingGaps_ >= 3 && gap < minimumInterval && gap < 1e-3 * gapBeforeShrinking_;
+        const bool converges =
+            shrinkingGaps_ >= 3 && gap < minimumInterval && gap < 1e-3 * gapBeforeShrinking_;
         return minimumInterval > 0 && (converges || stalledGaps_ >= 1000);
     }
 

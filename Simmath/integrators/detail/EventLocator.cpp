@@ -49,15 +49,19 @@ void EventLocator::restart() {
         witness.sideAtStart = {.sign = sign(value)};
         const int before = witness.signBeforeTrigger;
         const bool wasJustHandled = !std::exchange(witness.isHandlingRecorded, true);
-        const bool isWithinOvershoot = before * value <= 0 && std::abs(value) <= std::abs(witness.overshoot);
+        const bool isWithinOvershoot =
+            before * value <= 0 && std::abs(value) <= std::abs(witness.overshoot);
         if (!wasJustHandled && !isWithinOvershoot) continue;
 
-        if (!ahead) ahead = &probe_->witnessesAlongSlope(std::max(1e-5 * timeScale, 1e3 * Eps * std::abs(now.time)));
+        if (!ahead)
+            ahead = &probe_->witnessesAlongSlope(
+                std::max(1e-5 * timeScale, 1e3 * Eps * std::abs(now.time)));
         const bool isTurnedBack = sign((*ahead)[i] - value) == before;
         if (isTurnedBack && isWithinOvershoot) witness.sideAtStart = {before, value, true};
         if (isTurnedBack && wasJustHandled) witness.reboundStart = now.time;
         if (wasJustHandled && witness.guard.record(now.time, minimumEventInterval()))
-            failAccumulation(i, fmt::format("the last two were {:.1e} s apart", witness.guard.lastGap()));
+            failAccumulation(
+                i, fmt::format("the last two were {:.1e} s apart", witness.guard.lastGap()));
     }
 }
 
@@ -71,7 +75,8 @@ bool EventLocator::search(Real t0, Real t1, const Vector& valuesAtEnd) {
         witness.side = witness.sideAtStart;
         share = std::min(share, witness.info.getRequiredLocalizationTimeWindow());
     }
-    window_ = std::max(share * ode_->settings().accuracy * ode_->system().getDefaultTimeScale(), 16 * Eps * std::abs(t1));
+    window_ = std::max(share * ode_->settings().accuracy * ode_->system().getDefaultTimeScale(),
+                       16 * Eps * std::abs(t1));
     stepEnd_ = t1;
     samplesLeft_ = MostSamplesInStep;
     last_ = store(t1, EndColumn, valuesAtEnd);
@@ -105,7 +110,8 @@ Event::Trigger EventLocator::transition(int i, const Sample& at) const {
     const Witness& witness = witnesses_[i];
     const int now = sign(offsetValue(i, at));
     if (witness.side.isReturning && now == 0) return Event::NoEventTrigger; // It has not moved yet.
-    return Event::maskTransition(Event::classifyTransition(witness.side.sign, now), witness.info.calcTransitionMask());
+    return Event::maskTransition(Event::classifyTransition(witness.side.sign, now),
+                                 witness.info.calcTransitionMask());
 }
 
 bool EventLocator::triggersAt(const Sample& at) const {
@@ -123,9 +129,12 @@ void EventLocator::pass(const Sample& at) {
     }
 }
 
-bool EventLocator::scan(const Sample& first, const Sample& last, int depth) { // NOLINT(misc-no-recursion)
+bool EventLocator::scan(const Sample& first, const Sample& last,
+                        int depth) { // NOLINT(misc-no-recursion)
     const Real length = last.time - first.time;
-    const auto inner = [&](int k) { return sample(first.time + WitnessCubic::Nodes[k] * length, ScanColumn + 2 * depth + k - 1); };
+    const auto inner = [&](int k) {
+        return sample(first.time + WitnessCubic::Nodes[k] * length, ScanColumn + 2 * depth + k - 1);
+    };
     const std::array<Sample, 4> samples{first, inner(1), inner(2), last};
     samplesLeft_ -= 2;
     if (depth == 0) adviseStepSize(samples);
@@ -133,13 +142,15 @@ bool EventLocator::scan(const Sample& first, const Sample& last, int depth) { //
     std::array<bool, 3> isDoubtful{};
     for (int i = 0; i < count(); ++i) {
         if (witnesses_[i].info.calcTransitionMask() == Event::NoEventTrigger) continue;
-        const WitnessCubic cubic({offsetValue(i, samples[0]), offsetValue(i, samples[1]), offsetValue(i, samples[2]), offsetValue(i, samples[3])});
+        const WitnessCubic cubic({offsetValue(i, samples[0]), offsetValue(i, samples[1]),
+                                  offsetValue(i, samples[2]), offsetValue(i, samples[3])});
         for (int k = 0; k < 3; ++k) isDoubtful[k] = isDoubtful[k] || cubic.mayHideCrossing(k);
     }
 
     for (int k = 0; k < 3; ++k) {
         const Sample &from = samples[k], &to = samples[k + 1];
-        if (isDoubtful[k] && to.time - from.time > window_ && depth < DeepestScan && samplesLeft_ > 0) {
+        if (isDoubtful[k] && to.time - from.time > window_ && depth < DeepestScan &&
+            samplesLeft_ > 0) {
             if (scan(from, to, depth + 1)) return true;
         } else if (triggersAt(to)) {
             narrow(from, to);
@@ -156,12 +167,14 @@ void EventLocator::adviseStepSize(const std::array<Sample, 4>& samples) {
     for (int i = 0; i < count(); ++i) {
         const auto at = [&](int k) { return values_(i, samples[k].column); };
         const WitnessCubic cubic({at(0), at(1), at(2), at(3)});
-        if (cubic.error() > NoiseFloor) worstShare = std::max(worstShare, cubic.error() / cubic.scale());
+        if (cubic.error() > NoiseFloor)
+            worstShare = std::max(worstShare, cubic.error() / cubic.scale());
     }
     if (worstShare == 0) return;
     const Real factor = clamp(0.3, std::sqrt(std::sqrt(ResolvedShare / worstShare)), 1e3);
-    advisedStepSize_ = std::max(factor * (samples[3].time - samples[0].time),
-                                ShortestAdvisedShareOfTimeScale * ode_->system().getDefaultTimeScale());
+    advisedStepSize_ =
+        std::max(factor * (samples[3].time - samples[0].time),
+                 ShortestAdvisedShareOfTimeScale * ode_->system().getDefaultTimeScale());
 }
 
 // The Illinois form of regula falsi (Dowell and Jarratt, 1971), on whichever witness crosses first,
@@ -169,7 +182,8 @@ void EventLocator::adviseStepSize(const std::array<Sample, 4>& samples) {
 // required, and the overshoot is then too small to matter.
 void EventLocator::narrow(Sample before, Sample after) {
     const Real timeScale = ode_->system().getDefaultTimeScale();
-    const Real tolerance = std::min(window_, RelativeWindow * std::max(std::abs(after.time), timeScale)) / 2;
+    const Real tolerance =
+        std::min(window_, RelativeWindow * std::max(std::abs(after.time), timeScale)) / 2;
     const auto spareColumn = [&] {
         int column = NarrowingColumn;
         while (column == before.column || column == after.column) ++column;
@@ -183,12 +197,16 @@ void EventLocator::narrow(Sample before, Sample after) {
         Real fraction = 1;
         for (int i = 0; i < count(); ++i)
             if (transition(i, after) != Event::NoEventTrigger)
-                fraction = std::fmin(fraction, offsetValue(i, before) / (offsetValue(i, before) - weightOfAfter * offsetValue(i, after)));
+                fraction = std::fmin(
+                    fraction, offsetValue(i, before) /
+                                  (offsetValue(i, before) - weightOfAfter * offsetValue(i, after)));
         if (width <= widthToHalve / 2) widthToHalve = width, slowIterations = 0;
         if (++slowIterations > 3) fraction = 0.5;
 
         const Real margin = tolerance / 2;
-        const Sample middle = sample(clamp(before.time + margin, before.time + fraction * width, after.time - margin), spareColumn());
+        const Sample middle =
+            sample(clamp(before.time + margin, before.time + fraction * width, after.time - margin),
+                   spareColumn());
         const int moved = triggersAt(middle) ? 1 : -1;
         weightOfAfter = moved != lastMoved ? 1 : weightOfAfter * (moved > 0 ? 2 : 0.5);
         lastMoved = moved;
@@ -201,7 +219,9 @@ void EventLocator::narrow(Sample before, Sample after) {
     }
 
     // Crossings that differ only by rounding belong together.
-    const Sample later = after.time + tolerance >= stepEnd_ ? Sample{stepEnd_, EndColumn} : sample(after.time + tolerance, spareColumn());
+    const Sample later = after.time + tolerance >= stepEnd_
+                             ? Sample{stepEnd_, EndColumn}
+                             : sample(after.time + tolerance, spareColumn());
     recordCrossing(before, triggersAt(later) ? later : after);
 }
 
@@ -224,22 +244,27 @@ void EventLocator::recordCrossing(const Sample& before, const Sample& after) {
 
 Real EventLocator::shortestRebound() const {
     Real shortest = Infinity;
-    for (const int i : triggered_) shortest = std::fmin(shortest, crossing_.window[1] - witnesses_[i].reboundStart);
+    for (const int i : triggered_)
+        shortest = std::fmin(shortest, crossing_.window[1] - witnesses_[i].reboundStart);
     return shortest;
 }
 
 Real EventLocator::expectedRebound(Real t) const {
     Real shortest = Infinity;
     for (const Witness& witness : witnesses_)
-        if (!isNaN(witness.reboundStart)) shortest = std::fmin(shortest, std::max(witness.guard.lastGap(), t - witness.reboundStart));
+        if (!isNaN(witness.reboundStart))
+            shortest =
+                std::fmin(shortest, std::max(witness.guard.lastGap(), t - witness.reboundStart));
     return shortest;
 }
 
 void EventLocator::requireNoLostRebound(Real shortest) const {
     if (minimumEventInterval() == 0) return;
     for (const int i : triggered_)
-        if (witnesses_[i].side.isReturning || crossing_.window[1] - witnesses_[i].reboundStart < shortest)
-            failAccumulation(i, "its handler turned the witness back, but too weakly for a step to follow the rebound");
+        if (witnesses_[i].side.isReturning ||
+            crossing_.window[1] - witnesses_[i].reboundStart < shortest)
+            failAccumulation(i, "its handler turned the witness back, but too weakly for a step to "
+                                "follow the rebound");
 }
 
 Real EventLocator::minimumEventInterval() const {
@@ -248,9 +273,12 @@ Real EventLocator::minimumEventInterval() const {
 }
 
 void EventLocator::failAccumulation(int i, const std::string& symptom) const {
-    fail("The occurrences of {} accumulate at t = {}: {}. Have the handler end the sequence, for instance "
-         "by bringing the body to rest; or, if the rate is intended, lower setMinimumEventInterval ({} s).",
-         ode_->describeWitness(ode_->state(), i), Shown{crossing_.window[1]}, symptom, Shown{minimumEventInterval()});
+    fail("The occurrences of {} accumulate at t = {}: {}. Have the handler end the sequence, for "
+         "instance "
+         "by bringing the body to rest; or, if the rate is intended, lower setMinimumEventInterval "
+         "({} s).",
+         ode_->describeWitness(ode_->state(), i), Shown{crossing_.window[1]}, symptom,
+         Shown{minimumEventInterval()});
 }
 
 } // namespace carom::detail

@@ -37,8 +37,8 @@ public:
     void restart();
     /// Returns whether the step has a crossing. Nothing is remembered until acceptStep().
     bool search(Real t0, Real t1, const Vector& valuesAtEnd);
-    /// A rebound lasts from when a handler turns a witness back until it triggers again. This is the
-    /// shortest of those that end at the crossing found, or Infinity.
+    /// A rebound lasts from when a handler turns a witness back until it triggers again. This is
+    /// the shortest of those that end at the crossing found, or Infinity.
     Real shortestRebound() const;
     /// The least time that a rebound under way at t can be expected to take, or Infinity.
     Real expectedRebound(Real t) const;
@@ -60,7 +60,7 @@ private:
     };
     struct Witness {
         EventTriggerInfo info;
-        Side side{};       // As far as the search has got.
+        Side side{}; // As far as the search has got.
         Side sideAtStart{};
         Real overshoot = NaN; // Its value just after it last triggered, until a step has passed.
         int signBeforeTrigger = 0;
@@ -74,7 +74,9 @@ private:
     };
 
     int count() const { return static_cast<int>(witnesses_.size()); }
-    Real offsetValue(int i, const Sample& at) const { return values_(i, at.column) - witnesses_[i].side.level; }
+    Real offsetValue(int i, const Sample& at) const {
+        return values_(i, at.column) - witnesses_[i].side.level;
+    }
     Sample store(Real time, int column, const Vector& values);
     Sample sample(Real time, int column) { return store(time, column, probe_->witnessesAt(time)); }
     Event::Trigger transition(int i, const Sample& at) const;
@@ -95,9 +97,9 @@ private:
     Matrix values_; // One column for each sample in use.
     Crossing crossing_;
     std::vector<int> triggered_;
-    Sample last_{};       // Where the search ended.
+    Sample last_{}; // Where the search ended.
     Real stepEnd_ = NaN;
-    Real window_ = NaN;   // The narrowest that any witness requires.
+    Real window_ = NaN; // The narrowest that any witness requires.
     int samplesLeft_ = 0;
     Real advisedStepSize_ = Infinity;
     StageVersion instanceVersion_ = 0;

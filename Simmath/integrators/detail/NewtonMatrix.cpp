@@ -83,7 +83,8 @@ bool NewtonMatrix::factor(Real h) {
         addColumn(&reduced_(0, j), -h, jacobian_, eliminated_, eliminated_ + j);
     }
     if (eliminated_ > 0)
-        for (const Entry& b : entriesOfB_) addColumn(&reduced_(0, b.column), -h * h * b.value, jacobian_, nq_, b.row);
+        for (const Entry& b : entriesOfB_)
+            addColumn(&reduced_(0, b.column), -h * h * b.value, jacobian_, nq_, b.row);
     lu_.factor(reduced_);
     factoredStep_ = h;
     return !lu_.isSingular();
@@ -93,13 +94,15 @@ void NewtonMatrix::solve(const Vector& b, Vector& x) {
     const int n = b.size() - eliminated_;
     reducedB_.resize(n);
     std::copy_n(b.data() + eliminated_, n, reducedB_.data());
-    for (int j = 0; j < eliminated_; ++j) addColumn(reducedB_.data(), factoredStep_ * b[j], jacobian_, nq_, j);
+    for (int j = 0; j < eliminated_; ++j)
+        addColumn(reducedB_.data(), factoredStep_ * b[j], jacobian_, nq_, j);
     lu_.solve(reducedB_, reducedX_);
 
     x = b;
     std::copy_n(reducedX_.data(), n, x.data() + eliminated_);
     if (eliminated_ > 0)
-        for (const Entry& entry : entriesOfB_) x[entry.row] += factoredStep_ * entry.value * reducedX_[entry.column];
+        for (const Entry& entry : entriesOfB_)
+            x[entry.row] += factoredStep_ * entry.value * reducedX_[entry.column];
 }
 
 } // namespace carom::detail

@@ -8,8 +8,9 @@ namespace carom::detail {
 
 /// I - h J, factored, where J is the Jacobian of f by differences.
 ///
-/// With v for u and z together, J = [A B; C D]. In mechanics A is zero or slight and B is sparse, so
-/// q can be eliminated, which leaves I - h D - h^2 C B: half the size, and an eighth of the work.
+/// With v for u and z together, J = [A B; C D]. In mechanics A is zero or slight and B is sparse,
+/// so q can be eliminated, which leaves I - h D - h^2 C B: half the size, and an eighth of the
+/// work.
 class NewtonMatrix {
 public:
     /// Central differences, for the methods that pass the Jacobian's error on to y. The variables

@@ -37,11 +37,14 @@ Real StepSize::endOfNextStep(Real t0, Real limit) {
 }
 
 bool StepSize::isAtMinimum(const Step& step) const {
-    return isAtUserMinimum() || step.size() <= std::max(16 * Eps * std::abs(step.t0), 2e-30 * timeScale_);
+    return isAtUserMinimum() ||
+           step.size() <= std::max(16 * Eps * std::abs(step.t0), 2e-30 * timeScale_);
 }
 
 Real StepSize::idealFactor(Real errorNorm) const {
-    return clamp(LeastFactor, Safety * std::pow(settings_->accuracy / errorNorm, 1.0 / method_->errorOrder), GreatestFactor);
+    return clamp(LeastFactor,
+                 Safety * std::pow(settings_->accuracy / errorNorm, 1.0 / method_->errorOrder),
+                 GreatestFactor);
 }
 
 void StepSize::reject(Real nextSize) {
@@ -49,11 +52,13 @@ void StepSize::reject(Real nextSize) {
     trackCollapse(0);
 }
 
-void StepSize::rejectForError(const Step& step, Real errorNorm) { reject(step.size() * idealFactor(errorNorm)); }
+void StepSize::rejectForError(const Step& step, Real errorNorm) {
+    reject(step.size() * idealFactor(errorNorm));
+}
 
 void StepSize::rejectForFailure(const Step& step) { reject(step.size() * FactorAfterFailure); }
 
-void StepSize::accept(const Step& step, Real errorNorm, Real advised) {
+void StepSize::accept(const Step& step, Real errorNorm) {
     previous_ = step.size();
     if (isNaN(first_)) first_ = previous_;
     if (!wasCutShort_ && !isAtUserMinimum()) trackCollapse(previous_);
@@ -69,12 +74,13 @@ void StepSize::accept(const Step& step, Real errorNorm, Real advised) {
         const Real factor = idealFactor(errorNorm);
         if (factor >= LeastGrowth) next_ *= factor;
     }
-    next_ = std::min({next_, advised, settings_->maximumStep});
+    limitTo(settings_->maximumStep);
 }
 
 void StepSize::trackCollapse(Real size) {
     longest_ = std::max(longest_, size);
-    const Real threshold = std::min(CollapsedShareOfTimeScale * timeScale_, CollapsedShareOfLongest * longest_);
+    const Real threshold =
+        std::min(CollapsedShareOfTimeScale * timeScale_, CollapsedShareOfLongest * longest_);
     collapsedTime_ += size;
     if (collapsedTime_ >= threshold * ++collapsedSteps_) forgetCollapse();
 }

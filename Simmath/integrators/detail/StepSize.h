@@ -20,10 +20,14 @@ public:
     void reject(Real nextSize);
     void rejectForError(const Step& step, Real errorNorm);
     void rejectForFailure(const Step& step);
-    /// The next step will be no longer than `advised`, unless the settings demand it.
-    void accept(const Step& step, Real errorNorm, Real advised);
+    void accept(const Step& step, Real errorNorm);
+    /// The next step will be no longer than this, unless the settings demand it.
+    void limitTo(Real size) { next_ = std::fmin(next_, size); }
     /// Have the latest steps been so short, for so long, that the run will not end?
-    bool hasCollapsed() const { return settings_->collapsedStepLimit > 0 && collapsedSteps_ >= settings_->collapsedStepLimit; }
+    bool hasCollapsed() const {
+        return settings_->collapsedStepLimit > 0 &&
+               collapsedSteps_ >= settings_->collapsedStepLimit;
+    }
     void forgetCollapse() { collapsedSteps_ = 0, collapsedTime_ = 0; }
 
     Real first() const { return first_; }

@@ -10,14 +10,17 @@ Owned<N_Vector> makeSundialsVector(int size, SUNContext context) {
     // vectors that it clones from this one inherit them.
     vector->ops->nvconst = [](Real c, N_Vector z) { std::fill_n(NV_DATA_S(z), NV_LENGTH_S(z), c); };
     vector->ops->nvscale = [](Real c, N_Vector x, N_Vector z) {
-        std::transform(NV_DATA_S(x), NV_DATA_S(x) + NV_LENGTH_S(x), NV_DATA_S(z), [c](Real xi) { return c * xi; });
+        std::transform(NV_DATA_S(x), NV_DATA_S(x) + NV_LENGTH_S(x), NV_DATA_S(z),
+                       [c](Real xi) { return c * xi; });
     };
     vector->ops->nvlinearsum = [](Real a, N_Vector x, Real b, N_Vector y, N_Vector z) {
-        std::transform(NV_DATA_S(x), NV_DATA_S(x) + NV_LENGTH_S(x), NV_DATA_S(y), NV_DATA_S(z), [a, b](Real xi, Real yi) { return a * xi + b * yi; });
+        std::transform(NV_DATA_S(x), NV_DATA_S(x) + NV_LENGTH_S(x), NV_DATA_S(y), NV_DATA_S(z),
+                       [a, b](Real xi, Real yi) { return a * xi + b * yi; });
     };
     vector->ops->nvwrmsnorm = [](N_Vector x, N_Vector weights) {
         Real sum = 0;
-        for (sunindextype i = 0; i < NV_LENGTH_S(x); ++i) sum += square(NV_DATA_S(x)[i] * NV_DATA_S(weights)[i]);
+        for (sunindextype i = 0; i < NV_LENGTH_S(x); ++i)
+            sum += square(NV_DATA_S(x)[i] * NV_DATA_S(weights)[i]);
         return std::sqrt(sum / static_cast<Real>(NV_LENGTH_S(x)));
     };
     return vector;

@@ -20,7 +20,8 @@ struct SundialsDeleter {
     void operator()(SUNLinearSolver solver) const { SUNLinSolFreeEmpty(solver); }
     void operator()(SUNNonlinearSolver solver) const { SUNNonlinSolFree(solver); }
 };
-template <class Pointer> using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, SundialsDeleter>;
+template <class Pointer>
+using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, SundialsDeleter>;
 
 template <class Pointer> Owned<Pointer> own(Pointer made) {
     if (!made) throw std::bad_alloc();
@@ -28,7 +29,9 @@ template <class Pointer> Owned<Pointer> own(Pointer made) {
 }
 
 inline void requireSuccess(int status, const char* call) {
-    if (status < 0) fail("SUNDIALS refused {} with status {}. Please report this as a fault in Carom.", call, status);
+    if (status < 0)
+        fail("SUNDIALS refused {} with status {}. Please report this as a fault in Carom.", call,
+             status);
 }
 
 /// A context that prints nothing. In version 6 each solver must be silenced too.
@@ -43,7 +46,9 @@ inline Owned<SUNContext> makeSundialsContext() {
     return own(context);
 }
 
-inline Vector windowOn(N_Vector vector) { return {static_cast<int>(NV_LENGTH_S(vector)), NV_DATA_S(vector), true}; }
+inline Vector windowOn(N_Vector vector) {
+    return {static_cast<int>(NV_LENGTH_S(vector)), NV_DATA_S(vector), true};
+}
 
 Owned<N_Vector> makeSundialsVector(int size, SUNContext context);
 

@@ -16,8 +16,9 @@ namespace {
 // about this many steps for each rebound.
 constexpr Real StepsInRebound = 16;
 
-// A multistep method restarts when it has drifted this many times the accuracy from the constraints.
-// The first steps after a restart drift by several, so a lower bound would hold it at first order.
+// A multistep method restarts when it has drifted this many times the accuracy from the
+// constraints. The first steps after a restart drift by several, so a lower bound would hold it at
+// first order.
 constexpr Real DriftBeforeRestart = 30;
 
 } // namespace
@@ -32,7 +33,8 @@ void Trajectory::start(const State& initial) {
     ode_.settle(state, Stage::Velocity, true);
 
     HandleEventsResults results;
-    system.handleEvents(state, Event::Cause::Initialization, {}, HandleEventsOptions(ode_.settings().constraintToleranceInUse()), results);
+    system.handleEvents(state, Event::Cause::Initialization, {},
+                        HandleEventsOptions(ode_.settings().constraintToleranceInUse()), results);
     system.realizeModel(state);
     ode_.settle(state, Stage::Velocity, false);
     ode_.realizeDerivatives();
@@ -53,13 +55,15 @@ bool Trajectory::takeStep(Real limit) {
     }
     locator_.acceptStep();
     ++ode_.statistics().stepsTaken;
-    const Real forRebounds = isFirstOrder() ? locator_.expectedRebound(step_.t1) / StepsInRebound : Infinity;
-    stepSize_.accept(step_, errorNorm_, std::min(locator_.advisedStepSize(), forRebounds));
+    stepSize_.accept(step_, errorNorm_);
+    stepSize_.limitTo(locator_.advisedStepSize());
     versionAtStepEnd_ = ode_.state().getStageVersion(Stage::Report);
     return endsAtCrossing_;
 }
 
-bool Trajectory::canShortenStep() const { return method_->traits().control != Control::FixedStep && !stepSize_.isAtMinimum(step_); }
+bool Trajectory::canShortenStep() const {
+    return method_->traits().control != Control::FixedStep && !stepSize_.isAtMinimum(step_);
+}
 
 void Trajectory::beginStep() {
     State& state = ode_.state();
@@ -78,10 +82,12 @@ void Trajectory::beginStep() {
 
     if (stepSize_.hasCollapsed()) {
         stepSize_.forgetCollapse();
-        failStepSize(fmt::format("has collapsed, to about {:.1e} for {} attempts in a row (see setCollapsedStepLimit)",
-                                 stepSize_.previous(), ode_.settings().collapsedStepLimit));
+        failStepSize(fmt::format(
+            "has collapsed, to about {:.1e} for {} attempts in a row (see setCollapsedStepLimit)",
+            stepSize_.previous(), ode_.settings().collapsedStepLimit));
     }
     if (hasJumped) locator_.restart();
+    if (isFirstOrder()) stepSize_.limitTo(locator_.expectedRebound(step_.t0) / StepsInRebound);
     state.autoUpdateDiscreteVariables();
     isInterpolatedAlike_ = false;
 }
@@ -91,8 +97,11 @@ void Trajectory::findAcceptableStep(Real limit) {
     while (true) {
         step_.t1 = stepSize_.endOfNextStep(step_.t0, limit);
         if (!isFinite(step_.t1))
-            fail("The time overflows after t = {}: nothing ends the run. Give stepTo a finite time.", Shown{step_.t0});
-        isStepTrivial_ = ode_.ny() == 0 || (step_.t1 == limit && step_.size() <= 16 * Eps * std::abs(limit));
+            fail(
+                "The time overflows after t = {}: nothing ends the run. Give stepTo a finite time.",
+                Shown{step_.t0});
+        isStepTrivial_ =
+            ode_.ny() == 0 || (step_.t1 == limit && step_.size() <= 16 * Eps * std::abs(limit));
         ++statistics.stepsAttempted;
 
         Verdict verdict = Verdict::Accepted;
@@ -114,10 +123,12 @@ void Trajectory::findAcceptableStep(Real limit) {
             continue;
         }
 
-        ++(verdict == Verdict::TooInaccurate ? statistics.errorTestFailures : statistics.convergenceFailures);
+        ++(verdict == Verdict::TooInaccurate ? statistics.errorTestFailures
+                                             : statistics.convergenceFailures);
         if (!canShortenStep())
-            failStepSize(fmt::format("{:.1e} is too long to {}, and cannot be shortened", step_.size(),
-                                     verdict == Verdict::TooInaccurate ? "meet the accuracy" : "converge"));
+            failStepSize(
+                fmt::format("{:.1e} is too long to {}, and cannot be shortened", step_.size(),
+                            verdict == Verdict::TooInaccurate ? "meet the accuracy" : "converge"));
         if (verdict == Verdict::TooInaccurate) stepSize_.rejectForError(step_, errorNorm_);
         else stepSize_.rejectForFailure(step_);
     }
@@ -133,23 +144,29 @@ Trajectory::Verdict Trajectory::attemptStep() {
         if (methodMustRestart_) method_->restart(ode_, step_);
         methodMustRestart_ = !method_->attempt(ode_, step_);
         if (methodMustRestart_) return Verdict::NotConverged;
-        if (method_->traits().control == Control::ErrorEstimate) errorNorm_ = ode_.errorNorm(step_.error);
-        if (errorNorm_ > ode_.settings().accuracy && !stepSize_.isAtUserMinimum()) return Verdict::TooInaccurate;
+        if (method_->traits().control == Control::ErrorEstimate)
+            errorNorm_ = ode_.errorNorm(step_.error);
+        if (errorNorm_ > ode_.settings().accuracy && !stepSize_.isAtUserMinimum())
+            return Verdict::TooInaccurate;
     }
 
     // Some methods end with an evaluation at their result, which need not be repeated.
     State& state = ode_.state();
-    if (state.getTime() != step_.t1 || !std::equal(step_.y1.data(), step_.y1.data() + ode_.ny(), state.getY().data())) {
+    if (state.getTime() != step_.t1 ||
+        !std::equal(step_.y1.data(), step_.y1.data() + ode_.ny(), state.getY().data())) {
         state.setTime(step_.t1);
         state.updY() = step_.y1;
     }
     const Real drift = ode_.settle(state, Stage::Velocity, ode_.settings().projectEveryStep);
-    if (drift > std::max(ode_.settings().constraintToleranceInUse(), DriftBeforeRestart * ode_.settings().accuracy)) methodMustRestart_ = true;
+    if (drift > std::max(ode_.settings().constraintToleranceInUse(),
+                         DriftBeforeRestart * ode_.settings().accuracy))
+        methodMustRestart_ = true;
     ode_.realizeDerivatives();
     step_.y1 = state.getY();
     step_.yDot1 = state.getYDot();
     endsAtCrossing_ = locator_.search(step_.t0, step_.t1, state.getEventTriggers());
-    const bool isTooLong = endsAtCrossing_ && isFirstOrder() && step_.size() > 2 * locator_.shortestRebound() / StepsInRebound;
+    const bool isTooLong = endsAtCrossing_ && isFirstOrder() &&
+                           step_.size() > 2 * locator_.shortestRebound() / StepsInRebound;
     return isTooLong && canShortenStep() ? Verdict::TooLongForRebound : Verdict::Accepted;
 }
 
@@ -177,9 +194,12 @@ void Trajectory::returnToStepStart() {
 }
 
 void Trajectory::failStepSize(const std::string& what) {
-    fail("At t = {} the step size {}. The variable that limits it is {}, whose value is {}. The solution may "
-         "blow up here, or a force may jump; model a jump as an event, and give a stiff model CPodesIntegrator.",
-         Shown{step_.t0}, what, ode_.system().describeVariable(ode_.state(), ode_.worstVariable(step_.error)),
+    fail("At t = {} the step size {}. The variable that limits it is {}, whose value is {}. The "
+         "solution may "
+         "blow up here, or a force may jump; model a jump as an event, and give a stiff model "
+         "CPodesIntegrator.",
+         Shown{step_.t0}, what,
+         ode_.system().describeVariable(ode_.state(), ode_.worstVariable(step_.error)),
          Shown{step_.y0[ode_.worstVariable(step_.error)]});
 }
 

@@ -9,7 +9,8 @@ namespace carom::detail {
 class Trajectory final : private WitnessProbe {
 public:
     Trajectory(const System& system, const IntegratorSettings& settings, IntegrationMethod& method)
-        : ode_(system, settings), method_(&method), stepSize_(settings, method.traits()), locator_(ode_, *this) {}
+        : ode_(system, settings), method_(&method), stepSize_(settings, method.traits()),
+          locator_(ode_, *this) {}
 
     void start(const State& initial);
     /// Takes one step, to the limit at most. Returns true if it ends at a crossing.

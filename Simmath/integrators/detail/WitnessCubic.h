@@ -18,7 +18,8 @@ public:
     explicit WitnessCubic(const Vec4& samples) : samples_(samples) {
         Vec4 d = samples; // Newton's divided differences.
         for (int level = 1; level < 4; ++level)
-            for (int i = 3; i >= level; --i) d[i] = (d[i] - d[i - 1]) / (Nodes[i] - Nodes[i - level]);
+            for (int i = 3; i >= level; --i)
+                d[i] = (d[i] - d[i - 1]) / (Nodes[i] - Nodes[i - level]);
         c3_ = d[3];
         c2_ = d[2] - d[3] * (Nodes[1] + Nodes[2]);
         c1_ = d[1] - d[2] * Nodes[1] + d[3] * Nodes[1] * Nodes[2];
@@ -26,7 +27,9 @@ public:
 
     Real scale() const { return max(samples_.abs()); }
     /// About an extremum the cubic term vanishes, so the quartic one of a sinusoid is added.
-    Real error() const { return 0.1 * std::abs(c3_) + (c2_ != 0 ? 0.002 * c2_ * c2_ / scale() : 0); }
+    Real error() const {
+        return 0.1 * std::abs(c3_) + (c2_ != 0 ? 0.002 * c2_ * c2_ / scale() : 0);
+    }
 
     /// Could the witness change sign between nodes k and k + 1 more often than their samples show?
     bool mayHideCrossing(int k) const {
