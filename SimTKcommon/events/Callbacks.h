@@ -32,7 +32,8 @@ public:
     template <std::invocable<State&> Function> Action(Function function) {
         if constexpr (std::is_void_v<std::invoke_result_t<Function&, State&>>)
             function_ = [function = std::move(function)](State& state) mutable {
-                return function(state), Then::Continue;
+                function(state);
+                return Then::Continue;
             };
         else function_ = std::move(function);
     }

@@ -66,9 +66,18 @@ public:
     EventTriggerInfo() = default;
     explicit EventTriggerInfo(EventId id) : id_(id) {}
 
-    EventTriggerInfo& setEventId(EventId id) { return id_ = id, *this; }
-    EventTriggerInfo& setTriggerOnRisingSignTransition(bool on) { return rising_ = on, *this; }
-    EventTriggerInfo& setTriggerOnFallingSignTransition(bool on) { return falling_ = on, *this; }
+    EventTriggerInfo& setEventId(EventId id) {
+        id_ = id;
+        return *this;
+    }
+    EventTriggerInfo& setTriggerOnRisingSignTransition(bool on) {
+        rising_ = on;
+        return *this;
+    }
+    EventTriggerInfo& setTriggerOnFallingSignTransition(bool on) {
+        falling_ = on;
+        return *this;
+    }
     /// The widest window, in units of the accuracy times the System's time scale.
     EventTriggerInfo& setRequiredLocalizationTimeWindow(Real window) {
         window_ = carom::detail::requirePositive("An event's localization window", window);
@@ -100,10 +109,17 @@ public:
 
     HandleEventsOptions& clear() { return *this = {}; }
     HandleEventsOptions& setAccuracy(Real accuracy) {
-        return accuracy_ = accuracy > 0 ? accuracy : getDefaultAccuracy(), *this;
+        accuracy_ = accuracy > 0 ? accuracy : getDefaultAccuracy();
+        return *this;
     }
-    HandleEventsOptions& setOption(Option option) { return options_ |= option, *this; }
-    HandleEventsOptions& clearOption(Option option) { return options_ &= ~option, *this; }
+    HandleEventsOptions& setOption(Option option) {
+        options_ |= option;
+        return *this;
+    }
+    HandleEventsOptions& clearOption(Option option) {
+        options_ &= ~option;
+        return *this;
+    }
     Real getAccuracy() const { return accuracy_; }
     bool isOptionSet(Option option) const { return (options_ & option) != 0; }
     static constexpr Real getDefaultAccuracy() { return 1e-4; }
@@ -118,12 +134,22 @@ public:
     enum Status { Invalid = -1, Succeeded, ShouldTerminate, Failed };
 
     HandleEventsResults& clear() { return *this = {}; }
-    HandleEventsResults& setExitStatus(Status status) { return status_ = status, *this; }
-    HandleEventsResults& setAnyChangeMade(bool changed) { return changed_ = changed, *this; }
-    HandleEventsResults& setLowestModifiedStage(Stage stage) {
-        return lowestModified_ = stage, *this;
+    HandleEventsResults& setExitStatus(Status status) {
+        status_ = status;
+        return *this;
     }
-    HandleEventsResults& setMessage(const String& message) { return message_ = message, *this; }
+    HandleEventsResults& setAnyChangeMade(bool changed) {
+        changed_ = changed;
+        return *this;
+    }
+    HandleEventsResults& setLowestModifiedStage(Stage stage) {
+        lowestModified_ = stage;
+        return *this;
+    }
+    HandleEventsResults& setMessage(const String& message) {
+        message_ = message;
+        return *this;
+    }
 
     bool isValid() const { return status_ != Invalid; }
     Status getExitStatus() const { return status_; }

@@ -54,24 +54,55 @@ public:
         std::string text{};
         bool isScreenText = false;
         std::shared_ptr<const PolygonalMesh> mesh{};
-        std::vector<DecorativeGeometry> parts{};
+        std::vector<std::shared_ptr<const DecorativeGeometry>> parts{};
     };
 
     DecorativeGeometry() = default;
 
-    DecorativeGeometry& setBodyId(int body) { return bodyId_ = body, *this; }
-    DecorativeGeometry& setIndexOnBody(int index) { return indexOnBody_ = index, *this; }
-    DecorativeGeometry& setUserRef(void* reference) { return userRef_ = reference, *this; }
-    DecorativeGeometry& setTransform(const Transform& X_BD) { return X_BD_ = X_BD, *this; }
-    DecorativeGeometry& setResolution(Real resolution) { return resolution_ = resolution, *this; }
-    DecorativeGeometry& setScaleFactors(const Vec3& scale) { return scale_ = scale, *this; }
+    DecorativeGeometry& setBodyId(int body) {
+        bodyId_ = body;
+        return *this;
+    }
+    DecorativeGeometry& setIndexOnBody(int index) {
+        indexOnBody_ = index;
+        return *this;
+    }
+    DecorativeGeometry& setUserRef(void* reference) {
+        userRef_ = reference;
+        return *this;
+    }
+    DecorativeGeometry& setTransform(const Transform& X_BD) {
+        X_BD_ = X_BD;
+        return *this;
+    }
+    DecorativeGeometry& setResolution(Real resolution) {
+        resolution_ = resolution;
+        return *this;
+    }
+    DecorativeGeometry& setScaleFactors(const Vec3& scale) {
+        scale_ = scale;
+        return *this;
+    }
     DecorativeGeometry& setScale(Real scale) { return setScaleFactors(Vec3(scale)); }
-    DecorativeGeometry& setColor(const Vec3& rgb) { return color_ = rgb, *this; }
-    DecorativeGeometry& setOpacity(Real opacity) { return opacity_ = opacity, *this; }
-    DecorativeGeometry& setLineThickness(Real thickness) { return thickness_ = thickness, *this; }
-    DecorativeGeometry& setFaceCamera(int shouldFace) { return faceCamera_ = shouldFace, *this; }
+    DecorativeGeometry& setColor(const Vec3& rgb) {
+        color_ = rgb;
+        return *this;
+    }
+    DecorativeGeometry& setOpacity(Real opacity) {
+        opacity_ = opacity;
+        return *this;
+    }
+    DecorativeGeometry& setLineThickness(Real thickness) {
+        thickness_ = thickness;
+        return *this;
+    }
+    DecorativeGeometry& setFaceCamera(int shouldFace) {
+        faceCamera_ = shouldFace;
+        return *this;
+    }
     DecorativeGeometry& setRepresentation(Representation how) {
-        return representation_ = how, *this;
+        representation_ = how;
+        return *this;
     }
 
     int getBodyId() const { return bodyId_; }

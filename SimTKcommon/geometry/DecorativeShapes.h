@@ -9,7 +9,10 @@ class DecorativePoint : public carom::detail::Decoration<DecorativePoint> {
 public:
     explicit DecorativePoint(const Vec3& p = Vec3(0))
         : Decoration({.kind = Kind::Point, .point1 = p}) {}
-    DecorativePoint& setPoint(const Vec3& p) { return shape_.point1 = p, *this; }
+    DecorativePoint& setPoint(const Vec3& p) {
+        shape_.point1 = p;
+        return *this;
+    }
     const Vec3& getPoint() const { return shape_.point1; }
 };
 
@@ -17,8 +20,14 @@ class DecorativeLine : public carom::detail::Decoration<DecorativeLine> {
 public:
     explicit DecorativeLine(const Vec3& p1 = Vec3(0), const Vec3& p2 = Vec3(1))
         : Decoration({.kind = Kind::Line, .point1 = p1, .point2 = p2}) {}
-    DecorativeLine& setPoint1(const Vec3& p) { return shape_.point1 = p, *this; }
-    DecorativeLine& setPoint2(const Vec3& p) { return shape_.point2 = p, *this; }
+    DecorativeLine& setPoint1(const Vec3& p) {
+        shape_.point1 = p;
+        return *this;
+    }
+    DecorativeLine& setPoint2(const Vec3& p) {
+        shape_.point2 = p;
+        return *this;
+    }
     DecorativeLine& setEndpoints(const Vec3& p1, const Vec3& p2) {
         return setPoint1(p1).setPoint2(p2);
     }
@@ -31,7 +40,10 @@ class DecorativeCircle : public carom::detail::Decoration<DecorativeCircle> {
 public:
     explicit DecorativeCircle(Real radius = 0.5)
         : Decoration({.kind = Kind::Circle, .size = Vec3(radius)}) {}
-    DecorativeCircle& setRadius(Real radius) { return shape_.size = radius, *this; }
+    DecorativeCircle& setRadius(Real radius) {
+        shape_.size = radius;
+        return *this;
+    }
     Real getRadius() const { return shape_.size[0]; }
 };
 
@@ -39,7 +51,10 @@ class DecorativeSphere : public carom::detail::Decoration<DecorativeSphere> {
 public:
     explicit DecorativeSphere(Real radius = 0.5)
         : Decoration({.kind = Kind::Sphere, .size = Vec3(radius)}) {}
-    DecorativeSphere& setRadius(Real radius) { return shape_.size = radius, *this; }
+    DecorativeSphere& setRadius(Real radius) {
+        shape_.size = radius;
+        return *this;
+    }
     Real getRadius() const { return shape_.size[0]; }
 };
 
@@ -47,7 +62,10 @@ class DecorativeEllipsoid : public carom::detail::Decoration<DecorativeEllipsoid
 public:
     explicit DecorativeEllipsoid(const Vec3& radii = Vec3(0.5, 1.0 / 3, 0.25))
         : Decoration({.kind = Kind::Ellipsoid, .size = radii}) {}
-    DecorativeEllipsoid& setRadii(const Vec3& radii) { return shape_.size = radii, *this; }
+    DecorativeEllipsoid& setRadii(const Vec3& radii) {
+        shape_.size = radii;
+        return *this;
+    }
     const Vec3& getRadii() const { return shape_.size; }
 };
 
@@ -56,7 +74,8 @@ public:
     explicit DecorativeBrick(const Vec3& halfLengths = Vec3(0.5))
         : Decoration({.kind = Kind::Brick, .size = halfLengths}) {}
     DecorativeBrick& setHalfLengths(const Vec3& halfLengths) {
-        return shape_.size = halfLengths, *this;
+        shape_.size = halfLengths;
+        return *this;
     }
     const Vec3& getHalfLengths() const { return shape_.size; }
 };
@@ -66,9 +85,13 @@ class DecorativeCylinder : public carom::detail::Decoration<DecorativeCylinder> 
 public:
     explicit DecorativeCylinder(Real radius = 0.5, Real halfHeight = 0.5)
         : Decoration({.kind = Kind::Cylinder, .size = Vec3(radius, halfHeight, 0)}) {}
-    DecorativeCylinder& setRadius(Real radius) { return shape_.size[0] = radius, *this; }
+    DecorativeCylinder& setRadius(Real radius) {
+        shape_.size[0] = radius;
+        return *this;
+    }
     DecorativeCylinder& setHalfHeight(Real halfHeight) {
-        return shape_.size[1] = halfHeight, *this;
+        shape_.size[1] = halfHeight;
+        return *this;
     }
     Real getRadius() const { return shape_.size[0]; }
     Real getHalfHeight() const { return shape_.size[1]; }
@@ -83,12 +106,22 @@ public:
                       .size = Vec3(baseRadius, height, 0),
                       .point1 = origin,
                       .point2 = direction}) {}
-    DecorativeCone& setOrigin(const Vec3& origin) { return shape_.point1 = origin, *this; }
-    DecorativeCone& setDirection(const UnitVec3& direction) {
-        return shape_.point2 = direction, *this;
+    DecorativeCone& setOrigin(const Vec3& origin) {
+        shape_.point1 = origin;
+        return *this;
     }
-    DecorativeCone& setHeight(Real height) { return shape_.size[1] = height, *this; }
-    DecorativeCone& setBaseRadius(Real radius) { return shape_.size[0] = radius, *this; }
+    DecorativeCone& setDirection(const UnitVec3& direction) {
+        shape_.point2 = direction;
+        return *this;
+    }
+    DecorativeCone& setHeight(Real height) {
+        shape_.size[1] = height;
+        return *this;
+    }
+    DecorativeCone& setBaseRadius(Real radius) {
+        shape_.size[0] = radius;
+        return *this;
+    }
     const Vec3& getOrigin() const { return shape_.point1; }
     const UnitVec3& getDirection() const { return UnitVec3::getAs(&shape_.point2[0]); }
     Real getHeight() const { return shape_.size[1]; }
@@ -100,8 +133,14 @@ class DecorativeTorus : public carom::detail::Decoration<DecorativeTorus> {
 public:
     explicit DecorativeTorus(Real torusRadius = 1, Real tubeRadius = 0.1)
         : Decoration({.kind = Kind::Torus, .size = Vec3(torusRadius, tubeRadius, 0)}) {}
-    DecorativeTorus& setTorusRadius(Real radius) { return shape_.size[0] = radius, *this; }
-    DecorativeTorus& setTubeRadius(Real radius) { return shape_.size[1] = radius, *this; }
+    DecorativeTorus& setTorusRadius(Real radius) {
+        shape_.size[0] = radius;
+        return *this;
+    }
+    DecorativeTorus& setTubeRadius(Real radius) {
+        shape_.size[1] = radius;
+        return *this;
+    }
     Real getTorusRadius() const { return shape_.size[0]; }
     Real getTubeRadius() const { return shape_.size[1]; }
 };
@@ -112,9 +151,18 @@ public:
                              Real tipLength = 0.35)
         : Decoration(
               {.kind = Kind::Arrow, .size = Vec3(tipLength), .point1 = start, .point2 = end}) {}
-    DecorativeArrow& setStartPoint(const Vec3& p) { return shape_.point1 = p, *this; }
-    DecorativeArrow& setEndPoint(const Vec3& p) { return shape_.point2 = p, *this; }
-    DecorativeArrow& setTipLength(Real length) { return shape_.size = length, *this; }
+    DecorativeArrow& setStartPoint(const Vec3& p) {
+        shape_.point1 = p;
+        return *this;
+    }
+    DecorativeArrow& setEndPoint(const Vec3& p) {
+        shape_.point2 = p;
+        return *this;
+    }
+    DecorativeArrow& setTipLength(Real length) {
+        shape_.size = length;
+        return *this;
+    }
     const Vec3& getStartPoint() const { return shape_.point1; }
     const Vec3& getEndPoint() const { return shape_.point2; }
     Real getTipLength() const { return shape_.size[0]; }
@@ -124,7 +172,10 @@ class DecorativeFrame : public carom::detail::Decoration<DecorativeFrame> {
 public:
     explicit DecorativeFrame(Real axisLength = 1)
         : Decoration({.kind = Kind::Frame, .size = Vec3(axisLength)}) {}
-    DecorativeFrame& setAxisLength(Real length) { return shape_.size = length, *this; }
+    DecorativeFrame& setAxisLength(Real length) {
+        shape_.size = length;
+        return *this;
+    }
     Real getAxisLength() const { return shape_.size[0]; }
 };
 
@@ -132,8 +183,14 @@ class DecorativeText : public carom::detail::Decoration<DecorativeText> {
 public:
     explicit DecorativeText(const std::string& text = "")
         : Decoration({.kind = Kind::Text, .text = text}) {}
-    DecorativeText& setText(const std::string& text) { return shape_.text = text, *this; }
-    DecorativeText& setIsScreenText(bool onScreen) { return shape_.isScreenText = onScreen, *this; }
+    DecorativeText& setText(const std::string& text) {
+        shape_.text = text;
+        return *this;
+    }
+    DecorativeText& setIsScreenText(bool onScreen) {
+        shape_.isScreenText = onScreen;
+        return *this;
+    }
     const std::string& getText() const { return shape_.text; }
     bool getIsScreenText() const { return shape_.isScreenText; }
 };
@@ -158,13 +215,14 @@ public:
     Decorations() : Decoration({.kind = Kind::Group}) {}
     explicit Decorations(const DecorativeGeometry& first) : Decorations() { addDecoration(first); }
     Decorations& addDecoration(const DecorativeGeometry& part) {
-        return shape_.parts.push_back(part), *this;
+        shape_.parts.push_back(std::make_shared<DecorativeGeometry>(part));
+        return *this;
     }
     Decorations& addDecoration(const Transform& placement, const DecorativeGeometry& part) {
         return addDecoration(part.placedOn(part.getBodyId(), placement));
     }
     int getNumDecorations() const { return static_cast<int>(shape_.parts.size()); }
-    const DecorativeGeometry& getDecoration(int i) const { return shape_.parts.at(i); }
+    const DecorativeGeometry& getDecoration(int i) const { return *shape_.parts.at(i); }
 };
 
 } // namespace SimTK::inline carom_abi

@@ -30,8 +30,7 @@ protected:
         return result;
     }
 
-    explicit ComputedMeasure(
-        const T& defaultValue = filled<T>(0)) // NOLINT(bugprone-crtp-constructor-accessibility)
+    explicit ComputedMeasure(const T& defaultValue = filled<T>(0))
         : Measure_<T>::Implementation(defaultValue, 0) {}
 
 private:
@@ -42,9 +41,8 @@ private:
 template <class Derived, class T, int Sign>
 class SumOfMeasures : public ComputedMeasure<Derived, T> {
 public:
-    SumOfMeasures() = default; // NOLINT(bugprone-crtp-constructor-accessibility)
-    SumOfMeasures(const Measure_<T>& left,
-                  const Measure_<T>& right) // NOLINT(bugprone-crtp-constructor-accessibility)
+    SumOfMeasures() = default;
+    SumOfMeasures(const Measure_<T>& left, const Measure_<T>& right)
         : ComputedMeasure<Derived, T>(left.getDefaultValue()), left_(left), right_(right) {}
 
     void compute(const State& state, int derivOrder, T& value) const {
@@ -77,7 +75,10 @@ public:
         setValue(value);
     }
     Constant(Subsystem& subsystem, const T& value) : Constant(subsystem) { setValue(value); }
-    Constant& setValue(const T& value) { return this->setDefaultValue(value), *this; }
+    Constant& setValue(const T& value) {
+        this->setDefaultValue(value);
+        return *this;
+    }
     SimTK_MEASURE_HANDLE_POSTSCRIPT(Constant, Measure_<T>)
 };
 
@@ -185,11 +186,17 @@ public:
     }
 
     Result& setDependsOnStage(Stage stage) {
-        return updImpl().dependsOn = stage, getImpl().invalidateTopologyCache(), *this;
+        updImpl().dependsOn = stage;
+        getImpl().invalidateTopologyCache();
+        return *this;
     }
-    Result& setInvalidatedStage(Stage stage) { return updImpl().invalidated = stage, *this; }
+    Result& setInvalidatedStage(Stage stage) {
+        updImpl().invalidated = stage;
+        return *this;
+    }
     Result& setIsPresumedValidAtDependsOnStage(bool presume) {
-        return updImpl().setIsPresumedValidAtDependsOnStage(presume), *this;
+        updImpl().setIsPresumedValidAtDependsOnStage(presume);
+        return *this;
     }
     Stage getInvalidatedStage() const { return getImpl().invalidated; }
     bool getIsPresumedValidAtDependsOnStage() const {
@@ -197,7 +204,8 @@ public:
     }
 
     T& updValue(const State& state) const {
-        return markAsNotValid(state), getImpl().updCacheEntry(state, 0);
+        markAsNotValid(state);
+        return getImpl().updCacheEntry(state, 0);
     }
     void setValue(const State& state, const T& value) const {
         updValue(state) = value, markAsValid(state);

@@ -26,7 +26,7 @@ public:
     Measure_<T> operand;
 
 protected:
-    SampledMeasure() = default; // NOLINT(bugprone-crtp-constructor-accessibility)
+    SampledMeasure() = default;
 
     Stage getDependsOnStageVirtual(int) const override {
         return std::max<Stage>(operand.getDependsOnStage(), Stage::Time);
@@ -94,10 +94,13 @@ public:
     const Measure_<T>& getDerivativeMeasure() const { return getImpl().derivative; }
     const Measure_<T>& getInitialConditionMeasure() const { return getImpl().initialCondition; }
     Integrate& setDerivativeMeasure(const Measure_<T>& measure) {
-        return updImpl().derivative = measure, getImpl().invalidateTopologyCache(), *this;
+        updImpl().derivative = measure;
+        getImpl().invalidateTopologyCache();
+        return *this;
     }
     Integrate& setInitialConditionMeasure(const Measure_<T>& measure) {
-        return updImpl().initialCondition = measure, *this;
+        updImpl().initialCondition = measure;
+        return *this;
     }
     SimTK_MEASURE_HANDLE_POSTSCRIPT(Integrate, Measure_<T>)
 };
@@ -164,7 +167,8 @@ public:
 
     const Measure_<T>& getOperandMeasure() const { return getImpl().operand; }
     Differentiate& setOperandMeasure(const Measure_<T>& operand) {
-        return updImpl().setOperand(operand), *this;
+        updImpl().setOperand(operand);
+        return *this;
     }
     bool isUsingApproximation() const { return getImpl().approximates(); }
     bool getForceUseApproximation() const { return getImpl().forceApproximation; }
@@ -231,11 +235,14 @@ public:
 
     const Measure_<T>& getOperandMeasure() const { return getImpl().operand; }
     Extreme& setOperandMeasure(const Measure_<T>& operand) {
-        return updImpl().setOperand(operand), *this;
+        updImpl().setOperand(operand);
+        return *this;
     }
     Operation getOperation() const { return getImpl().operation; }
     Extreme& setOperation(Operation operation) {
-        return updImpl().operation = operation, getImpl().invalidateTopologyCache(), *this;
+        updImpl().operation = operation;
+        getImpl().invalidateTopologyCache();
+        return *this;
     }
     void setValue(State& state, const T& value) const { getImpl().restart(state, value); }
     Real getTimeOfExtremeValue(const State& state) const { return getImpl().extremeAt(state).time; }
@@ -300,12 +307,14 @@ public:
 
     const Measure_<T>& getSourceMeasure() const { return getImpl().operand; }
     Delay& setSourceMeasure(const Measure_<T>& source) {
-        return updImpl().setOperand(source), *this;
+        updImpl().setOperand(source);
+        return *this;
     }
     Real getDelay() const { return getImpl().delay; }
     Delay& setDelay(Real delay) {
         updImpl().delay = carom::detail::requireNonNegative("The delay of a Measure::Delay", delay);
-        return getImpl().invalidateTopologyCache(), *this;
+        getImpl().invalidateTopologyCache();
+        return *this;
     }
     SimTK_MEASURE_HANDLE_POSTSCRIPT(Delay, Measure_<T>)
 };

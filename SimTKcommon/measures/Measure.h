@@ -152,7 +152,10 @@ public:
         return getImpl().getValue(state, derivOrder);
     }
     const T& getDefaultValue() const { return getImpl().getDefaultValue(); }
-    Measure_& setDefaultValue(const T& value) { return updImpl().setDefaultValue(value), *this; }
+    Measure_& setDefaultValue(const T& value) {
+        updImpl().setDefaultValue(value);
+        return *this;
+    }
 
     class Constant;
     class Zero;

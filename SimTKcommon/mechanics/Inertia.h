@@ -33,10 +33,22 @@ public:
     const Vec3& getProducts() const { return I_.getLower(); }
     Real trace() const { return I_.trace(); }
 
-    Inertia& operator+=(const Inertia& other) { return I_ += other.I_, *this; }
-    Inertia& operator-=(const Inertia& other) { return I_ -= other.I_, *this; }
-    Inertia& operator*=(Real x) { return I_ *= x, *this; }
-    Inertia& operator/=(Real x) { return I_ /= x, *this; }
+    Inertia& operator+=(const Inertia& other) {
+        I_ += other.I_;
+        return *this;
+    }
+    Inertia& operator-=(const Inertia& other) {
+        I_ -= other.I_;
+        return *this;
+    }
+    Inertia& operator*=(Real x) {
+        I_ *= x;
+        return *this;
+    }
+    Inertia& operator/=(Real x) {
+        I_ /= x;
+        return *this;
+    }
     friend Inertia operator+(Inertia a, const Inertia& b) { return a += b; }
     friend Inertia operator-(Inertia a, const Inertia& b) { return a -= b; }
     friend Inertia operator*(Inertia a, Real x) { return a *= x; }

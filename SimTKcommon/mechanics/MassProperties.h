@@ -151,10 +151,16 @@ public:
         return {J_ * A[0] + F_ * A[1], ~F_ * A[0] + M_ * A[1]};
     }
     CAROM_INLINE ArticulatedInertia& operator+=(const ArticulatedInertia& other) {
-        return M_ += other.M_, F_ += other.F_, J_ += other.J_, *this;
+        M_ += other.M_;
+        F_ += other.F_;
+        J_ += other.J_;
+        return *this;
     }
     CAROM_INLINE ArticulatedInertia& operator-=(const ArticulatedInertia& other) {
-        return M_ -= other.M_, F_ -= other.F_, J_ -= other.J_, *this;
+        M_ -= other.M_;
+        F_ -= other.F_;
+        J_ -= other.J_;
+        return *this;
     }
     friend ArticulatedInertia operator+(ArticulatedInertia a, const ArticulatedInertia& b) {
         return a += b;

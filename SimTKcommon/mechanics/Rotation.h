@@ -58,7 +58,10 @@ public:
     Rotation(const UnitVec3& direction, Axis axis, const Vec3& approximate, Axis secondAxis);
 
     Rotation& setRotationToIdentityMatrix() { return *this = Rotation(); }
-    Rotation& setRotationToNaN() { return setToNaN(), *this; }
+    Rotation& setRotationToNaN() {
+        setToNaN();
+        return *this;
+    }
     Rotation& setRotationFromAngleAboutAxis(Real angle, Axis axis);
     Rotation& setRotationFromAngleAboutX(Real angle) { return *this = Rotation(angle, XAxis); }
     Rotation& setRotationFromAngleAboutY(Real angle) { return *this = Rotation(angle, YAxis); }

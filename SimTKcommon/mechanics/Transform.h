@@ -25,11 +25,24 @@ public:
     Vec3 pInv() const { return -(~R_ * p_); }
 
     Transform& set(const Rotation& R, const Vec3& p) { return *this = {R, p}; }
-    Transform& setP(const Vec3& p) { return p_ = p, *this; }
+    Transform& setP(const Vec3& p) {
+        p_ = p;
+        return *this;
+    }
     Transform& setToZero() { return *this = Transform(); }
-    Transform& setToNaN() { return R_.setToNaN(), p_.setToNaN(), *this; }
-    Transform& operator+=(const Vec3& offset_B) { return p_ += offset_B, *this; }
-    Transform& operator-=(const Vec3& offset_B) { return p_ -= offset_B, *this; }
+    Transform& setToNaN() {
+        R_.setToNaN();
+        p_.setToNaN();
+        return *this;
+    }
+    Transform& operator+=(const Vec3& offset_B) {
+        p_ += offset_B;
+        return *this;
+    }
+    Transform& operator-=(const Vec3& offset_B) {
+        p_ -= offset_B;
+        return *this;
+    }
 
     Transform invert() const { return {RInv(), pInv()}; }
     Transform operator~() const { return invert(); }

@@ -26,7 +26,10 @@ public:
     /// Allocates nothing if the two are alike.
     State& operator=(const State& other);
     State(State&& other) noexcept { swap(other); }
-    State& operator=(State&& other) noexcept { return swap(other), *this; }
+    State& operator=(State&& other) noexcept {
+        swap(other);
+        return *this;
+    }
     ~State() = default;
     void clear() { *this = State(); }
 
@@ -112,8 +115,14 @@ public:
 
     // Time, and the arrays of numbers: each for the whole System, or for one subsystem.
 
-    const Real& getTime() const { return requireStage(Stage::Topology, "State::getTime"), time_; }
-    Real& updTime() { return invalidateResults(Stage::Time), time_; }
+    const Real& getTime() const {
+        requireStage(Stage::Topology, "State::getTime");
+        return time_;
+    }
+    Real& updTime() {
+        invalidateResults(Stage::Time);
+        return time_;
+    }
     void setTime(Real time) { updTime() = time; }
 
     // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of names.
@@ -229,12 +238,12 @@ public:
         return whole(Part::Triggers, Stage::Instance, "State::updEventTriggers");
     }
     const Vector& getEventTriggersByStage(Stage stage) const {
-        return requireStage(stage, "State::getEventTriggersByStage"),
-               updEventTriggersByStage(stage);
+        requireStage(stage, "State::getEventTriggersByStage");
+        return updEventTriggersByStage(stage);
     }
     const Vector& getEventTriggersByStage(Sub i, Stage stage) const {
-        return requireStage(stage, "State::getEventTriggersByStage"),
-               updEventTriggersByStage(i, stage);
+        requireStage(stage, "State::getEventTriggersByStage");
+        return updEventTriggersByStage(i, stage);
     }
     Vector& updEventTriggersByStage(Stage stage) const {
         return whole(Part::triggersOf(stage), Stage::Instance, "State::updEventTriggersByStage");

@@ -27,11 +27,23 @@ public:
         return *this;
     }
     /// A projection aims at this fraction of the required accuracy.
-    ProjectOptions& setOvershootFactor(Real factor) { return overshoot_ = factor, *this; }
+    ProjectOptions& setOvershootFactor(Real factor) {
+        overshoot_ = factor;
+        return *this;
+    }
     /// An error above this limit fails at once.
-    ProjectOptions& setProjectionLimit(Real limit) { return limit_ = limit, *this; }
-    ProjectOptions& setOption(Option option) { return options_ |= option, *this; }
-    ProjectOptions& clearOption(Option option) { return options_ &= ~option, *this; }
+    ProjectOptions& setProjectionLimit(Real limit) {
+        limit_ = limit;
+        return *this;
+    }
+    ProjectOptions& setOption(Option option) {
+        options_ |= option;
+        return *this;
+    }
+    ProjectOptions& clearOption(Option option) {
+        options_ &= ~option;
+        return *this;
+    }
 
     Real getRequiredAccuracy() const { return accuracy_; }
     Real getOvershootFactor() const { return overshoot_; }
@@ -51,16 +63,31 @@ public:
     enum Status { Invalid = -1, Succeeded, FailedToAchieveAccuracy, FailedToConverge };
 
     ProjectResults& clear() { return *this = {}; }
-    ProjectResults& setExitStatus(Status status) { return status_ = status, *this; }
-    ProjectResults& setAnyChangeMade(bool changed) { return changed_ = changed, *this; }
+    ProjectResults& setExitStatus(Status status) {
+        status_ = status;
+        return *this;
+    }
+    ProjectResults& setAnyChangeMade(bool changed) {
+        changed_ = changed;
+        return *this;
+    }
     ProjectResults& setProjectionLimitExceeded(bool exceeded) {
-        return limitExceeded_ = exceeded, *this;
+        limitExceeded_ = exceeded;
+        return *this;
     }
-    ProjectResults& setNumIterations(int count) { return iterations_ = count, *this; }
+    ProjectResults& setNumIterations(int count) {
+        iterations_ = count;
+        return *this;
+    }
     ProjectResults& setNormOnEntrance(Real norm, int worst) {
-        return normOnEntrance_ = norm, worst_ = worst, *this;
+        normOnEntrance_ = norm;
+        worst_ = worst;
+        return *this;
     }
-    ProjectResults& setNormOnExit(Real norm) { return normOnExit_ = norm, *this; }
+    ProjectResults& setNormOnExit(Real norm) {
+        normOnExit_ = norm;
+        return *this;
+    }
 
     bool isValid() const { return status_ != Invalid; }
     Status getExitStatus() const { return status_; }

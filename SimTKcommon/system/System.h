@@ -70,8 +70,14 @@ public:
         addEventReporter(reporter.release());
     }
 
-    System& setUpDirection(CoordinateDirection up) { return up_ = up, *this; }
-    System& setUseUniformBackground(bool uniform) { return uniformBackground_ = uniform, *this; }
+    System& setUpDirection(CoordinateDirection up) {
+        up_ = up;
+        return *this;
+    }
+    System& setUseUniformBackground(bool uniform) {
+        uniformBackground_ = uniform;
+        return *this;
+    }
     /// The time, in seconds, over which the motion changes noticeably. The default is 0.1.
     System& setDefaultTimeScale(Real scale);
     System& setDefaultLengthScale(Real scale);

@@ -42,10 +42,22 @@ public:
     auto rend() const { return std::reverse_iterator(begin()); }
     auto rend() { return std::reverse_iterator(begin()); }
 
-    const T& operator[](X i) const { return CAROM_DEBUG_ONLY(check(i)), begin()[size_type(i)]; }
-    auto& operator[](X i) { return CAROM_DEBUG_ONLY(check(i)), begin()[size_type(i)]; }
-    const T& at(X i) const { return check(i), (*this)[i]; }
-    auto& at(X i) { return check(i), (*this)[i]; }
+    const T& operator[](X i) const {
+        CAROM_DEBUG_ONLY(check(i));
+        return begin()[size_type(i)];
+    }
+    auto& operator[](X i) {
+        CAROM_DEBUG_ONLY(check(i));
+        return begin()[size_type(i)];
+    }
+    const T& at(X i) const {
+        check(i);
+        return (*this)[i];
+    }
+    auto& at(X i) {
+        check(i);
+        return (*this)[i];
+    }
     const T& getElt(X i) const { return (*this)[i]; }
     auto& updElt(X i) { return (*this)[i]; }
     const T& front() const { return at(X(0)); }

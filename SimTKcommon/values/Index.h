@@ -12,7 +12,7 @@ inline constexpr int InvalidIndex = -1111111111;
 namespace carom::detail {
 
 /// Explicit from an integer, and implicit to int. Starts invalid.
-template <class Index> class TypedIndex { // NOLINT(bugprone-crtp-constructor-accessibility)
+template <class Index> class TypedIndex {
 public:
     constexpr TypedIndex() = default;
     template <std::integral I> constexpr explicit TypedIndex(I i) : value_(static_cast<int>(i)) {}

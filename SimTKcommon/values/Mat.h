@@ -112,7 +112,10 @@ public:
         CAROM_FOR_UNROLLED(j, N) col(j) -= other.col(j);
         return *this;
     }
-    Mat& operator+=(Real x) { return updDiag() += x, *this; }
+    Mat& operator+=(Real x) {
+        updDiag() += x;
+        return *this;
+    }
     Mat& operator-=(Real x) { return *this += -x; }
     CAROM_INLINE Mat& operator*=(Real x) {
         CAROM_FOR_UNROLLED(j, N) col(j) *= x;

@@ -87,12 +87,30 @@ public:
         updDiag() = value;
         return *this;
     }
-    GridBase& operator+=(const Base& other) { return this->add(other), *this; }
-    GridBase& operator-=(const Base& other) { return this->subtract(other), *this; }
-    GridBase& operator+=(const Elt& diagonal) { return updDiag() += diagonal, *this; }
-    GridBase& operator-=(const Elt& diagonal) { return updDiag() -= diagonal, *this; }
-    GridBase& operator*=(Real x) { return this->scale(x), *this; }
-    GridBase& operator/=(Real x) { return this->divide(x), *this; }
+    GridBase& operator+=(const Base& other) {
+        this->add(other);
+        return *this;
+    }
+    GridBase& operator-=(const Base& other) {
+        this->subtract(other);
+        return *this;
+    }
+    GridBase& operator+=(const Elt& diagonal) {
+        updDiag() += diagonal;
+        return *this;
+    }
+    GridBase& operator-=(const Elt& diagonal) {
+        updDiag() -= diagonal;
+        return *this;
+    }
+    GridBase& operator*=(Real x) {
+        this->scale(x);
+        return *this;
+    }
+    GridBase& operator/=(Real x) {
+        this->divide(x);
+        return *this;
+    }
     Owner operator-() const { return *this * -1; }
 
     Owner abs() const {

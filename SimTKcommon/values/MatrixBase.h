@@ -109,7 +109,10 @@ protected:
 
     /// Takes the other's memory if both own theirs, and copies otherwise.
     void moveAssign(MatrixBase& other) {
-        if (isWindow_ || other.isWindow_) return assign(other);
+        if (isWindow_ || other.isWindow_) assign(other);
+        else swapStorage(other);
+    }
+    void swapStorage(MatrixBase& other) noexcept {
         std::swap(at_, other.at_);
         std::swap(storage_, other.storage_);
         std::swap(capacity_, other.capacity_);
@@ -137,7 +140,7 @@ protected:
         MatrixBase larger(rows, columns);
         for (int j = 0; j < columns && j < ncol(); ++j)
             for (int i = 0; i < rows && i < nrow(); ++i) larger.updElt(i, j) = getElt(i, j);
-        moveAssign(larger);
+        swapStorage(larger);
     }
 
     void add(const MatrixBase& other) {
@@ -225,7 +228,7 @@ private:
         if (isWindow_) carom::detail::failResizeWindow(nrow(), ncol(), other.nrow(), other.ncol());
         if (other.isWindow_) { // It may be a view of this very matrix.
             MatrixBase copy(other);
-            return moveAssign(copy);
+            return swapStorage(copy);
         }
         reshape(other.nrow(), other.ncol());
         visitPairs(other.at_, [](Elt& x, const Elt& y) { x = y; });

@@ -63,10 +63,22 @@ public:
     decltype(auto) getLower() const { return elements_.template getSubVec<Count - N>(N); }
     decltype(auto) updLower() { return elements_.template updSubVec<Count - N>(N); }
 
-    CAROM_INLINE SymMat& operator+=(const SymMat& b) { return elements_ += b.elements_, *this; }
-    CAROM_INLINE SymMat& operator-=(const SymMat& b) { return elements_ -= b.elements_, *this; }
-    CAROM_INLINE SymMat& operator*=(Real x) { return elements_ *= x, *this; }
-    SymMat& operator/=(Real x) { return elements_ /= x, *this; }
+    CAROM_INLINE SymMat& operator+=(const SymMat& b) {
+        elements_ += b.elements_;
+        return *this;
+    }
+    CAROM_INLINE SymMat& operator-=(const SymMat& b) {
+        elements_ -= b.elements_;
+        return *this;
+    }
+    CAROM_INLINE SymMat& operator*=(Real x) {
+        elements_ *= x;
+        return *this;
+    }
+    SymMat& operator/=(Real x) {
+        elements_ /= x;
+        return *this;
+    }
     SymMat operator-() const { return *this * -1; }
     const SymMat& operator~() const { return *this; }
     bool operator==(const SymMat& other) const { return elements_ == other.elements_; }

@@ -59,8 +59,14 @@ public:
     // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
 
     static constexpr int size() { return N; }
-    CAROM_INLINE const Elt& operator[](int i) const { return checkElementIndex(i, N), at(i); }
-    CAROM_INLINE Elt& operator[](int i) { return checkElementIndex(i, N), at(i); }
+    CAROM_INLINE const Elt& operator[](int i) const {
+        checkElementIndex(i, N);
+        return at(i);
+    }
+    CAROM_INLINE Elt& operator[](int i) {
+        checkElementIndex(i, N);
+        return at(i);
+    }
     CAROM_INLINE const Elt& operator()(int i) const { return (*this)[i]; }
     CAROM_INLINE Elt& operator()(int i) { return (*this)[i]; }
     const Elt& get(int i) const { return (*this)[i]; }

@@ -51,7 +51,10 @@ public:
     Elt& operator[](difference_type n) const { return first_[(index_ + n) * step_]; }
     Elt& operator*() const { return (*this)[0]; }
     Elt* operator->() const { return &**this; }
-    StridedIterator& operator+=(difference_type n) { return index_ += n, *this; }
+    StridedIterator& operator+=(difference_type n) {
+        index_ += n;
+        return *this;
+    }
     StridedIterator& operator-=(difference_type n) { return *this += -n; }
     StridedIterator& operator++() { return *this += 1; }
     StridedIterator& operator--() { return *this -= 1; }
@@ -112,15 +115,27 @@ public:
         this->setTo(value);
         return *this;
     }
-    LineBase& operator+=(const LineBase& other) { return this->add(other), *this; }
-    LineBase& operator-=(const LineBase& other) { return this->subtract(other), *this; }
+    LineBase& operator+=(const LineBase& other) {
+        this->add(other);
+        return *this;
+    }
+    LineBase& operator-=(const LineBase& other) {
+        this->subtract(other);
+        return *this;
+    }
     LineBase& operator+=(const Elt& value) {
         this->forEach([value](Elt& x) { x += value; });
         return *this;
     }
     LineBase& operator-=(const Elt& value) { return *this += -value; }
-    LineBase& operator*=(Real x) { return this->scale(x), *this; }
-    LineBase& operator/=(Real x) { return this->divide(x), *this; }
+    LineBase& operator*=(Real x) {
+        this->scale(x);
+        return *this;
+    }
+    LineBase& operator/=(Real x) {
+        this->divide(x);
+        return *this;
+    }
 
     Elt sum() const {
         Elt total(0);
@@ -137,7 +152,10 @@ public:
         return found < 0 ? 0 : std::abs((*this)[found]);
     }
     using Base::normRMS;
-    Real normRMS(int* worst) const { return normInf(worst), normRMS(); }
+    Real normRMS(int* worst) const {
+        normInf(worst);
+        return normRMS();
+    }
     Real weightedNormRMS(const LineBase& weights, int* worst = nullptr) const {
         return elementwiseMultiply(weights).normRMS(worst);
     }
@@ -239,6 +257,7 @@ private:
 
 namespace SimTK::inline carom_abi {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): moving from a window copies.
 template <class Elt> class Vector_ : public carom::detail::Line<Elt, false> {
     using Base = carom::detail::Line<Elt, false>;
 

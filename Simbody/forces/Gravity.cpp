@@ -65,7 +65,10 @@ public:
     int checkedIndex(MobilizedBodyIndex body) const {
         return matter().handle().getMobilizedBody(body).getMobilizedBodyIndex();
     }
-    GravityParameters& change(State& state) const { return invalidate(state), upd(state); }
+    GravityParameters& change(State& state) const {
+        invalidate(state);
+        return upd(state);
+    }
     bool isValid(const State& state) const {
         return subsystem().isCacheValueRealized(state, weights_);
     }
@@ -173,20 +176,25 @@ Force::Gravity::Gravity(GeneralForceSubsystem& forces, const SimbodyMatterSubsys
 bool Force::Gravity::isInstanceOf(const Force& handle) { return holds<GravityElement>(handle); }
 
 Force::Gravity& Force::Gravity::setDefaultGravityVector(const Vec3& gravity) {
-    return updElement<GravityElement>().defaults.setVector(gravity), *this;
+    updElement<GravityElement>().defaults.setVector(gravity);
+    return *this;
 }
 Force::Gravity& Force::Gravity::setDefaultDownDirection(const UnitVec3& down) {
-    return updElement<GravityElement>().defaults.setDown(down), *this;
+    updElement<GravityElement>().defaults.setDown(down);
+    return *this;
 }
 Force::Gravity& Force::Gravity::setDefaultMagnitude(Real g) {
-    return updElement<GravityElement>().defaults.setMagnitude(g), *this;
+    updElement<GravityElement>().defaults.setMagnitude(g);
+    return *this;
 }
 Force::Gravity& Force::Gravity::setDefaultZeroHeight(Real height) {
-    return updElement<GravityElement>().defaults.setZeroHeight(height), *this;
+    updElement<GravityElement>().defaults.setZeroHeight(height);
+    return *this;
 }
 Force::Gravity& Force::Gravity::setDefaultBodyIsExcluded(MobilizedBodyIndex body, bool excluded) {
     const int index = element<GravityElement>().checkedIndex(body);
-    return updElement<GravityElement>().defaults.setExcluded(index, excluded), *this;
+    updElement<GravityElement>().defaults.setExcluded(index, excluded);
+    return *this;
 }
 
 const UnitVec3& Force::Gravity::getDefaultDownDirection() const {
@@ -204,21 +212,26 @@ bool Force::Gravity::getDefaultBodyIsExcluded(MobilizedBodyIndex body) const {
 }
 
 const Force::Gravity& Force::Gravity::setGravityVector(State& state, const Vec3& gravity) const {
-    return element<GravityElement>().change(state).setVector(gravity), *this;
+    element<GravityElement>().change(state).setVector(gravity);
+    return *this;
 }
 const Force::Gravity& Force::Gravity::setDownDirection(State& state, const UnitVec3& down) const {
-    return element<GravityElement>().change(state).setDown(down), *this;
+    element<GravityElement>().change(state).setDown(down);
+    return *this;
 }
 const Force::Gravity& Force::Gravity::setMagnitude(State& state, Real g) const {
-    return element<GravityElement>().change(state).setMagnitude(g), *this;
+    element<GravityElement>().change(state).setMagnitude(g);
+    return *this;
 }
 const Force::Gravity& Force::Gravity::setZeroHeight(State& state, Real height) const {
-    return element<GravityElement>().change(state).setZeroHeight(height), *this;
+    element<GravityElement>().change(state).setZeroHeight(height);
+    return *this;
 }
 const Force::Gravity& Force::Gravity::setBodyIsExcluded(State& state, MobilizedBodyIndex body,
                                                         bool excluded) const {
     const int index = element<GravityElement>().checkedIndex(body);
-    return element<GravityElement>().change(state).setExcluded(index, excluded), *this;
+    element<GravityElement>().change(state).setExcluded(index, excluded);
+    return *this;
 }
 
 const UnitVec3& Force::Gravity::getDownDirection(const State& state) const {

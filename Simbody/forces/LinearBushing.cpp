@@ -13,7 +13,7 @@ struct BushingParameters {
     Vec6 damping;
 };
 
-const Vec6& checkedCoefficients(const Vec6& coefficients) {
+Vec6 checkedCoefficients(const Vec6& coefficients) {
     for (int i = 0; i < 6; ++i)
         carom::detail::requireNonNegative("A stiffness or damping of a LinearBushing",
                                           coefficients[i]);
@@ -152,16 +152,20 @@ LinearBushing::LinearBushing(GeneralForceSubsystem& forces, const MobilizedBody&
 bool LinearBushing::isInstanceOf(const Force& handle) { return holds<BushingElement>(handle); }
 
 LinearBushing& LinearBushing::setDefaultFrameOnBody1(const Transform& X_B1F) {
-    return updElement<BushingElement>().defaults.X_B1F = X_B1F, *this;
+    updElement<BushingElement>().defaults.X_B1F = X_B1F;
+    return *this;
 }
 LinearBushing& LinearBushing::setDefaultFrameOnBody2(const Transform& X_B2M) {
-    return updElement<BushingElement>().defaults.X_B2M = X_B2M, *this;
+    updElement<BushingElement>().defaults.X_B2M = X_B2M;
+    return *this;
 }
 LinearBushing& LinearBushing::setDefaultStiffness(const Vec6& stiffness) {
-    return updElement<BushingElement>().defaults.stiffness = checkedCoefficients(stiffness), *this;
+    updElement<BushingElement>().defaults.stiffness = checkedCoefficients(stiffness);
+    return *this;
 }
 LinearBushing& LinearBushing::setDefaultDamping(const Vec6& damping) {
-    return updElement<BushingElement>().defaults.damping = checkedCoefficients(damping), *this;
+    updElement<BushingElement>().defaults.damping = checkedCoefficients(damping);
+    return *this;
 }
 const Transform& LinearBushing::getDefaultFrameOnBody1() const {
     return element<BushingElement>().defaults.X_B1F;
@@ -177,16 +181,20 @@ const Vec6& LinearBushing::getDefaultDamping() const {
 }
 
 const LinearBushing& LinearBushing::setFrameOnBody1(State& state, const Transform& X_B1F) const {
-    return element<BushingElement>().upd(state).X_B1F = X_B1F, *this;
+    element<BushingElement>().upd(state).X_B1F = X_B1F;
+    return *this;
 }
 const LinearBushing& LinearBushing::setFrameOnBody2(State& state, const Transform& X_B2M) const {
-    return element<BushingElement>().upd(state).X_B2M = X_B2M, *this;
+    element<BushingElement>().upd(state).X_B2M = X_B2M;
+    return *this;
 }
 const LinearBushing& LinearBushing::setStiffness(State& state, const Vec6& stiffness) const {
-    return element<BushingElement>().upd(state).stiffness = checkedCoefficients(stiffness), *this;
+    element<BushingElement>().upd(state).stiffness = checkedCoefficients(stiffness);
+    return *this;
 }
 const LinearBushing& LinearBushing::setDamping(State& state, const Vec6& damping) const {
-    return element<BushingElement>().upd(state).damping = checkedCoefficients(damping), *this;
+    element<BushingElement>().upd(state).damping = checkedCoefficients(damping);
+    return *this;
 }
 const Transform& LinearBushing::getFrameOnBody1(const State& state) const {
     return element<BushingElement>().get(state).X_B1F;

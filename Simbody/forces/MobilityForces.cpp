@@ -130,10 +130,12 @@ bool Force::MobilityLinearSpring::isInstanceOf(const Force& handle) {
     return holds<Spring>(handle);
 }
 Force::MobilityLinearSpring& Force::MobilityLinearSpring::setDefaultStiffness(Real k) {
-    return updElement<Spring>().defaults = SpringLaw(k, getDefaultQZero()), *this;
+    updElement<Spring>().defaults = SpringLaw(k, getDefaultQZero());
+    return *this;
 }
 Force::MobilityLinearSpring& Force::MobilityLinearSpring::setDefaultQZero(Real qZero) {
-    return updElement<Spring>().defaults = SpringLaw(getDefaultStiffness(), qZero), *this;
+    updElement<Spring>().defaults = SpringLaw(getDefaultStiffness(), qZero);
+    return *this;
 }
 Real Force::MobilityLinearSpring::getDefaultStiffness() const {
     return element<Spring>().defaults.k;
@@ -143,11 +145,13 @@ Real Force::MobilityLinearSpring::getDefaultQZero() const {
 }
 const Force::MobilityLinearSpring& Force::MobilityLinearSpring::setStiffness(State& state,
                                                                              Real k) const {
-    return element<Spring>().upd(state) = SpringLaw(k, getQZero(state)), *this;
+    element<Spring>().upd(state) = SpringLaw(k, getQZero(state));
+    return *this;
 }
 const Force::MobilityLinearSpring& Force::MobilityLinearSpring::setQZero(State& state,
                                                                          Real qZero) const {
-    return element<Spring>().upd(state) = SpringLaw(getStiffness(state), qZero), *this;
+    element<Spring>().upd(state) = SpringLaw(getStiffness(state), qZero);
+    return *this;
 }
 Real Force::MobilityLinearSpring::getStiffness(const State& state) const {
     return element<Spring>().get(state).k;
@@ -164,14 +168,16 @@ bool Force::MobilityLinearDamper::isInstanceOf(const Force& handle) {
     return holds<Damper>(handle);
 }
 Force::MobilityLinearDamper& Force::MobilityLinearDamper::setDefaultDamping(Real damping) {
-    return updElement<Damper>().defaults = DamperLaw(damping), *this;
+    updElement<Damper>().defaults = DamperLaw(damping);
+    return *this;
 }
 Real Force::MobilityLinearDamper::getDefaultDamping() const {
     return element<Damper>().defaults.damping;
 }
 const Force::MobilityLinearDamper& Force::MobilityLinearDamper::setDamping(State& state,
                                                                            Real damping) const {
-    return element<Damper>().upd(state) = DamperLaw(damping), *this;
+    element<Damper>().upd(state) = DamperLaw(damping);
+    return *this;
 }
 Real Force::MobilityLinearDamper::getDamping(const State& state) const {
     return element<Damper>().get(state).damping;
@@ -183,14 +189,13 @@ Force::MobilityLinearStop::MobilityLinearStop(GeneralForceSubsystem& forces,
     : Force(forces, std::make_unique<Stop>(forces, body, whichQ, StopLaw(k, d, lower, upper))) {}
 bool Force::MobilityLinearStop::isInstanceOf(const Force& handle) { return holds<Stop>(handle); }
 Force::MobilityLinearStop& Force::MobilityLinearStop::setDefaultBounds(Real lower, Real upper) {
-    return updElement<Stop>().defaults =
-               StopLaw(getDefaultStiffness(), getDefaultDissipation(), lower, upper),
-           *this;
+    updElement<Stop>().defaults =
+        StopLaw(getDefaultStiffness(), getDefaultDissipation(), lower, upper);
+    return *this;
 }
 Force::MobilityLinearStop& Force::MobilityLinearStop::setDefaultMaterialProperties(Real k, Real d) {
-    return updElement<Stop>().defaults =
-               StopLaw(k, d, getDefaultLowerBound(), getDefaultUpperBound()),
-           *this;
+    updElement<Stop>().defaults = StopLaw(k, d, getDefaultLowerBound(), getDefaultUpperBound());
+    return *this;
 }
 Real Force::MobilityLinearStop::getDefaultLowerBound() const {
     return element<Stop>().defaults.lower;
@@ -230,7 +235,8 @@ bool Force::MobilityDiscreteForce::isInstanceOf(const Force& handle) {
     return holds<Drive>(handle);
 }
 Force::MobilityConstantForce& Force::MobilityConstantForce::setDefaultForce(Real force) {
-    return updElement<Drive>().defaults = ConstantLaw(force), *this;
+    updElement<Drive>().defaults = ConstantLaw(force);
+    return *this;
 }
 Real Force::MobilityConstantForce::getDefaultForce() const {
     return element<Drive>().defaults.value;

@@ -87,7 +87,8 @@ public:
     CAROM_DOWNCASTS(MobilityDiscreteForce, Force)
 
     MobilityDiscreteForce& setDefaultMobilityForce(Real force) {
-        return setDefaultForce(force), *this;
+        setDefaultForce(force);
+        return *this;
     }
     Real getDefaultMobilityForce() const { return getDefaultForce(); }
     void setMobilityForce(State& state, Real force) const { setForce(state, force); }

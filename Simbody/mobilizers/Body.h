@@ -17,7 +17,8 @@ public:
 
     const MassProperties& getDefaultRigidBodyMassProperties() const { return massProperties_; }
     Body& setDefaultRigidBodyMassProperties(const MassProperties& properties) {
-        return massProperties_ = properties, *this;
+        massProperties_ = properties;
+        return *this;
     }
 
     /// Returns the decoration's index on this body.
@@ -46,7 +47,8 @@ public:
     Rigid() = default;
     explicit Rigid(const MassProperties& properties) : Body(properties) {}
     Rigid& setDefaultRigidBodyMassProperties(const MassProperties& properties) {
-        return Body::setDefaultRigidBodyMassProperties(properties), *this;
+        Body::setDefaultRigidBodyMassProperties(properties);
+        return *this;
     }
 };
 

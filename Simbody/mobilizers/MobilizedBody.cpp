@@ -96,10 +96,12 @@ Body& MobilizedBody::updBody() { return updMobilizer().body; }
 const Transform& MobilizedBody::getDefaultInboardFrame() const { return mobilizer().X_PF; }
 const Transform& MobilizedBody::getDefaultOutboardFrame() const { return mobilizer().X_BM; }
 MobilizedBody& MobilizedBody::setDefaultInboardFrame(const Transform& X_PF) {
-    return updMobilizer().X_PF = X_PF, *this;
+    updMobilizer().X_PF = X_PF;
+    return *this;
 }
 MobilizedBody& MobilizedBody::setDefaultOutboardFrame(const Transform& X_BM) {
-    return updMobilizer().X_BM = X_BM, *this;
+    updMobilizer().X_BM = X_BM;
+    return *this;
 }
 
 int MobilizedBody::addInboardDecoration(const Transform& X_FD, const DecorativeGeometry& geometry) {

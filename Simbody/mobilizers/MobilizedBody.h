@@ -91,12 +91,16 @@ public:
 
     const Body& getBody() const;
     Body& updBody();
-    MobilizedBody& setBody(const Body& body) { return updBody() = body, *this; }
+    MobilizedBody& setBody(const Body& body) {
+        updBody() = body;
+        return *this;
+    }
     const MassProperties& getDefaultMassProperties() const {
         return getBody().getDefaultRigidBodyMassProperties();
     }
     MobilizedBody& setDefaultMassProperties(const MassProperties& m) {
-        return updBody().setDefaultRigidBodyMassProperties(m), *this;
+        updBody().setDefaultRigidBodyMassProperties(m);
+        return *this;
     }
     const Transform& getDefaultInboardFrame() const;
     const Transform& getDefaultOutboardFrame() const;

@@ -288,27 +288,30 @@ using carom::detail::ScrewJoint;
 using carom::detail::SphericalCoordsJoint;
 
 MobilizedBody::Screw& MobilizedBody::Screw::setDefaultPitch(Real pitch) {
-    return static_cast<ScrewJoint&>(updMobilizer()).pitch =
-               carom::detail::requireFinite("The pitch of a Screw", pitch),
-           *this;
+    static_cast<ScrewJoint&>(updMobilizer()).pitch =
+        carom::detail::requireFinite("The pitch of a Screw", pitch);
+    return *this;
 }
 Real MobilizedBody::Screw::getDefaultPitch() const {
     return static_cast<const ScrewJoint&>(mobilizer()).pitch;
 }
 
 MobilizedBody::Gimbal& MobilizedBody::Gimbal::setDefaultRadius(Real radius) {
-    return updMobilizer().drawnRadius = radius, *this;
+    updMobilizer().drawnRadius = radius;
+    return *this;
 }
 Real MobilizedBody::Gimbal::getDefaultRadius() const { return mobilizer().drawnRadius; }
 MobilizedBody::Ball& MobilizedBody::Ball::setDefaultRadius(Real radius) {
-    return updMobilizer().drawnRadius = radius, *this;
+    updMobilizer().drawnRadius = radius;
+    return *this;
 }
 Real MobilizedBody::Ball::getDefaultRadius() const { return mobilizer().drawnRadius; }
 
 MobilizedBody::Ellipsoid& MobilizedBody::Ellipsoid::setDefaultRadii(const Vec3& radii) {
     for (int i = 0; i < 3; ++i)
         carom::detail::requirePositive("A radius of an Ellipsoid mobilizer", radii[i]);
-    return static_cast<EllipsoidJoint&>(updMobilizer()).radii = radii, *this;
+    static_cast<EllipsoidJoint&>(updMobilizer()).radii = radii;
+    return *this;
 }
 const Vec3& MobilizedBody::Ellipsoid::getDefaultRadii() const {
     return static_cast<const EllipsoidJoint&>(mobilizer()).radii;
@@ -333,14 +336,16 @@ MobilizedBody::SphericalCoords& MobilizedBody::SphericalCoords::setRadialAxis(Co
         carom::detail::failArgument(
             "The radial axis of {} is y, which its zenith turns about. Give XAxis or ZAxis.",
             mobilizer().describe());
-    return static_cast<SphericalCoordsJoint&>(updMobilizer()).radialAxis = axis, *this;
+    static_cast<SphericalCoordsJoint&>(updMobilizer()).radialAxis = axis;
+    return *this;
 }
 CoordinateAxis MobilizedBody::SphericalCoords::getRadialAxis() const {
     return static_cast<const SphericalCoordsJoint&>(mobilizer()).radialAxis;
 }
 
 MobilizedBody::SphericalCoords& MobilizedBody::SphericalCoords::setNegated(int which, bool negate) {
-    return static_cast<SphericalCoordsJoint&>(updMobilizer()).signs[which] = negate ? -1 : 1, *this;
+    static_cast<SphericalCoordsJoint&>(updMobilizer()).signs[which] = negate ? -1 : 1;
+    return *this;
 }
 bool MobilizedBody::SphericalCoords::isNegated(int which) const {
     return static_cast<const SphericalCoordsJoint&>(mobilizer()).signs[which] < 0;

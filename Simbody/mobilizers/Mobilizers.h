@@ -15,14 +15,12 @@ class TypedMobilizer : public MobilizedBody {
     template <class T> static T& as(Real* first) { return *reinterpret_cast<T*>(first); }
 
 public:
-    // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): the derived classes inherit these.
     TypedMobilizer() = default;
     TypedMobilizer(MobilizedBody& parent, const Transform& X_PF, const BodyArgument& body,
                    const Transform& X_BM, Direction direction = Forward)
         : MobilizedBody(Type, parent, X_PF, body.get(), X_BM, direction) {}
     TypedMobilizer(MobilizedBody& parent, const BodyArgument& body, Direction direction = Forward)
         : TypedMobilizer(parent, Transform(), body, Transform(), direction) {}
-    // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
     static bool isInstanceOf(const MobilizedBody& handle) { return hasType(handle, Type); }
     static const Derived& downcast(const MobilizedBody& handle) {
@@ -41,33 +39,45 @@ public:
     void setQ(State& s, const Q& q) const { as<Q>(updQData(s)) = q; }
     void setU(State& s, const U& u) const { as<U>(updUData(s)) = u; }
     const Q& getDefaultQ() const { return as<Q>(defaultQData()); }
-    Derived& setDefaultQ(const Q& q) { return as<Q>(updDefaultQData()) = q, self(); }
-    Derived& setDefaultRotation(const Rotation& R) { return fitDefaultRotation(R), self(); }
+    Derived& setDefaultQ(const Q& q) {
+        as<Q>(updDefaultQData()) = q;
+        return self();
+    }
+    Derived& setDefaultRotation(const Rotation& R) {
+        fitDefaultRotation(R);
+        return self();
+    }
     Rotation getDefaultRotation() const { return defaultTransform().R(); }
     Transform getDefaultTransform() const { return defaultTransform(); }
 
     Derived& setDefaultInboardFrame(const Transform& X_PF) {
-        return MobilizedBody::setDefaultInboardFrame(X_PF), self();
+        MobilizedBody::setDefaultInboardFrame(X_PF);
+        return self();
     }
     Derived& setDefaultOutboardFrame(const Transform& X_BM) {
-        return MobilizedBody::setDefaultOutboardFrame(X_BM), self();
+        MobilizedBody::setDefaultOutboardFrame(X_BM);
+        return self();
     }
     using MobilizedBody::addBodyDecoration;
     Derived& addBodyDecoration(const Transform& X_BD, const DecorativeGeometry& g) {
-        return MobilizedBody::addBodyDecoration(X_BD, g), self();
+        MobilizedBody::addBodyDecoration(X_BD, g);
+        return self();
     }
     Derived& addInboardDecoration(const Transform& X_FD, const DecorativeGeometry& g) {
-        return MobilizedBody::addInboardDecoration(X_FD, g), self();
+        MobilizedBody::addInboardDecoration(X_FD, g);
+        return self();
     }
     Derived& addOutboardDecoration(const Transform& X_MD, const DecorativeGeometry& g) {
-        return MobilizedBody::addOutboardDecoration(X_MD, g), self();
+        MobilizedBody::addOutboardDecoration(X_MD, g);
+        return self();
     }
 
 protected:
     Derived& self() { return static_cast<Derived&>(*this); }
     /// Sets the part of the default q that begins at `start`.
     template <class Part> Derived& setDefaultPart(int start, const Part& part) {
-        return as<Part>(updDefaultQData() + start) = part, self();
+        as<Part>(updDefaultQData() + start) = part;
+        return self();
     }
 };
 

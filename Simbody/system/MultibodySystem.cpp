@@ -37,7 +37,10 @@ public:
     std::vector<const ForceSubsystem::Guts*> forces;
 
 private:
-    int realizeTopologyImpl(State&) const override { return requireMatter(), 0; }
+    int realizeTopologyImpl(State&) const override {
+        requireMatter();
+        return 0;
+    }
 
     void projectQImpl(State& state, Vector& qErrorEstimate, const ProjectOptions& options,
                       ProjectResults& results) const override {

@@ -32,11 +32,16 @@ public:
 class Visualizer::InputSilo : public InputListener {
 public:
     bool keyPressed(unsigned key, unsigned modifiers) override {
-        return keys_.emplace_back(key, modifiers), true;
+        keys_.emplace_back(key, modifiers);
+        return true;
     }
-    bool menuSelected(int menu, int item) override { return picks_.emplace_back(menu, item), true; }
+    bool menuSelected(int menu, int item) override {
+        picks_.emplace_back(menu, item);
+        return true;
+    }
     bool sliderMoved(int slider, Real value) override {
-        return moves_.emplace_back(slider, value), true;
+        moves_.emplace_back(slider, value);
+        return true;
     }
 
     bool isAnyUserInput() const { return !keys_.empty() || !picks_.empty() || !moves_.empty(); }

@@ -57,19 +57,34 @@ public:
     const InputListener& getInputListener(int i) const { return *scene_->listeners.at(i); }
     InputListener& updInputListener(int i) { return *scene_->listeners.at(i); }
 
-    Visualizer& setMode(Mode mode) { return scene_->mode = mode, *this; }
-    Visualizer& setSystemUpDirection(CoordinateDirection up) { return scene_->up = up, *this; }
-    Visualizer& setGroundHeight(Real height) { return scene_->groundHeight = height, *this; }
+    Visualizer& setMode(Mode mode) {
+        scene_->mode = mode;
+        return *this;
+    }
+    Visualizer& setSystemUpDirection(CoordinateDirection up) {
+        scene_->up = up;
+        return *this;
+    }
+    Visualizer& setGroundHeight(Real height) {
+        scene_->groundHeight = height;
+        return *this;
+    }
     Visualizer& setDesiredFrameRate(Real rate) {
-        return scene_->frameRate = rate > 0 ? rate : 30, *this;
+        scene_->frameRate = rate > 0 ? rate : 30;
+        return *this;
     }
     Visualizer& setRealTimeScale(Real scale) {
-        return scene_->realTimeScale = scale > 0 ? scale : 1, *this;
+        scene_->realTimeScale = scale > 0 ? scale : 1;
+        return *this;
     }
     Visualizer& setDesiredBufferLengthInSec(Real length) {
-        return scene_->bufferLength = length, *this;
+        scene_->bufferLength = length;
+        return *this;
     }
-    Visualizer& setShutdownWhenDestructed(bool shuts) { return scene_->shutsDown = shuts, *this; }
+    Visualizer& setShutdownWhenDestructed(bool shuts) {
+        scene_->shutsDown = shuts;
+        return *this;
+    }
     Mode getMode() const { return scene_->mode; }
     CoordinateDirection getSystemUpDirection() const { return scene_->up; }
     Real getGroundHeight() const { return scene_->groundHeight; }

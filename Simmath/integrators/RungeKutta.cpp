@@ -13,8 +13,7 @@ public:
           slopes_(table_.rows.size() + 1) {
         detail::requirePositive("The number of rows of a Runge-Kutta table",
                                 Real(table_.rows.size()));
-        for (std::size_t i = 0; i < table_.rows.size(); ++i) {
-            const std::vector<Real>& row = table_.rows[i];
+        for (const std::vector<Real>& row : table_.rows) {
             detail::requireSize("A row of a Runge-Kutta table", std::ssize(row),
                                 std::ssize(nodes_) + 1);
             nodes_.push_back(std::accumulate(row.begin(), row.end(), 0.0));

@@ -48,15 +48,13 @@ void FactorLU::factor(const Matrix& A) {
 
 void FactorLU::solve(const Vector& b, Vector& x) const {
     factors_->requireSolvable(b.size());
-    if (b.size() > 1 && (!x.isResizeable() || b.data() == x.data())) {
-        Vector separate; // x may be strided, or overlap b.
-        solve(b, separate);
-        x = std::as_const(separate);
-        return;
-    }
-    x.resize(b.size());
+    // A view may be strided, or overlap b.
+    Vector separate;
+    Vector& result = x.isResizeable() && b.data() != x.data() ? x : separate;
+    result.resize(b.size());
     if (b.size() > 0)
-        Eigen::VectorXd::Map(x.data(), x.size()) = factors_->lu.solve(asEigen(b).col(0));
+        Eigen::VectorXd::Map(result.data(), b.size()) = factors_->lu.solve(asEigen(b).col(0));
+    if (&result != &x) x = separate;
 }
 
 void FactorLU::solve(const Matrix& B, Matrix& X) const {

@@ -35,7 +35,10 @@ TEST(Forces, ParametersLiveInTheState) {
     const Force::MobilityLinearSpring spring(ball.forces, ball.body, 0, 4, 0);
     const Force::DiscreteForces loads(ball.forces, ball.matter);
     State state = ball.stateAt(1, 0);
-    const auto udot = [&] { return ball.system.realize(state), state.getUDot()[0]; };
+    const auto udot = [&] {
+        ball.system.realize(state);
+        return state.getUDot()[0];
+    };
     EXPECT_CLOSE(udot(), -G - 4);
     ball.gravity.setMagnitude(state, 1);
     EXPECT_CLOSE(udot(), -5);

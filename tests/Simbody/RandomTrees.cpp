@@ -8,7 +8,7 @@ namespace {
 using AddBody = std::function<MobilizedBody(MobilizedBody&, const Transform&, const Body&,
                                             const Transform&, MobilizedBody::Direction)>;
 
-template <class Type, class... Parameters> AddBody adding(Parameters... parameters) {
+template <class Type, class... Parameters> AddBody adding(const Parameters&... parameters) {
     return [=](MobilizedBody& parent, const Transform& X_PF, const Body& body,
                const Transform& X_BM, MobilizedBody::Direction direction) {
         return Type(parent, X_PF, body, X_BM, parameters..., direction);

@@ -10,12 +10,17 @@ extern "C" {
 void* __libc_malloc(std::size_t size);
 void* __libc_calloc(std::size_t count, std::size_t size);
 void* __libc_realloc(void* old, std::size_t size);
-void* malloc(std::size_t size) noexcept { return ++allocations, __libc_malloc(size); }
+void* malloc(std::size_t size) noexcept {
+    ++allocations;
+    return __libc_malloc(size);
+}
 void* calloc(std::size_t count, std::size_t size) noexcept {
-    return ++allocations, __libc_calloc(count, size);
+    ++allocations;
+    return __libc_calloc(count, size);
 }
 void* realloc(void* old, std::size_t size) noexcept {
-    return ++allocations, __libc_realloc(old, size);
+    ++allocations;
+    return __libc_realloc(old, size);
 }
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -120,7 +120,10 @@ protected:
         use(system);
         stepper->initialize(state);
     }
-    const State& runTo(Real time) { return stepper->stepTo(time), stepper->getState(); }
+    const State& runTo(Real time) {
+        stepper->stepTo(time);
+        return stepper->getState();
+    }
     static Real tolerance() { return GetParam().tolerance(); }
 
     std::unique_ptr<Integrator> integrator;

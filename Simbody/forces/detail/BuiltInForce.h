@@ -23,13 +23,13 @@ protected:
     const Subsystem::Guts& subsystem() const { return *subsystem_; }
     const Matter& matter() const { return *matter_; }
 
-    const MobilizedBody& checked(const MobilizedBody& body) const {
+    MobilizedBody checked(const MobilizedBody& body) const {
         if (&body.mobilizer().matter() != matter_)
             failArgument("{} was given {} of another System. Give it bodies of its own.", name_,
                          body.mobilizer().describe());
         return body;
     }
-    const Vec3& finite(const char* what, const Vec3& v) const {
+    Vec3 finite(const char* what, const Vec3& v) const {
         if (!v.isFinite())
             failArgument("The {} of {} is ({}, {}, {}). Give finite numbers.", what, name_,
                          Shown{v[0]}, Shown{v[1]}, Shown{v[2]});

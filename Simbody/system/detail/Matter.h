@@ -73,7 +73,10 @@ public:
     const std::vector<std::unique_ptr<Mobilizer>>& mobilizers() const { return mobilizers_; }
 
     /// The compiled tree, which exists if the State is one that this System can use.
-    const Tree& tree(const State& state) const { return indexIn(state), tree_; }
+    const Tree& tree(const State& state) const {
+        indexIn(state);
+        return tree_;
+    }
     /// The cache, once it has been checked to hold this System's results for the stage.
     MatterCache& cache(const State& state, Stage stage, const char* caller) const {
         if (!owns(state)) [[unlikely]]

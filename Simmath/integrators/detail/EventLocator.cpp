@@ -129,8 +129,8 @@ void EventLocator::pass(const Sample& at) {
     }
 }
 
-bool EventLocator::scan(const Sample& first, const Sample& last,
-                        int depth) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): DeepestScan bounds it.
+bool EventLocator::scan(const Sample& first, const Sample& last, int depth) {
     const Real length = last.time - first.time;
     const auto inner = [&](int k) {
         return sample(first.time + WitnessCubic::Nodes[k] * length, ScanColumn + 2 * depth + k - 1);
