@@ -38,6 +38,14 @@ private:
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
+/// For users, as in SimTK_THROW1(Exception::Cant, "why").
+class Cant : public Base {
+public:
+    Cant(const char* file, int line, const std::string& reason) : Base(file, line) {
+        setMessage(reason);
+    }
+};
+
 CAROM_DEFINE_EXCEPTION(Assert, Base);
 CAROM_DEFINE_EXCEPTION(ErrorCheck, Base);
 CAROM_DEFINE_EXCEPTION(APIArgcheckFailed, Base);

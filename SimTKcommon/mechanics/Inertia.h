@@ -9,7 +9,7 @@ namespace SimTK::inline carom_abi {
 /// given by half-lengths. Nothing is checked here: realizeTopology() names the body at fault.
 class Inertia {
 public:
-    Inertia() : I_(NaN, NaN, NaN, NaN, NaN, NaN) {}
+    Inertia() : I_(NaN) {}
     explicit Inertia(Real moment) : I_(moment) {}
     Inertia(Real xx, Real yy, Real zz, Real xy = 0, Real xz = 0, Real yz = 0)
         : I_(xx, xy, yy, xz, yz, zz) {}

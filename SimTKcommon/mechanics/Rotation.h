@@ -123,7 +123,7 @@ public:
         return {direction.getDirection() * col(direction.getAxis()), true};
     }
 
-    CAROM_INLINE Rotation operator~() const { return {~asMat33(), true}; }
+    CAROM_INLINE const Rotation operator~() const { return {~asMat33(), true}; }
     Rotation transpose() const { return ~*this; }
     Rotation invert() const { return ~*this; }
     Rotation& operator*=(const Rotation& R) { return *this = {asMat33() * R.asMat33(), true}; }

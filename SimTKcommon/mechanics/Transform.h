@@ -2,6 +2,7 @@
 #pragma once
 
 #include "SimTKcommon/mechanics/Rotation.h"
+#include "SimTKcommon/values/Vector.h"
 
 namespace SimTK::inline carom_abi {
 
@@ -29,6 +30,7 @@ public:
         p_ = p;
         return *this;
     }
+    Transform& setPInv(const Vec3& p_FB) { return setP(-(R_ * p_FB)); }
     Transform& setToZero() { return *this = Transform(); }
     Transform& setToNaN() {
         R_.setToNaN();
@@ -45,7 +47,7 @@ public:
     }
 
     Transform invert() const { return {RInv(), pInv()}; }
-    Transform operator~() const { return invert(); }
+    const Transform operator~() const { return invert(); }
     CAROM_INLINE Transform compose(const Transform& X_FY) const {
         return {R_ * X_FY.R_, shiftFrameStationToBase(X_FY.p_)};
     }
@@ -55,6 +57,7 @@ public:
     Vec3 shiftBaseStationToFrame(const Vec3& p_BS) const { return ~R_ * (p_BS - p_); }
 
     Mat34 toMat34() const { return Mat34(R_.x(), R_.y(), R_.z(), p_); }
+    Mat34 asMat34() const { return toMat34(); }
     Mat44 toMat44() const {
         Mat44 m(1);
         m.updSubMat<3, 4>(0, 0) = toMat34();
@@ -93,6 +96,13 @@ template <std::same_as<Transform> X> Transform operator+(const Vec3& offset, X a
 }
 template <std::same_as<Transform> X> Transform operator-(X a, const Vec3& offset) {
     return a -= offset;
+}
+
+/// Maps each of the points.
+template <class X>
+    requires std::same_as<X, Transform> || std::same_as<X, Rotation>
+Vector_<Vec3> operator*(const X& map, const VectorBase<Vec3>& points) {
+    return points.map([&](const Vec3& point) { return map * point; });
 }
 
 inline std::ostream& operator<<(std::ostream& out, const Transform& X) {

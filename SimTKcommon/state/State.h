@@ -28,6 +28,9 @@ public:
     State(State&& other) noexcept { swap(other); }
     State& operator=(State&& other) noexcept {
         swap(other);
+        // An integrator watches this version to see that its State has been changed.
+        versions_[Stage::Report] = versions_.back() =
+            std::max(versions_.back(), other.versions_.back()) + 1;
         return *this;
     }
     ~State() = default;

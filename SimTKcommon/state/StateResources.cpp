@@ -226,6 +226,15 @@ std::uint64_t State::hashStructure() const {
 }
 
 void State::adoptTopologyOf(const State& twinDefault) const {
+    // Realizing Model again would reset the variables.
+    for (const SubsystemLayout& layout : layout_->subsystems)
+        for (const auto& info : layout.cached)
+            if (info.computedBy <= Stage::Model &&
+                (info.dependsOn == Stage::Model || info.allocated == Stage::Model))
+                fail("The State belongs to another System of the same topology, whose subsystem "
+                     "\"{}\" has left results of "
+                     "stage Model in it. Copy its variables to a State of this System.",
+                     layout.name.c_str());
     invalidateAllCacheAtOrAbove(Stage::Instance);
     for (std::size_t i = 0; i < subsystems_.size(); ++i) {
         auto& cache = subsystems_[i].cache;

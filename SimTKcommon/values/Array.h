@@ -219,6 +219,10 @@ public:
         carom::detail::requireRange("A view of an Array_", size_type(start), length, size());
         return {data() + size_type(start), data() + size_type(start) + length};
     }
+    ArrayViewConst_<T, X> getSubArray(X start, size_type length) const {
+        return (*this)(start, length);
+    }
+    ArrayView_<T, X> updSubArray(X start, size_type length) { return (*this)(start, length); }
     operator ArrayView_<T, X>() { return (*this)(X(0), size()); }
 
 private:

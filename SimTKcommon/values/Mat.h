@@ -131,12 +131,27 @@ public:
     CAROM_INLINE Packed operator-() const { return Packed(*this) *= -1; }
     Packed operator+() const { return *this; }
 
-    CAROM_INLINE auto operator~() const {
+    /// The result is const so that a write to it, which would be lost, does not compile.
+    CAROM_INLINE const auto operator~() const {
         Mat<N, M, carom::detail::Transposed<Elt>> result;
         CAROM_FOR_UNROLLED(i, M) result.col(i) = ~row(i);
         return result;
     }
     auto transpose() const { return ~*this; }
+
+    auto dropCol(int dropped) const {
+        Mat<M, N - 1, Elt> result;
+        for (int i = 0; i < M; ++i) result.row(i) = row(i).drop1(dropped);
+        return result;
+    }
+    auto dropRow(int dropped) const { return ~(~*this).dropCol(dropped); }
+    auto appendCol(const Vec<M, Elt>& added) const {
+        Mat<M, N + 1, Elt> result;
+        for (int i = 0; i < M; ++i) result.row(i) = row(i).append1(added[i]);
+        return result;
+    }
+    auto appendRow(const Row<N, Elt>& added) const { return ~(~*this).appendCol(~added); }
+    bool isExactlySymmetric() const { return *this == ~*this; }
 
     Elt trace() const { return diag().sum(); }
     Real normSqr() const {
@@ -321,6 +336,19 @@ template <int N, int S> Real det(const Mat<N, N, Real, S>& m) {
     else if constexpr (N == 3) return dot(m(0), m(1) % m(2));
     else return carom::detail::determinant(&Mat<N, N>(m)(0, 0), N);
 }
+template <int N, int S> Mat<N, N> operator/(Real x, const Mat<N, N, Real, S>& m) {
+    return x * m.invert();
+}
+template <int M, int N, int S> Mat<M, N> abs(const Mat<M, N, Real, S>& m) { return m.abs(); }
+// Each of these works down the columns.
+template <int M, int N, int S> Row<N> sum(const Mat<M, N, Real, S>& m) { return m.colSum(); }
+template <int M, int N, int S> Row<N> mean(const Mat<M, N, Real, S>& m) { return m.colSum() / M; }
+template <int M, int N, int S> Row<N> min(const Mat<M, N, Real, S>& m) {
+    Row<N> least;
+    for (int j = 0; j < N; ++j) least[j] = min(m(j));
+    return least;
+}
+template <int M, int N, int S> Row<N> max(const Mat<M, N, Real, S>& m) { return -min(-m); }
 template <int N, int S> Mat<N, N> inverse(const Mat<N, N, Real, S>& m) { return m.invert(); }
 
 template <int M, int N, class Elt, int S>

@@ -60,8 +60,7 @@ namespace SimTK::inline carom_abi {
 
 Vector sort(const VectorBase<Real>& values) {
     Vector sorted(values);
-    std::sort(sorted.begin(), sorted.end(),
-              [](Real a, Real b) { return a < b || (!isNaN(a) && isNaN(b)); });
+    std::sort(sorted.begin(), sorted.end(), carom::detail::sortsBefore);
     return sorted;
 }
 

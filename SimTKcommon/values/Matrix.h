@@ -123,6 +123,13 @@ public:
         result.combine("elementwiseMultiply", other, [](Elt& x, const Elt& y) { x *= y; });
         return result;
     }
+    Owner rowScale(const VectorBase<Real>& factors) const {
+        requireSize("The factors of rowScale or colScale", factors.size(), this->nrow());
+        Owner result(*this);
+        for (int i = 0; i < this->nrow(); ++i) result[i] *= factors[i];
+        return result;
+    }
+    Owner colScale(const VectorBase<Real>& factors) const { return ~transpose().rowScale(factors); }
     RowVector_<Elt> colSum() const {
         RowVector_<Elt> sums(this->ncol());
         for (int j = 0; j < this->ncol(); ++j) sums[j] = col(j).sum();
@@ -227,7 +234,20 @@ template <class Elt> Matrix_<Elt> operator*(Real x, CAROM_GRID(Elt) a) { return 
 template <class Elt> Matrix_<Elt> operator+(Real x, CAROM_GRID(Elt) a) { return a + x; }
 template <class Elt> Matrix_<Elt> operator-(Real x, CAROM_GRID(Elt) a) { return -a + x; }
 template <class Elt> Matrix_<Elt> abs(CAROM_GRID(Elt) a) { return a.abs(); }
+// Each of these works down the columns.
 template <class Elt> RowVector_<Elt> sum(CAROM_GRID(Elt) a) { return a.sum(); }
+template <class Elt> RowVector_<Elt> mean(CAROM_GRID(Elt) a) { return a.sum() / a.nrow(); }
+template <class Elt> RowVector_<Elt> min(CAROM_GRID(Elt) a) {
+    RowVector_<Elt> least(a.ncol());
+    for (int j = 0; j < a.ncol(); ++j) least[j] = min(a(j));
+    return least;
+}
+template <class Elt> RowVector_<Elt> max(CAROM_GRID(Elt) a) { return -min(-a); }
+template <class Elt> Matrix_<Elt> sort(CAROM_GRID(Elt) a) {
+    Matrix_<Elt> sorted(a);
+    for (int j = 0; j < a.ncol(); ++j) sorted(j) = sort(a(j));
+    return sorted;
+}
 
 template <class A, class B> auto operator*(CAROM_GRID(A) a, CAROM_GRID(B) b) {
     Matrix_<carom::detail::Product<A, B>> product(a.nrow(), b.ncol());

@@ -52,6 +52,7 @@ template <carom::detail::Number T> constexpr T square(T x) { return x * x; }
 template <carom::detail::Number T> constexpr T cube(T x) { return x * x * x; }
 template <carom::detail::Number T> constexpr int sign(T x) { return (x > 0) - (x < 0); }
 
+inline bool signBit(Real x) { return std::signbit(x); }
 inline bool isNaN(Real x) { return std::isnan(x); }
 inline bool isInf(Real x) { return std::isinf(x); }
 inline bool isFinite(Real x) { return std::isfinite(x); }

@@ -19,6 +19,7 @@ public:
     explicit String(bool value) : std::string(value ? "true" : "false") {}
     /// The default format has enough digits to read the same number back.
     explicit String(double value, const char* format = "%.17g");
+    explicit String(float value, const char* format = "%.9g") : String(double(value), format) {}
     template <std::integral I>
     String(I value, const char* format)
         : std::string(carom::detail::formatLikePrintf(format, value)) {}
@@ -74,5 +75,7 @@ public:
 private:
     [[noreturn]] void failConversion() const;
 };
+
+template <class T> T convertStringTo(const String& text) { return text.convertTo<T>(); }
 
 } // namespace SimTK::inline carom_abi

@@ -21,6 +21,10 @@ public:
                 if (j <= i) (*this)(i, j) = values[i * (i + 1) / 2 + j];
         }
     }
+    template <std::same_as<Elt> T> explicit SymMat(const T* lowerByRows) {
+        for (int i = 0; i < N; ++i)
+            for (int j = 0; j <= i; ++j) (*this)(i, j) = *lowerByRows++;
+    }
     /// Takes the lower triangle.
     template <int S> CAROM_INLINE explicit SymMat(const Mat<N, N, Elt, S>& m) { setFromLower(m); }
 
@@ -87,6 +91,8 @@ public:
     CAROM_INLINE friend SymMat operator-(SymMat a, const SymMat& b) { return a -= b; }
     CAROM_INLINE friend SymMat operator*(SymMat a, Real x) { return a *= x; }
     CAROM_INLINE friend SymMat operator*(Real x, SymMat a) { return a *= x; }
+    friend SymMat operator+(SymMat a, Real x) { return a += SymMat(x); }
+    friend SymMat operator-(SymMat a, Real x) { return a -= SymMat(x); }
     friend SymMat operator/(SymMat a, Real x) { return a /= x; }
 
     CAROM_INLINE Elt trace() const { return getDiag().sum(); }
@@ -152,7 +158,13 @@ template <int S> CAROM_INLINE SymMat<3> crossMatSq(const Vec<3, Real, S>& v) {
 }
 
 template <int N> std::ostream& operator<<(std::ostream& out, const SymMat<N>& a) {
-    return out << a.toMat();
+    for (int i = 0; i < N; ++i) {
+        out << "\n[";
+        for (int j = 0; j <= i; ++j) out << (j > 0 ? " " : "") << a(i, j);
+        for (int j = i + 1; j < N; ++j) out << " *";
+        out << ']';
+    }
+    return out << '\n';
 }
 
 using SymMat22 = SymMat<2>;

@@ -3,8 +3,8 @@
 
 #include "SimTKcommon/values/detail/Element.h"
 
-#include <istream>
-#include <ostream>
+#include <algorithm>
+#include <sstream>
 
 namespace SimTK::inline carom_abi {
 template <int N, class Elt = Real, int Stride = 1> class Vec;
@@ -141,6 +141,12 @@ public:
     }
     bool operator==(Real x) const { return *this == Packed(x); }
 
+    std::string toString() const {
+        std::ostringstream text;
+        text << *this;
+        return text.str();
+    }
+
     void setToZero() { fill(Elt(0)); }
     void setToNaN() { fill(notANumber<Elt>()); }
     static Packed getNaN() { return Packed(notANumber<Elt>()); }
@@ -218,12 +224,19 @@ public:
 
     static constexpr int nrow() { return N; }
     static constexpr int ncol() { return 1; }
-    CAROM_INLINE auto operator~() const {
+    CAROM_INLINE Row<N, Elt, Stride>& operator~() &
+        requires carom::detail::Number<Elt>
+    {
+        return Row<N, Elt, Stride>::updAs(&(*this)[0]);
+    }
+    /// The result is const so that a write to it, which would be lost, does not compile.
+    CAROM_INLINE const auto operator~() const& {
         Row<N, carom::detail::Transposed<Elt>> result;
         CAROM_FOR_UNROLLED(i, N) result[i] = carom::detail::transposed((*this)[i]);
         return result;
     }
     auto transpose() const { return ~*this; }
+    Row<N, Elt> positionalTranspose() const { return Row<N, Elt>(&Vec<N, Elt>(*this)[0]); }
 };
 
 template <int N, class Elt, int Stride>
@@ -244,7 +257,13 @@ public:
 
     static constexpr int nrow() { return 1; }
     static constexpr int ncol() { return N; }
-    CAROM_INLINE auto operator~() const {
+    CAROM_INLINE Vec<N, Elt, Stride>& operator~() &
+        requires carom::detail::Number<Elt>
+    {
+        return Vec<N, Elt, Stride>::updAs(&(*this)[0]);
+    }
+    /// The result is const so that a write to it, which would be lost, does not compile.
+    CAROM_INLINE const auto operator~() const& {
         Vec<N, carom::detail::Transposed<Elt>> result;
         CAROM_FOR_UNROLLED(i, N) result[i] = carom::detail::transposed((*this)[i]);
         return result;
@@ -309,6 +328,16 @@ CAROM_DEFINE_ORDERING(>=)
 
 CAROM_FOR_SMALL_VECTORS(int S) K<N, Elt, 1> abs(CAROM_SMALL_VECTOR(S) a) { return a.abs(); }
 CAROM_FOR_SMALL_VECTORS(int S) K<N, Elt, 1> sqrt(CAROM_SMALL_VECTOR(S) a) { return a.sqrt(); }
+CAROM_FOR_SMALL_VECTORS(int S) K<N, Elt, 1> exp(CAROM_SMALL_VECTOR(S) a) {
+    K<N, Elt, 1> result;
+    for (int i = 0; i < N; ++i) result[i] = std::exp(a[i]);
+    return result;
+}
+CAROM_FOR_SMALL_VECTORS(int S) K<N, Elt, 1> sort(CAROM_SMALL_VECTOR(S) a) {
+    K<N, Elt, 1> sorted(a);
+    std::sort(&sorted[0], &sorted[0] + N, carom::detail::sortsBefore);
+    return sorted;
+}
 CAROM_FOR_SMALL_VECTORS(int S) Elt sum(CAROM_SMALL_VECTOR(S) a) { return a.sum(); }
 CAROM_FOR_SMALL_VECTORS(int S) Elt mean(CAROM_SMALL_VECTOR(S) a) { return a.sum() / N; }
 CAROM_FOR_SMALL_VECTORS(int S) Elt min(CAROM_SMALL_VECTOR(S) a) {

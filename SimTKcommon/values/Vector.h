@@ -137,6 +137,11 @@ public:
         return *this;
     }
 
+    std::string toString() const {
+        std::ostringstream text;
+        text << *this;
+        return text.str();
+    }
     Elt sum() const {
         Elt total(0);
         this->forEach([&](const Elt& x) { total += x; });

@@ -198,6 +198,9 @@ public:
     Vec3 expressVectorInGroundFrame(const State& s, const Vec3& v_B) const;
     Vec3 expressGroundVectorInBodyFrame(const State& s, const Vec3& v_G) const;
     MassProperties expressMassPropertiesInGroundFrame(const State& s) const;
+    SpatialInertia getBodySpatialInertiaInGround(const State& s) const {
+        return SpatialInertia(expressMassPropertiesInGroundFrame(s));
+    }
     SpatialVec calcBodyMomentumAboutBodyOriginInGround(const State& s) const;
     SpatialVec calcBodyMomentumAboutBodyMassCenterInGround(const State& s) const;
 

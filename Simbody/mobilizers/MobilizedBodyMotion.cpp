@@ -74,7 +74,7 @@ MassProperties MobilizedBody::expressMassPropertiesInGroundFrame(const State& s)
 }
 
 SpatialVec MobilizedBody::calcBodyMomentumAboutBodyOriginInGround(const State& s) const {
-    return SpatialInertia(expressMassPropertiesInGroundFrame(s)) * getBodyVelocity(s);
+    return getBodySpatialInertiaInGround(s) * getBodyVelocity(s);
 }
 
 SpatialVec MobilizedBody::calcBodyMomentumAboutBodyMassCenterInGround(const State& s) const {

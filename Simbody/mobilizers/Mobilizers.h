@@ -13,6 +13,12 @@ class TypedMobilizer : public MobilizedBody {
         return *reinterpret_cast<const T*>(first);
     }
     template <class T> static T& as(Real* first) { return *reinterpret_cast<T*>(first); }
+    static Vector& contiguous(Vector& v) {
+        if (!v.hasContiguousData())
+            throw Exception::APIArgcheckFailed(
+                "A mobilizer's part cannot be taken from a strided view. Copy it to a Vector.");
+        return v;
+    }
 
 public:
     TypedMobilizer() = default;
@@ -38,6 +44,19 @@ public:
     const U& getUDot(const State& s) const { return as<U>(uDotData(s)); }
     void setQ(State& s, const Q& q) const { as<Q>(updQData(s)) = q; }
     void setU(State& s, const U& u) const { as<U>(updUData(s)) = u; }
+    // This mobilizer's part of a contiguous vector that is laid out as the matter's q or u.
+    const Q& getMyPartQ(const State& s, const Vector& likeQ) const {
+        return updMyPartQ(s, const_cast<Vector&>(likeQ));
+    }
+    const U& getMyPartU(const State& s, const Vector& likeU) const {
+        return updMyPartU(s, const_cast<Vector&>(likeU));
+    }
+    Q& updMyPartQ(const State& s, Vector& likeQ) const {
+        return as<Q>(&updOneFromQPartition(s, 0, contiguous(likeQ)));
+    }
+    U& updMyPartU(const State& s, Vector& likeU) const {
+        return as<U>(&updOneFromUPartition(s, 0, contiguous(likeU)));
+    }
     const Q& getDefaultQ() const { return as<Q>(defaultQData()); }
     Derived& setDefaultQ(const Q& q) {
         as<Q>(updDefaultQData()) = q;

@@ -149,7 +149,8 @@ Real Ode::errorNorm(const Vector& error) const {
 
 int Ode::worstVariable(const Vector& error) const {
     int worst = 0;
-    error.weightedNormInf(weights_, &worst);
+    for (int i = 1; i < error.size(); ++i)
+        if (weights_[i] * std::abs(error[i]) > weights_[worst] * std::abs(error[worst])) worst = i;
     return worst;
 }
 

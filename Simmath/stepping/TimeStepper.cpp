@@ -34,7 +34,7 @@ Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
     const Real target = std::max(time, getTime());
 
     while (!integrator_->isSimulationOver()) {
-        updateSchedule(target);
+        updateSchedule(std::min(target, integrator_->settings_.finalTime));
         const Real reportTime = std::min(reports_.time, target);
         const Real eventTime = events_.time < target ? events_.time : Infinity;
         const auto status = integrator_->advance(reportTime, eventTime, target);
@@ -68,6 +68,8 @@ Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
 void TimeStepper::updateSchedule(Real target) {
     const State& state = getState();
     const Real now = state.getTime();
+    for (Due* due : {&reports_, &events_}) // The integrator may have been initialized by itself.
+        if (now < due->lastTime) due->markDone(-Infinity);
     if (reports_.time > now)
         system_->calcTimeOfNextScheduledReport(state, reports_.time, reports_.ids,
                                                reports_.lastTime < now);

@@ -14,7 +14,8 @@ public:
         : system_(&system), integrator_(&integrator) {}
 
     void setIntegrator(Integrator& integrator) {
-        integrator_ = &integrator, isInitialized_ = false;
+        integrator_ = &integrator;
+        isInitialized_ = false;
     }
     const Integrator& getIntegrator() const { return integrator(); }
     Integrator& updIntegrator() { return integrator(); }
@@ -36,7 +37,10 @@ private:
         Array_<EventId> ids;
 
         bool isRepeat() const { return carom::detail::isSameTime(time, lastTime); }
-        void markDone(Real now) { lastTime = now, time = Infinity; }
+        void markDone(Real now) {
+            lastTime = now;
+            time = Infinity;
+        }
     };
 
     Integrator& integrator() const;

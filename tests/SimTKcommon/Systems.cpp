@@ -126,6 +126,20 @@ TEST(State, AStaleCacheEntryThrowsAndNamesTheRemedy) {
                  "markCacheValueRealized");
 }
 
+TEST(State, ATwinCannotTakeOverResultsOfStageModel) {
+    struct Sized : System::Guts {
+        int realizeModelImpl(State& s) const override {
+            s.allocateCacheEntry(SubsystemIndex(0), Stage::Model, new Value<int>(1));
+            return 0;
+        }
+    };
+    System first, second;
+    first.adoptSystemGuts(new Sized);
+    second.adoptSystemGuts(new Sized);
+    second.realizeTopology();
+    EXPECT_ERROR(second.realize(State(first.realizeTopology())), "topology", "stage Model");
+}
+
 TEST(EventHandler, TheFormOf2008StillWorks) {
     struct Old : PeriodicEventHandler {
         Old() : PeriodicEventHandler(1) {}

@@ -29,6 +29,26 @@ TEST(Vec, PartsWriteThroughAndCopiesDoNot) {
     EXPECT_EQ(v.drop1(0).append1(5).insert1(1, 6), Vec5(20, 6, 30, 4, 5));
 }
 
+TEST(Vec, AWriteThroughATransposeIsNeverLost) {
+    Vec2 v(1, 2);
+    (~v)[0] = 7;
+    EXPECT_EQ(v, Vec2(7, 2));
+    static_assert(!std::is_assignable_v<decltype(~std::declval<Mat33&>()), Mat33>);
+    static_assert(!std::is_assignable_v<decltype(~std::declval<Transform&>()), Transform>);
+}
+
+TEST(Matrix, ReductionsWorkDownTheColumns) {
+    const Mat22 m(3, 0, 1, 4);
+    EXPECT_EQ(max(m), Row2(3, 4));
+    EXPECT_CLOSE(mean(Matrix(m)), Row2(2, 2));
+    EXPECT_CLOSE(max(Matrix(m)), Row2(3, 4));
+    EXPECT_CLOSE(sort(Matrix(m)), Mat22(1, 0, 3, 4));
+    EXPECT_CLOSE(Matrix(m).colScale(Vector(Vec2(2, 3))), Mat22(6, 0, 2, 12));
+    EXPECT_EQ(m.appendRow(Row2(5, 6)).dropRow(0), Mat22(1, 4, 5, 6));
+    EXPECT_EQ(sort(Vec3(2, 3, 1)).toString(), "~[1,2,3]");
+    EXPECT_EQ((Transform(Vec3(1)) * Vector_<Vec3>(1, Vec3(1)))[0], Vec3(2));
+}
+
 TEST(Vec, ProductsObeyTheirIdentities) {
     Draw draw(1);
     for (int trial = 0; trial < 50; ++trial) {

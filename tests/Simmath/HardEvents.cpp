@@ -104,6 +104,74 @@ TEST_P(HardEvents, EveryNarrowDipOfAWaveIsFound) {
     }
 }
 
+TEST_P(HardEvents, RipplesOnATrendAreFound) {
+    Draw draw(6);
+    for (int trial = 0; trial < 60; ++trial) {
+        const Real center = 6 + 3 * draw.real(), frequency = 20 * std::pow(4, draw.real());
+        const auto witness = [=](Real q) {
+            const Real ripple = sin(frequency * q), x = q - center;
+            return trial % 3 == 0 ? x * x + 0.5 + ripple
+                                  : (trial % 3 == 1 ? x + 0.1 * ripple : x + ripple);
+        };
+        std::size_t crossings = 0;
+        for (int i = 0; i < 100'000; ++i)
+            crossings += witness(i * 1e-4) * witness((i + 1) * 1e-4) < 0 ? 1 : 0;
+
+        Slide cart(0);
+        record(cart.system, crossing([&](const State& s) { return witness(q0(s)); }));
+        times.clear();
+        start(cart.system, cart.stateAt(0, 1));
+        runTo(10);
+        EXPECT_EQ(times.size(), crossings) << "trial " << trial;
+    }
+}
+
+TEST_P(HardEvents, AReboundLostInRoundingIsStillAnErrorAndStaysOne) {
+    for (const auto& [floor, restitution] : {std::pair(1000.0, 0.01), {0.0, 0.8}}) {
+        Slide ball(G);
+        handleWhen(ball.system, falling([level = floor](const State& s) { return q0(s) - level; }),
+                   [e = restitution](State& s) { s.updU() *= -e; });
+        start(ball.system, ball.stateAt(floor + 1, 0));
+        for (int attempt = 0; attempt < 200; ++attempt) EXPECT_ERROR(runTo(6), "accumulate");
+        EXPECT_GT(q0(stepper->getState()), floor - 1e-5);
+    }
+}
+
+TEST_P(HardEvents, LeavingTheOvershootFromRestIsNoEvent) {
+    Slide ball(G);
+    handleWhen(ball.system, crossing(q0), [&](State& s) {
+        times.push_back(s.getTime());
+        s.updU() = 0;
+        ball.gravity.setDownDirection(s, UnitVec3(XAxis));
+    });
+    start(ball.system, ball.stateAt(1, 0));
+    runTo(1);
+    // Euler's first step from rest leaves q as it was, so its interpolant dips and truly crosses.
+    expectTimes(std::vector<Real>(GetParam().name == "ExplicitEuler" ? 2 : 1, 0.451524));
+}
+
+TEST_P(HardEvents, ACrossingAtANegativeTime) {
+    Slide cart(0);
+    record(cart.system, crossing([](const State& s) { return s.getTime() + 300.3 + 1e-14; }));
+    State state = cart.stateAt(0, 0);
+    state.setTime(-1000);
+    use(cart.system).setAccuracy(1e-12);
+    stepper->initialize(state);
+    runTo(0);
+    expectTimes({-300.3});
+}
+
+TEST_P(HardEvents, ReportsComeAtTheFinalTimeAndAfterTheIntegratorStartsAgain) {
+    Slide cart(0);
+    reportEvery(cart.system, 0.1, [&](const State& s) { times.push_back(s.getTime()); });
+    use(cart.system).setFinalTime(0.3);
+    stepper->initialize(cart.stateAt(0, 1));
+    runTo(Infinity);
+    integrator->initialize(cart.stateAt(0, 1));
+    runTo(0.1);
+    expectTimes({0, 0.1, 0.2, 0.3, 0, 0.1});
+}
+
 TEST_P(HardEvents, MultipleRoots) {
     Slide cart(0);
     reportWhen(cart.system, crossing([](const State& s) { return square(q0(s) - 1.3); }),

@@ -85,6 +85,30 @@ TEST_P(HardIntegration, DiscontinuousForce) {
     EXPECT_NEAR(u0(stepper->getState()), 0, tolerance());
 }
 
+TEST_P(HardIntegration, ChatterEndsAlsoNearTheTargetAndFromTheStart) {
+    for (const auto& [speed, target] : {std::pair(1.5, 0.6), {0.0, 10.0}}) {
+        Slide cart(0);
+        cart.push([](const State& s) { return 1 - 4 * sign(u0(s)); });
+        start(cart.system, cart.stateAt(0, speed));
+        const std::string error = errorOf([this, time = target] { runTo(time); });
+        EXPECT_TRUE(error.empty() || mentions(error, {"step size"}));
+        EXPECT_LT(integrator->getNumRealizations(), 1'000'000);
+    }
+}
+
+TEST_P(HardIntegration, AFastMotionAfterAQuietOneIsNoCollapse) {
+    SecondOrderSystem fast(
+        Vector(1, 0.0), Vector(1, 0.0),
+        [](Real, const Vector& q, const Vector&, Vector& a) { a[0] = -1e12 * q[0]; });
+    handleAt(fast, 0.1, [](State& s) { s.updU() = 1; });
+    start(fast, fast.realizeTopology());
+    runTo(0.05);
+    integrator->setMaximumStepSize(1e-7);
+    runTo(0.0525);
+    integrator->setMaximumStepSize(Infinity);
+    EXPECT_EQ(runTo(0.100005).getTime(), 0.100005);
+}
+
 TEST_P(HardIntegration, ManyShortButHealthyStepsAreNoCollapse) {
     const SecondOrderSystem fast(
         Vector(1, 1.0), Vector(1, 0.0),

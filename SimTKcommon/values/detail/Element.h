@@ -49,6 +49,9 @@ template <class A, class B> bool nearlyEqual(const A& a, const B& b, Real tolera
     else return a.isNumericallyEqual(b, tolerance);
 }
 
+/// Puts NaN last, which a sort by < alone could not survive.
+inline bool sortsBefore(Real a, Real b) { return a < b || (!std::isnan(a) && std::isnan(b)); }
+
 template <class T> T notANumber() {
     if constexpr (Number<T>) return NaN;
     else return T::getNaN();

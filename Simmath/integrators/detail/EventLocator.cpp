@@ -1,7 +1,6 @@
 #include "Simmath/integrators/detail/EventLocator.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
-#include "Simmath/integrators/detail/WitnessCubic.h"
 
 #include <algorithm>
 
@@ -32,7 +31,6 @@ void EventLocator::start() {
 
 void EventLocator::restart() {
     const State& state = ode_->state();
-    const Real timeScale = ode_->system().getDefaultTimeScale();
     if (instanceVersion_ != state.getStageVersion(Stage::Instance)) {
         instanceVersion_ = state.getStageVersion(Stage::Instance);
         ode_->system().calcEventTriggerInfo(state, infos_);
@@ -42,7 +40,6 @@ void EventLocator::restart() {
     }
 
     const Sample now = store(state.getTime(), StartColumn, state.getEventTriggers());
-    const Vector* ahead = nullptr;
     for (int i = 0; i < count(); ++i) {
         Witness& witness = witnesses_[i];
         const Real value = values_(i, now.column);
@@ -53,16 +50,27 @@ void EventLocator::restart() {
             before * value <= 0 && std::abs(value) <= std::abs(witness.overshoot);
         if (!wasJustHandled && !isWithinOvershoot) continue;
 
-        if (!ahead)
-            ahead = &probe_->witnessesAlongSlope(
-                std::max(1e-5 * timeScale, 1e3 * Eps * std::abs(now.time)));
-        const bool isTurnedBack = sign((*ahead)[i] - value) == before;
-        if (isTurnedBack && isWithinOvershoot) witness.sideAtStart = {before, value, true};
+        const int direction = directionAtStart(i, now.time);
+        const bool isTurnedBack = direction == before;
+        if (direction != -before && isWithinOvershoot)
+            witness.sideAtStart = {direction, value, true};
         if (isTurnedBack && wasJustHandled) witness.reboundStart = now.time;
         if (wasJustHandled && witness.guard.record(now.time, minimumEventInterval()))
             failAccumulation(
                 i, fmt::format("the last two were {:.1e} s apart", witness.guard.lastGap()));
     }
+}
+
+/// Looks further ahead for as long as the change is lost in the rounding of the witness.
+int EventLocator::directionAtStart(int i, Real time) {
+    for (const Real share : {1e-5, 1e-3, 1e-1}) {
+        const Real interval =
+            std::max(share * ode_->system().getDefaultTimeScale(), 1e3 * Eps * std::abs(time));
+        if (const int direction =
+                sign(probe_->witnessesAlongSlope(interval)[i] - values_(i, StartColumn)))
+            return direction;
+    }
+    return 0;
 }
 
 bool EventLocator::search(Real t0, Real t1, const Vector& valuesAtEnd) {
@@ -76,11 +84,23 @@ bool EventLocator::search(Real t0, Real t1, const Vector& valuesAtEnd) {
         share = std::min(share, witness.info.getRequiredLocalizationTimeWindow());
     }
     window_ = std::max(share * ode_->settings().accuracy * ode_->system().getDefaultTimeScale(),
-                       16 * Eps * std::abs(t1));
+                       16 * Eps * std::max(std::abs(t0), std::abs(t1)));
     stepEnd_ = t1;
     samplesLeft_ = MostSamplesInStep;
     last_ = store(t1, EndColumn, valuesAtEnd);
     return scan({t0, StartColumn}, Sample(last_), 0);
+}
+
+bool EventLocator::wasStepTooLong(Real size) const {
+    return count() > 0 && samplesLeft_ <= 0 &&
+           size > 16 * ShortestAdvisedShareOfTimeScale * ode_->system().getDefaultTimeScale();
+}
+
+void EventLocator::discardCrossing() {
+    for (const int i : triggered_) {
+        witnesses_[i].overshoot = NaN;
+        witnesses_[i].isHandlingRecorded = true;
+    }
 }
 
 void EventLocator::acceptStep() {
@@ -124,8 +144,11 @@ bool EventLocator::triggersAt(const Sample& at) const {
 void EventLocator::pass(const Sample& at) {
     for (int i = 0; i < count(); ++i) {
         Side& side = witnesses_[i].side;
-        const int now = sign(values_(i, at.column));
-        if (!side.isReturning || now == side.sign) side = {.sign = now};
+        const Real value = values_(i, at.column);
+        const bool isClear =
+            side.sign != 0 ? sign(value) == side.sign
+                           : value < std::min(side.level, 0.0) || value > std::max(side.level, 0.0);
+        if (!side.isReturning || isClear) side = {.sign = sign(value)};
     }
 }
 
@@ -144,7 +167,14 @@ bool EventLocator::scan(const Sample& first, const Sample& last, int depth) {
         if (witnesses_[i].info.calcTransitionMask() == Event::NoEventTrigger) continue;
         const WitnessCubic cubic({offsetValue(i, samples[0]), offsetValue(i, samples[1]),
                                   offsetValue(i, samples[2]), offsetValue(i, samples[3])});
-        for (int k = 0; k < 3; ++k) isDoubtful[k] = isDoubtful[k] || cubic.mayHideCrossing(k);
+        Roughness& roughness = witnesses_[i].roughness;
+        if (cubic.cubicError() > NoiseFloor * std::max(1.0, cubic.scale()))
+            roughness.learn(cubic.cubicError(), length, depth == 0);
+        else roughness.learn(0, length, false);
+        for (int k = 0; k < 3; ++k)
+            isDoubtful[k] =
+                isDoubtful[k] ||
+                cubic.mayHideCrossing(k, roughness.error(length), roughness.unboundedError(length));
     }
 
     for (int k = 0; k < 3; ++k) {
@@ -200,7 +230,10 @@ void EventLocator::narrow(Sample before, Sample after) {
                 fraction = std::fmin(
                     fraction, offsetValue(i, before) /
                                   (offsetValue(i, before) - weightOfAfter * offsetValue(i, after)));
-        if (width <= widthToHalve / 2) widthToHalve = width, slowIterations = 0;
+        if (width <= widthToHalve / 2) {
+            widthToHalve = width;
+            slowIterations = 0;
+        }
         if (++slowIterations > 3) fraction = 0.5;
 
         const Real margin = tolerance / 2;
@@ -273,12 +306,13 @@ Real EventLocator::minimumEventInterval() const {
 }
 
 void EventLocator::failAccumulation(int i, const std::string& symptom) const {
-    fail("The occurrences of {} accumulate at t = {}: {}. Have the handler end the sequence, for "
-         "instance "
-         "by bringing the body to rest; or, if the rate is intended, lower setMinimumEventInterval "
-         "({} s).",
-         ode_->describeWitness(ode_->state(), i), Shown{crossing_.window[1]}, symptom,
-         Shown{minimumEventInterval()});
+    fail<EventsAccumulate>(
+        "The occurrences of {} accumulate at t = {}: {}. Have the handler end the sequence, for "
+        "instance "
+        "by bringing the body to rest; or, if the rate is intended, lower setMinimumEventInterval "
+        "({} s).",
+        ode_->describeWitness(ode_->state(), i), Shown{crossing_.window[1]}, symptom,
+        Shown{minimumEventInterval()});
 }
 
 } // namespace carom::detail

@@ -4,6 +4,7 @@
 #include "SimTKcommon/values/Matrix.h"
 #include "Simmath/integrators/Ode.h"
 #include "Simmath/integrators/detail/AccumulationGuard.h"
+#include "Simmath/integrators/detail/WitnessCubic.h"
 
 namespace carom::detail {
 
@@ -17,6 +18,8 @@ public:
 protected:
     ~WitnessProbe() = default;
 };
+
+CAROM_DEFINE_EXCEPTION(EventsAccumulate, Exception::ErrorCheck);
 
 /// The events that trigger in one narrow window of time.
 struct Crossing {
@@ -44,7 +47,11 @@ public:
     Real expectedRebound(Real t) const;
     /// Throws if one that ends at the crossing never got clear of zero, or was shorter than given.
     void requireNoLostRebound(Real shortest) const;
+    /// Did the search run out of samples, in a step that witnesses may still shorten?
+    bool wasStepTooLong(Real size) const;
     void acceptStep();
+    /// Forgets the crossing of the last step, which is given up before it has been handled.
+    void discardCrossing();
 
     const Crossing& crossing() const { return crossing_; }
     /// The longest next step over which four samples will still show the witnesses' shapes.
@@ -55,6 +62,7 @@ private:
         int sign = 0; // Of the witness's value less its level.
         /// A handler gets the State just after the crossing. If it turns the witness back, the
         /// overshoot stands in for zero until the witness is clear, so that its return is no event.
+        /// If the handler leaves it at rest there, its sign is 0 until it is clear on either side.
         Real level = 0;
         bool isReturning = false;
     };
@@ -67,6 +75,7 @@ private:
         Real reboundStart = NaN;
         bool isHandlingRecorded = true;
         AccumulationGuard guard{};
+        Roughness roughness{};
     };
     struct Sample {
         Real time;
@@ -83,6 +92,7 @@ private:
     bool triggersAt(const Sample& at) const;
     void pass(const Sample& at);
 
+    int directionAtStart(int i, Real time);
     bool scan(const Sample& first, const Sample& last, int depth);
     void adviseStepSize(const std::array<Sample, 4>& samples);
     void narrow(Sample before, Sample after);

@@ -17,9 +17,10 @@ constexpr Real FactorAfterFailure = 0.25;
 constexpr Real GrowthOfOwnSteps = 10; // CVODE's own limit.
 constexpr Real Stretch = 1.001;
 
-// Steps have collapsed when their mean is below both of these.
+// Steps have collapsed when their mean is below the first of these, and either of the others.
 constexpr Real CollapsedShareOfTimeScale = 3e-6;
 constexpr Real CollapsedShareOfLongest = 1e-3;
+constexpr Real CollapsedShareOfTimeLeft = 1e-7;
 
 } // namespace
 
@@ -32,7 +33,8 @@ void StepSize::start(Real timeScale) {
 Real StepSize::endOfNextStep(Real t0, Real limit) {
     const Real resolution = std::max(4 * Eps * std::abs(t0), 1e-30 * timeScale_);
     next_ = std::max({std::min(next_, settings_->maximumStep), settings_->minimumStep, resolution});
-    wasCutShort_ = limit < t0 + 0.95 * next_;
+    limit_ = limit;
+    timeToLimit_ = limit - t0;
     return limit <= t0 + Stretch * next_ ? limit : t0 + next_;
 }
 
@@ -61,7 +63,10 @@ void StepSize::rejectForFailure(const Step& step) { reject(step.size() * FactorA
 void StepSize::accept(const Step& step, Real errorNorm) {
     previous_ = step.size();
     if (isNaN(first_)) first_ = previous_;
-    if (!wasCutShort_ && !isAtUserMinimum()) trackCollapse(previous_);
+    const bool wasCutShort = step.t1 == limit_ && previous_ < 0.95 * next_;
+    const bool wasSetByUser = isAtUserMinimum() || previous_ > 0.95 * settings_->maximumStep;
+    if (wasSetByUser) forgetCollapse();
+    else if (!wasCutShort) trackCollapse(previous_);
 
     using Control = IntegrationMethod::Control;
     if (method_->control == Control::FixedStep) {
@@ -70,7 +75,7 @@ void StepSize::accept(const Step& step, Real errorNorm) {
     }
     if (method_->control == Control::OwnSteps) {
         next_ = std::max(next_, GrowthOfOwnSteps * previous_);
-    } else if (!wasCutShort_) {
+    } else if (!wasCutShort) {
         const Real factor = idealFactor(errorNorm);
         if (factor >= LeastGrowth) next_ *= factor;
     }
@@ -79,8 +84,9 @@ void StepSize::accept(const Step& step, Real errorNorm) {
 
 void StepSize::trackCollapse(Real size) {
     longest_ = std::max(longest_, size);
-    const Real threshold =
-        std::min(CollapsedShareOfTimeScale * timeScale_, CollapsedShareOfLongest * longest_);
+    const Real threshold = std::min(
+        CollapsedShareOfTimeScale * timeScale_,
+        std::max(CollapsedShareOfLongest * longest_, CollapsedShareOfTimeLeft * timeToLimit_));
     collapsedTime_ += size;
     if (collapsedTime_ >= threshold * ++collapsedSteps_) forgetCollapse();
 }

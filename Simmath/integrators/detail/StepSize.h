@@ -28,7 +28,11 @@ public:
         return settings_->collapsedStepLimit > 0 &&
                collapsedSteps_ >= settings_->collapsedStepLimit;
     }
-    void forgetCollapse() { collapsedSteps_ = 0, collapsedTime_ = 0; }
+    bool isCollapsing() const { return collapsedSteps_ > 0; }
+    void forgetCollapse() {
+        collapsedSteps_ = 0;
+        collapsedTime_ = 0;
+    }
 
     Real first() const { return first_; }
     Real previous() const { return previous_; }
@@ -45,7 +49,8 @@ private:
     Real previous_ = NaN;
     Real next_ = NaN;
     Real longest_ = 0;
-    bool wasCutShort_ = false;
+    Real limit_ = Infinity;
+    Real timeToLimit_ = Infinity;
     int collapsedSteps_ = 0;
     Real collapsedTime_ = 0;
 };

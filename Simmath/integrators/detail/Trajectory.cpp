@@ -45,6 +45,24 @@ void Trajectory::start(const State& initial) {
 }
 
 bool Trajectory::takeStep(Real limit) {
+    // Creeping on through an accumulation would lose it, so the error stands until something
+    // changes.
+    const auto circumstances = [this] {
+        return std::pair(ode_.state().getStageVersion(Stage::Report),
+                         ode_.settings().minimumEventInterval);
+    };
+    if (accumulation_ && accumulatedAt_ == circumstances()) std::rethrow_exception(accumulation_);
+    try {
+        advance(limit);
+    } catch (const EventsAccumulate&) {
+        accumulation_ = std::current_exception();
+        accumulatedAt_ = circumstances();
+        throw;
+    }
+    return endsAtCrossing_;
+}
+
+void Trajectory::advance(Real limit) {
     beginStep();
     try {
         findAcceptableStep(limit);
@@ -56,13 +74,22 @@ bool Trajectory::takeStep(Real limit) {
     locator_.acceptStep();
     ++ode_.statistics().stepsTaken;
     stepSize_.accept(step_, errorNorm_);
+    if (stepSize_.isCollapsing() && hasLimitingVariableMoved()) stepSize_.forgetCollapse();
     stepSize_.limitTo(locator_.advisedStepSize());
     versionAtStepEnd_ = ode_.state().getStageVersion(Stage::Report);
-    return endsAtCrossing_;
 }
 
 bool Trajectory::canShortenStep() const {
     return method_->traits().control != Control::FixedStep && !stepSize_.isAtMinimum(step_);
+}
+
+/// Short steps are healthy if they follow a fast motion. At a jump in a force they go nowhere: the
+/// variable chatters by about the accuracy, where even Euler's method moves it by the square root.
+bool Trajectory::hasLimitingVariableMoved() const {
+    if (isStepTrivial_) return true;
+    const int i = ode_.worstVariable(step_.error);
+    return ode_.weights()[i] * std::abs(step_.y1[i] - step_.y0[i]) >
+           std::sqrt(ode_.settings().accuracy) / 10;
 }
 
 void Trajectory::beginStep() {
@@ -117,8 +144,9 @@ void Trajectory::findAcceptableStep(Real limit) {
             continue;
         }
         if (verdict == Verdict::Accepted) break;
-        if (verdict == Verdict::TooLongForRebound) {
-            stepSize_.reject(std::max(locator_.shortestRebound(), step_.size()) / StepsInRebound);
+        if (verdict == Verdict::TooLongForWitness) {
+            stepSize_.reject(std::min(locator_.shortestRebound() + step_.size(), 4 * step_.size()) /
+                             StepsInRebound);
             methodMustRestart_ = true;
             continue;
         }
@@ -142,7 +170,11 @@ Trajectory::Verdict Trajectory::attemptStep() {
         methodMustRestart_ = true;
     } else {
         if (methodMustRestart_) method_->restart(ode_, step_);
-        methodMustRestart_ = !method_->attempt(ode_, step_);
+        const Real offered = step_.size();
+        const bool converged = method_->attempt(ode_, step_);
+        // A method that chooses its own steps may choose one that the time can barely show.
+        methodMustRestart_ =
+            !converged || step_.size() <= std::min(offered / 2, 16 * Eps * std::abs(step_.t0));
         if (methodMustRestart_) return Verdict::NotConverged;
         if (method_->traits().control == Control::ErrorEstimate)
             errorNorm_ = ode_.errorNorm(step_.error);
@@ -167,7 +199,9 @@ Trajectory::Verdict Trajectory::attemptStep() {
     endsAtCrossing_ = locator_.search(step_.t0, step_.t1, state.getEventTriggers());
     const bool isTooLong = endsAtCrossing_ && isFirstOrder() &&
                            step_.size() > 2 * locator_.shortestRebound() / StepsInRebound;
-    return isTooLong && canShortenStep() ? Verdict::TooLongForRebound : Verdict::Accepted;
+    return (isTooLong || locator_.wasStepTooLong(step_.size())) && canShortenStep()
+               ? Verdict::TooLongForWitness
+               : Verdict::Accepted;
 }
 
 void Trajectory::endStepAt(Real time) {
@@ -181,6 +215,7 @@ void Trajectory::endStepAt(Real time) {
 }
 
 void Trajectory::takeBackTo(Real time) {
+    locator_.discardCrossing();
     endStepAt(time);
     markDiscontinuity();
 }

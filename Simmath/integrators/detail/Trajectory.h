@@ -27,7 +27,7 @@ public:
     const StepSize& stepSize() const { return stepSize_; }
 
 private:
-    enum class Verdict { Accepted, TooInaccurate, NotConverged, TooLongForRebound };
+    enum class Verdict { Accepted, TooInaccurate, NotConverged, TooLongForWitness };
 
     const Vector& witnessesAt(Real time) override;
     const Vector& witnessesAlongSlope(Real interval) override;
@@ -35,6 +35,8 @@ private:
 
     bool isFirstOrder() const { return method_->traits().order == 1; }
     bool canShortenStep() const;
+    bool hasLimitingVariableMoved() const;
+    void advance(Real limit);
     void beginStep();
     void findAcceptableStep(Real limit);
     Verdict attemptStep();
@@ -52,6 +54,8 @@ private:
     bool endsAtCrossing_ = false;
     bool methodMustRestart_ = true;
     StageVersion versionAtStepEnd_ = 0; // Shows whether anyone has changed the State since.
+    std::exception_ptr accumulation_;
+    std::pair<StageVersion, Real> accumulatedAt_;
     State interpolated_;
     bool isInterpolatedAlike_ = false; // Has it this step's discrete variables?
 };

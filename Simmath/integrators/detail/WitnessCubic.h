@@ -27,17 +27,18 @@ public:
 
     Real scale() const { return max(samples_.abs()); }
     /// About an extremum the cubic term vanishes, so the quartic one of a sinusoid is added.
-    Real error() const {
-        return 0.1 * std::abs(c3_) + (c2_ != 0 ? 0.002 * c2_ * c2_ / scale() : 0);
-    }
+    Real error() const { return cubicError() + (c2_ != 0 ? 0.002 * c2_ * c2_ / scale() : 0); }
+
+    Real cubicError() const { return 0.1 * std::abs(c3_); }
 
     /// Could the witness change sign between nodes k and k + 1 more often than their samples show?
-    bool mayHideCrossing(int k) const {
-        if (!isFinite(c3_) || (c1_ == 0 && c2_ == 0 && c3_ == 0)) return false;
+    /// The other arguments are the least errors to assume in the value and in the slope.
+    bool mayHideCrossing(int k, Real leastError, Real leastSlopeError) const {
+        if (!isFinite(c3_) || scale() == 0) return false;
         const Real a = Nodes[k], b = Nodes[k + 1];
         const Real steepest = c3_ != 0 ? clamp(a, -c2_ / (3 * c3_), b) : a;
         const auto [leastSlope, greatestSlope] = std::minmax({slope(a), slope(steepest), slope(b)});
-        const Real slopeError = 10 * error();
+        const Real slopeError = 10 * std::max(error(), leastSlopeError);
         if (leastSlope > slopeError || greatestSlope < -slopeError) return false;
 
         const int side = sign(samples_[k]);
@@ -47,7 +48,7 @@ public:
             for (const Real turn : {root / (3 * c3_), c1_ / root})
                 if (turn > a && turn < b) clearance = std::min(clearance, side * value(turn));
         }
-        return clearance <= 3 * error() + SignificantReal * scale();
+        return clearance <= 3 * std::max(error(), leastError) + SignificantReal * scale();
     }
 
 private:
@@ -58,6 +59,30 @@ private:
     Real c1_;
     Real c2_;
     Real c3_;
+};
+
+/// What earlier steps have shown of a witness's ripples. Far from zero they do not limit the step,
+/// which may grow until four samples can miss them altogether; near zero they must be remembered.
+class Roughness {
+public:
+    /// The error that a cubic would have over this length, were it not bounded by the ripples'
+    /// height.
+    Real unboundedError(Real length) const { return errorRate_ * cube(length); }
+    Real error(Real length) const { return std::min(height_, unboundedError(length)); }
+
+    void learn(Real cubicError, Real length, bool isWholeStep) {
+        if (!isFinite(cubicError) || cube(length) == 0) return;
+        const Real rate = cubicError / cube(length);
+        // Only an interval short enough to show the ripples can show that they are gone.
+        if (unboundedError(length) <= height_ && rate < 0.1 * errorRate_) errorRate_ *= 0.8;
+        // Within a step the scan closes in on any jump, whose rate has no bound.
+        errorRate_ = std::max(errorRate_, isWholeStep ? rate : std::min(rate, 1.25 * errorRate_));
+        if (isWholeStep) height_ = std::max(height_, cubicError);
+    }
+
+private:
+    Real errorRate_ = 0;
+    Real height_ = 0;
 };
 
 } // namespace carom::detail
