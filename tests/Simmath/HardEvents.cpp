@@ -146,8 +146,7 @@ TEST_P(HardEvents, LeavingTheOvershootFromRestIsNoEvent) {
     });
     start(ball.system, ball.stateAt(1, 0));
     runTo(1);
-    // Euler's first step from rest leaves q as it was, so its interpolant dips and truly crosses.
-    expectTimes(std::vector<Real>(GetParam().name == "ExplicitEuler" ? 2 : 1, 0.451524));
+    expectTimes({0.451524});
 }
 
 TEST_P(HardEvents, ACrossingAtANegativeTime) {

@@ -145,9 +145,12 @@ void EventLocator::pass(const Sample& at) {
     for (int i = 0; i < count(); ++i) {
         Side& side = witnesses_[i].side;
         const Real value = values_(i, at.column);
-        const bool isClear =
-            side.sign != 0 ? sign(value) == side.sign
-                           : value < std::min(side.level, 0.0) || value > std::max(side.level, 0.0);
+        // From rest, an interpolant may dip where the solution does not, so only a step's end
+        // counts.
+        const int before = witnesses_[i].signBeforeTrigger;
+        const bool hasSunk =
+            side.sign == 0 && at.column == EndColumn && before * value < before * side.level;
+        const bool isClear = sign(value) == before || hasSunk;
         if (!side.isReturning || isClear) side = {.sign = sign(value)};
     }
 }
