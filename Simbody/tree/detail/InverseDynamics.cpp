@@ -61,18 +61,27 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
     scratch.composites.resize(tree.size());
     for (int b = 0; b < tree.size(); ++b) scratch.composites[b] = pos.bodies[b].inertia;
     M.setToZero();
+    const Window<Real> entries = M.window();
     for (int b = tree.size() - 1; b > 0; --b) {
         const Joint& joint = tree.joints[b];
         const RigidInertia& composite = scratch.composites[b];
         for (int j = joint.u; j < joint.u + joint.nu; ++j) {
             // The force that accelerates this speed alone, carried down to the base.
             SpatialVec F = composite * pos.H[j];
-            for (int i = joint.u; i <= j; ++i) M(i, j) = M(j, i) = along(joint, pos.H[i], F);
+            const auto set = [&](int i, Real value) { entries(i, j) = entries(j, i) = value; };
+            for (int i = joint.u; i <= j; ++i) set(i, along(joint, pos.H[i], F));
             for (int child = b, a = joint.parent; a != 0; child = a, a = tree.joints[a].parent) {
                 const Joint& ancestor = tree.joints[a];
                 F[0] += pos.bodies[child].p_PM % F[1];
-                for (int i = ancestor.u; i < ancestor.u + ancestor.nu; ++i)
-                    M(i, j) = M(j, i) = along(ancestor, pos.H[i], F);
+                if (ancestor.kernel == Kernel::Pin) {
+                    set(ancestor.u, dot(pos.H[ancestor.u][0], F[0]));
+                } else if (ancestor.kernel == Kernel::Free) {
+                    CAROM_FOR_UNROLLED(i, 6)
+                        set(ancestor.u + i, dot(pos.H[ancestor.u + i][i / 3], F[i / 3]));
+                } else {
+                    for (int i = ancestor.u; i < ancestor.u + ancestor.nu; ++i)
+                        set(i, along(ancestor, pos.H[i], F));
+                }
             }
         }
         addShifted(scratch.composites[joint.parent], composite, pos.bodies[b].p_PM);
