@@ -3,6 +3,10 @@
 
 #include "SimTKcommon/values/Vec.h"
 
+// Clang takes `const auto` for a scalar return type, on which const would have no effect.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-qualifiers"
+
 namespace carom::detail {
 // Dense square matrices of order n, stored by columns.
 Real determinant(const Real* matrix, int n);
@@ -373,3 +377,5 @@ CAROM_NAME_MATS(6);
 #undef CAROM_NAME_MATS
 
 } // namespace SimTK::inline carom_abi
+
+#pragma GCC diagnostic pop

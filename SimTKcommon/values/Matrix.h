@@ -4,6 +4,10 @@
 #include "SimTKcommon/values/Mat.h"
 #include "SimTKcommon/values/Vector.h"
 
+// Clang takes `const auto` for a scalar return type, on which const would have no effect.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-qualifiers"
+
 namespace SimTK::inline carom_abi {
 template <class Elt = Real> class Matrix_;
 } // namespace SimTK::inline carom_abi
@@ -278,3 +282,5 @@ template <class Elt> std::ostream& operator<<(std::ostream& out, CAROM_GRID(Elt)
 #undef CAROM_GRID
 
 } // namespace SimTK::inline carom_abi
+
+#pragma GCC diagnostic pop

@@ -6,6 +6,10 @@
 #include <algorithm>
 #include <sstream>
 
+// Clang takes `const auto` for a scalar return type, on which const would have no effect.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-qualifiers"
+
 namespace SimTK::inline carom_abi {
 template <int N, class Elt = Real, int Stride = 1> class Vec;
 template <int N, class Elt = Real, int Stride = 1> class Row;
@@ -429,3 +433,5 @@ using Row8 = Row<8>;
 using Row9 = Row<9>;
 
 } // namespace SimTK::inline carom_abi
+
+#pragma GCC diagnostic pop

@@ -7,6 +7,10 @@
 #include <initializer_list>
 #include <iterator>
 
+// Clang takes `const auto` for a scalar return type, on which const would have no effect.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-qualifiers"
+
 namespace SimTK::inline carom_abi {
 template <class Elt = Real> class Vector_;
 template <class Elt = Real> class RowVector_;
@@ -374,3 +378,5 @@ template <class Elt, bool IsRow> std::ostream& operator<<(std::ostream& out, CAR
 using std::abs, std::sqrt, std::exp, std::log, std::sin, std::cos, std::tan, std::tanh;
 
 } // namespace SimTK::inline carom_abi
+
+#pragma GCC diagnostic pop
