@@ -50,10 +50,14 @@ int Visualizer::addDecorationGenerator(DecorationGenerator* generator) {
     return adoptInto(scene_->generators, generator, "DecorationGenerator");
 }
 int Visualizer::addFrameController(FrameController* controller) {
-    return adoptInto(scene_->controllers, controller, "FrameController");
+    const int index = adoptInto(scene_->controllers, controller, "FrameController");
+    scene_->controllerPointers.push_back(controller);
+    return index;
 }
 int Visualizer::addInputListener(InputListener* listener) {
-    return adoptInto(scene_->listeners, listener, "InputListener");
+    const int index = adoptInto(scene_->listeners, listener, "InputListener");
+    scene_->listenerPointers.push_back(listener);
+    return index;
 }
 
 void Visualizer::BodyFollower::generateControls(const Visualizer& visualizer, const State& state,

@@ -57,6 +57,11 @@ public:
     const InputListener& getInputListener(int i) const { return *scene_->listeners.at(i); }
     InputListener& updInputListener(int i) { return *scene_->listeners.at(i); }
 
+    const Array_<FrameController*>& getFrameControllers() const {
+        return scene_->controllerPointers;
+    }
+    const Array_<InputListener*>& getInputListeners() const { return scene_->listenerPointers; }
+
     Visualizer& setMode(Mode mode) {
         scene_->mode = mode;
         return *this;
@@ -131,6 +136,8 @@ private:
         Array_<std::shared_ptr<DecorationGenerator>, int> generators;
         Array_<std::shared_ptr<FrameController>, int> controllers;
         Array_<std::shared_ptr<InputListener>, int> listeners;
+        Array_<FrameController*> controllerPointers;
+        Array_<InputListener*> listenerPointers;
         Mode mode = PassThrough;
         CoordinateDirection up = YAxis;
         Real groundHeight = 0;

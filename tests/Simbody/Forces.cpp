@@ -87,6 +87,7 @@ TEST(Visualizer, AcceptsAProgramsCallsAndNeverWaits) {
     std::ostringstream statistics;
     reporter->getVisualizer().dumpStats(statistics);
     EXPECT_TRUE(mentions(statistics.str(), {"11 frames"}));
+    EXPECT_THAT(reporter->getVisualizer().getInputListeners(), testing::ElementsAre(silo));
     EXPECT_ERROR(silo->waitForAnyUserInput(), "no window");
 
     Array_<DecorativeGeometry> geometry;
