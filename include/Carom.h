@@ -5,5 +5,7 @@
 #include "SimTKcommon/events/CsvRecorder.h"
 #include "SimTKcommon/system/OdeSystem.h"
 #include "Simbody.h"
+#include "Simbody/analyses/EnergyAudit.h"
+#include "Simbody/forces/LambdaForce.h"
 #include "Simmath/integrators/ImplicitEuler.h"
 #include "Simmath/stepping/Simulate.h"

@@ -1,7 +1,8 @@
-// Factorizations, splines, integrators and the TimeStepper.
+// Factorizations, splines, graphs, integrators and the TimeStepper.
 #pragma once
 
 #include "SimTKcommon.h"
+#include "Simmath/graphs/MultibodyGraphMaker.h"
 #include "Simmath/integrators/CPodesIntegrator.h"
 #include "Simmath/integrators/RungeKutta.h"
 #include "Simmath/integrators/SemiExplicit.h"

@@ -44,6 +44,6 @@ if(NOT CAROM_SANITIZE)
                    --cxx ${CMAKE_CXX_COMPILER}
                    --cxxflags "-I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include"
                    --libs "${libraries} ${sundials} $<TARGET_FILE:fmt::fmt> -Wl,-rpath,${PROJECT_BINARY_DIR}"
-                   core_ mechanism_measures mechanism_subsystem)
+                   core_ mechanism_)
   set_tests_properties(Conformance.PrintsWhatSimbodyPrints PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 endif()

@@ -30,7 +30,7 @@ State& State::operator=(const State& other) {
     const StageVersion latest = std::max(versions_.back(), other.versions_.back());
     versions_ = other.versions_;
     versions_.back() = latest;
-    invalidateResults(Stage::Time);
+    noteChange(Part::Y, Stage::Time);
     return *this;
 }
 
@@ -59,8 +59,9 @@ void State::copyResources(const State& other, bool alike) {
 
 void State::swap(State& other) noexcept {
     const auto members = [](State& s) {
-        return std::tie(s.time_, s.stage_, s.readable_, s.triggerStage_, s.versions_, s.topology_,
-                        s.layout_, s.subsystems_, s.modelNumbers_, s.instanceNumbers_, s.windows_);
+        return std::tie(s.time_, s.qVersion_, s.uVersion_, s.stage_, s.readable_, s.triggerStage_,
+                        s.versions_, s.topology_, s.layout_, s.subsystems_, s.modelNumbers_,
+                        s.instanceNumbers_, s.windows_);
     };
     auto mine = members(*this), theirs = members(other);
     mine.swap(theirs);

@@ -44,7 +44,9 @@ public:
         return data.reached > stage_ && data.version == versions_[data.reached] ? data.reached
                                                                                 : stage_;
     }
-    /// Throws unless `stage` has been realized, or is being realized now.
+    /// Has `stage` been realized, or is it being realized now?
+    bool isReadableAt(Stage stage) const { return readable_ >= stage; }
+    /// Throws unless it is readable at that stage.
     void requireStage(Stage stage, const char* caller) const {
         if (readable_ < stage) [[unlikely]]
             failStage(stage, caller);
@@ -52,6 +54,9 @@ public:
     [[noreturn, gnu::cold]] void failStage(Stage needed, const char* caller) const;
     /// Changes whenever the stage is invalidated, and is never 0.
     StageVersion getStageVersion(Stage stage) const { return versions_[stage]; }
+    /// These change whenever q, or u, may have. A change of time alone leaves them.
+    StageVersion getQValueVersion() const { return qVersion_; }
+    StageVersion getUValueVersion() const { return uVersion_; }
     /// The lowest stage invalidated since getStageVersion(Stage::Report) gave `version`.
     Stage getLowestStageChangedSince(StageVersion version) const;
 
@@ -134,7 +139,7 @@ public:
         return whole(Part::Name, Stage::exists, "State::get" #Name);                               \
     }                                                                                              \
     Vector& upd##Name() {                                                                          \
-        invalidateResults(Stage::invalidates);                                                     \
+        noteChange(Part::Name, Stage::invalidates);                                                \
         return whole(Part::Name, Stage::exists, "State::upd" #Name);                               \
     }                                                                                              \
     void set##Name(const Vector& values) {                                                         \
@@ -147,7 +152,7 @@ public:
         return share(i, Part::Name, Stage::exists, "State::get" #Name);                            \
     }                                                                                              \
     Vector& upd##Name(Sub i) {                                                                     \
-        invalidateResults(Stage::invalidates);                                                     \
+        noteChange(Part::Name, Stage::invalidates);                                                \
         return share(i, Part::Name, Stage::exists, "State::upd" #Name);                            \
     }                                                                                              \
     void set##Name(Sub i, const Vector& values) { upd##Name(i) = values; }
@@ -348,6 +353,12 @@ private:
         }
     }
 
+    void noteChange(Part::Name part, Stage invalidated) {
+        invalidateResults(invalidated);
+        if (part == Part::Y || part == Part::Q) qVersion_ = versions_.back();
+        if (part == Part::Y || part == Part::U) uVersion_ = versions_.back();
+    }
+
     void prepareToAdvanceTo(Stage stage) const;
     void swap(State& other) noexcept;
     void copyResources(const State& other, bool alike);
@@ -367,6 +378,8 @@ private:
     void adoptTopologyOf(const State& twinDefault) const;
 
     Real time_ = 0;
+    StageVersion qVersion_ = 1;
+    StageVersion uVersion_ = 1;
     mutable Stage stage_;
     mutable Stage readable_; // stage_, or the next while that is being realized.
     mutable Stage triggerStage_ = Stage::Instance;

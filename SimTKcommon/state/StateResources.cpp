@@ -92,6 +92,7 @@ int State::allocateResults(Sub i, Part::Name part, int count) const {
     if (count < 0) carom::detail::failNegativeSize("An allocation in a State", count);
     SubsystemLayout& layout =
         layoutToAllocateIn(i, Stage::Instance, "A constraint error or trigger");
+    instanceNumbers_.clear(); // The weights start afresh, even if the total size stays the same.
     layout.numbers.push_back({stage_.next(), part, count, {}});
     return std::exchange(layout.counts[part], layout.counts[part] + count);
 }

@@ -3,6 +3,8 @@
 
 #include "SimTKcommon/values/Scalar.h"
 
+#include <string>
+
 namespace SimTK::inline carom_abi {
 
 class ProjectOptions {
@@ -13,7 +15,9 @@ public:
         DontThrow = 2,
         UseInfinityNorm = 4,
         ForceProjection = 8,
-        ForceFullNewton = 16
+        ForceFullNewton = 16,
+        /// projectU changes the speeds as an impulse would, and not by the least amount.
+        ConserveMomentum = 32
     };
 
     ProjectOptions() = default;
@@ -89,6 +93,12 @@ public:
         return *this;
     }
 
+    /// Says which constraints failed, for an error message.
+    ProjectResults& setConflict(std::string conflict) {
+        conflict_ = std::move(conflict);
+        return *this;
+    }
+
     bool isValid() const { return status_ != Invalid; }
     Status getExitStatus() const { return status_; }
     bool getAnyChangeMade() const { return changed_; }
@@ -97,6 +107,7 @@ public:
     Real getNormOnEntrance() const { return normOnEntrance_; }
     Real getNormOnExit() const { return normOnExit_; }
     int getWorstErrorOnEntrance() const { return worst_; }
+    const std::string& getConflict() const { return conflict_; }
 
 private:
     Status status_ = Invalid;
@@ -106,6 +117,7 @@ private:
     int worst_ = -1;
     Real normOnEntrance_ = NaN;
     Real normOnExit_ = NaN;
+    std::string conflict_;
 };
 
 } // namespace SimTK::inline carom_abi

@@ -197,6 +197,10 @@ protected:
                                   const HandleEventsOptions&, HandleEventsResults&) const {}
     virtual void reportEventsImpl(const State&, Event::Cause, const Array_<EventId>&) const {}
 
+    /// Called around each change of the State that takes no time, such as the work of a handler.
+    virtual void beginJumpImpl(const State&) const {}
+    virtual void endJumpImpl(State&) const {}
+
     /// True spares the subsystem the call for a stage from Time on. It is asked after Topology.
     virtual bool isIdleAtImpl(Stage) const { return false; }
     /// A hash of whatever, besides the sizes and types of its resources, another System's subsystem

@@ -103,7 +103,8 @@ public:
     void calcDecorativeGeometryAndAppend(const State& state, Stage stage,
                                          Array_<DecorativeGeometry>& geometry) const;
 
-    // Constraints and prescribed motion. An accuracy that is not positive means 1e-4.
+    // Constraints and prescribed motion. An accuracy that is not positive means 1e-4. A projection
+    // that throws leaves the variables as they were.
 
     void project(State& state, Real accuracy = -1) const;
     void projectQ(State& state, Real accuracy = -1) const;
@@ -115,6 +116,12 @@ public:
     void prescribe(State& state) const;
     bool prescribeQ(State& state) const;
     bool prescribeU(State& state) const;
+    // These two need stage Acceleration.
+    /// How many of the constraint equations were found to follow from the others.
+    int getNumRedundantEquations(const State& state) const;
+    /// Throws if no acceleration can satisfy the constraints, allowing for a State that is off them
+    /// by the tolerance.
+    void requireConsistentAccelerations(const State& state, Real tolerance) const;
 
     // Products with the N of qdot = N(q) u, and with its pseudo-inverse. They need stage Position.
 
@@ -128,6 +135,9 @@ public:
     void handleEvents(State& state, Event::Cause cause, const Array_<EventId>& ids,
                       const HandleEventsOptions& options, HandleEventsResults& results) const;
     void reportEvents(const State& state, Event::Cause cause, const Array_<EventId>& ids) const;
+    /// These tell the subsystems that the State may jump between them, as it does in handleEvents.
+    void beginJump(const State& state) const;
+    void endJump(State& state) const;
     /// One entry for each of state.getEventTriggers().
     void calcEventTriggerInfo(const State& state, Array_<EventTriggerInfo>& infos) const;
     void calcTimeOfNextScheduledEvent(const State& state, Real& time, Array_<EventId>& ids,
@@ -216,6 +226,9 @@ protected:
                               ProjectResults& results) const {
         results.setExitStatus(ProjectResults::Succeeded);
     }
+
+    virtual int getNumRedundantEquationsImpl(const State&) const { return 0; }
+    virtual void requireConsistentAccelerationsImpl(const State&, Real /*tolerance*/) const {}
 
     virtual void handleEventsImpl(State& state, Event::Cause cause, const Array_<EventId>& ids,
                                   const HandleEventsOptions& options,

@@ -47,7 +47,9 @@ void System::handleEvents(State& state, Event::Cause cause, const Array_<EventId
     if (cause == Event::Cause::Initialization)
         for (const auto& subsystem : guts().subsystems_)
             for (const auto& measure : subsystem->measures_) measure->initialize(state);
+    beginJump(state);
     guts().handleEventsImpl(state, cause, ids, options, results);
+    endJump(state);
 
     const Stage lowest =
         std::min(state.getLowestStageChangedSince(before), results.getLowestModifiedStage());
@@ -56,6 +58,14 @@ void System::handleEvents(State& state, Event::Cause cause, const Array_<EventId
         !options.isOptionSet(HandleEventsOptions::DontThrow))
         fail("The handler of a {} event failed at t = {}: {}", Event::getCauseName(cause),
              state.getTime(), results.getMessage().c_str());
+}
+
+void System::beginJump(const State& state) const {
+    for (const auto& subsystem : guts().subsystems_) subsystem->beginJumpImpl(state);
+}
+
+void System::endJump(State& state) const {
+    for (const auto& subsystem : guts().subsystems_) subsystem->endJumpImpl(state);
 }
 
 void System::reportEvents(const State& state, Event::Cause cause,

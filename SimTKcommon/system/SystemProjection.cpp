@@ -12,10 +12,24 @@ void requireProjected(const State& state, const char* level, const ProjectOption
         options.isOptionSet(ProjectOptions::DontThrow))
         return;
     carom::detail::fail(
-        "The {} constraints cannot be satisfied to {} at t = {}; the error is {}. Start "
-        "from a State nearer to them.",
-        level, options.getRequiredAccuracy(), state.getTime(),
-        carom::detail::Shown{results.getNormOnExit()});
+        "The {} constraints cannot be satisfied to {} at t = {}: {}. Correct or disable those that "
+        "conflict, "
+        "or start from a State nearer to them.",
+        level, options.getRequiredAccuracy(), carom::detail::Shown{state.getTime()},
+        results.getConflict().empty()
+            ? fmt::format("the error is {}", carom::detail::Shown{results.getNormOnExit()})
+            : results.getConflict());
+}
+
+/// Puts the variables back as they were if the change throws.
+template <class Change> void changeOrKeep(State& state, Change change) {
+    const Vector before = state.getY();
+    try {
+        change();
+    } catch (...) {
+        state.updY() = before;
+        throw;
+    }
 }
 
 void prepareProduct(const char* caller, const State& state, const Vector& in, int inSize,
@@ -62,24 +76,40 @@ void System::projectU(State& state, Vector& uErrorEstimate, const ProjectOptions
 }
 
 void System::projectQ(State& state, Real accuracy) const {
-    Vector noEstimate;
-    ProjectResults results;
-    prescribeQ(state);
-    projectQ(state, noEstimate, ProjectOptions(accuracy), results);
-    realize(state, Stage::Position);
+    changeOrKeep(state, [&] {
+        Vector noEstimate;
+        ProjectResults results;
+        prescribeQ(state);
+        projectQ(state, noEstimate, ProjectOptions(accuracy), results);
+        realize(state, Stage::Position);
+    });
 }
 
 void System::projectU(State& state, Real accuracy) const {
-    Vector noEstimate;
-    ProjectResults results;
-    prescribeU(state);
-    projectU(state, noEstimate, ProjectOptions(accuracy), results);
-    realize(state, Stage::Velocity);
+    changeOrKeep(state, [&] {
+        Vector noEstimate;
+        ProjectResults results;
+        prescribeU(state);
+        projectU(state, noEstimate, ProjectOptions(accuracy), results);
+        realize(state, Stage::Velocity);
+    });
 }
 
 void System::project(State& state, Real accuracy) const {
-    projectQ(state, accuracy);
-    projectU(state, accuracy);
+    changeOrKeep(state, [&] {
+        projectQ(state, accuracy);
+        projectU(state, accuracy);
+    });
+}
+
+int System::getNumRedundantEquations(const State& state) const {
+    state.requireStage(Stage::Acceleration, "System::getNumRedundantEquations");
+    return guts().getNumRedundantEquationsImpl(state);
+}
+
+void System::requireConsistentAccelerations(const State& state, Real tolerance) const {
+    state.requireStage(Stage::Acceleration, "System::requireConsistentAccelerations");
+    guts().requireConsistentAccelerationsImpl(state, tolerance);
 }
 
 void System::multiplyByN(const State& state, const Vector& u, Vector& dq) const {

@@ -68,8 +68,7 @@ public:
         for (const ForceIndex& index : all_) {
             sumForces(state, {&index, &index + 1}, bodyForces, mobilityForces);
             if (!bodyForces.isFinite() || !mobilityForces.isFinite())
-                return fmt::format("force element {} ({}) gives a force that is {}", int(index),
-                                   entries[index].element->getTypeName(),
+                return fmt::format("{} gives a force that is {}", handles[index].describe(),
                                    isNaN(bodyForces.norm() + mobilityForces.norm()) ? "NaN"
                                                                                     : "infinite");
         }
@@ -158,42 +157,7 @@ private:
     mutable DiscreteVariableIndex disabled_;
 };
 
-namespace {
-
-class LambdaForce final : public Force::Custom::Implementation {
-public:
-    LambdaForce(std::function<void(const State&, AppliedForces&)> apply,
-                std::function<Real(const State&)> energy)
-        : apply_(std::move(apply)), energy_(std::move(energy)) {
-        if (!apply_) failArgument("The function given to addForce is empty. Pass a function.");
-    }
-
-    void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
-                   Vector& mobilityForces) const override {
-        AppliedForces applied(state, bodyForces, mobilityForces);
-        apply_(state, applied);
-    }
-    Real calcPotentialEnergy(const State& state) const override {
-        return energy_ ? energy_(state) : 0;
-    }
-    bool needsRealizeCalls() const override { return false; }
-    std::string getTypeName() const override { return "made by addForce"; }
-
-private:
-    std::function<void(const State&, AppliedForces&)> apply_;
-    std::function<Real(const State&)> energy_;
-};
-
-} // namespace
-
 } // namespace carom::detail
-
-SimTK::Force carom::addForce(GeneralForceSubsystem& forces,
-                             std::function<void(const State&, AppliedForces&)> apply,
-                             std::function<Real(const State&)> potentialEnergy) {
-    return Force::Custom(forces, std::make_unique<detail::LambdaForce>(std::move(apply),
-                                                                       std::move(potentialEnergy)));
-}
 
 namespace SimTK::inline carom_abi {
 
@@ -212,6 +176,10 @@ void Force::invalidateTopology() { set().invalidateSubsystemTopologyCache(); }
 
 const GeneralForceSubsystem& Force::getForceSubsystem() const {
     return static_cast<const GeneralForceSubsystem&>(set().getOwnerSubsystemHandle());
+}
+
+std::string Force::describe() const {
+    return fmt::format("force element {} ({})", int(index_), anyElement().getTypeName());
 }
 
 void Force::disable(State& state) const {

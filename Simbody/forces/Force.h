@@ -4,8 +4,6 @@
 #include "Simbody/forces/ForceSubsystem.h"
 #include "Simbody/system/MultibodySystem.h"
 
-#include <functional>
-
 namespace SimTK::inline carom_abi {
 class Force;
 class GeneralForceSubsystem;
@@ -18,10 +16,8 @@ class ForceSet;
 } // namespace detail
 
 /// Built-in forces and users' alike implement this.
-class ForceElement {
+class ForceElement : public StagedElement {
 public:
-    virtual ~ForceElement() = default;
-
     /// Adds to the arrays. Body forces are expressed in Ground and act at the body origins.
     virtual void calcForce(const State& state, Vector_<SpatialVec>& bodyForces,
                            Vector_<Vec3>& particleForces, Vector& mobilityForces) const = 0;
@@ -29,23 +25,6 @@ public:
     /// Hints that Simbody takes. Carom evaluates every force afresh, in order.
     virtual bool dependsOnlyOnPositions() const { return false; }
     virtual bool shouldBeParallelIfPossible() const { return false; }
-
-    virtual void realizeTopology(State&) const {}
-    virtual void realizeModel(State&) const {}
-    virtual void realizeInstance(const State&) const {}
-    virtual void realizeTime(const State&) const {}
-    virtual void realizePosition(const State&) const {}
-    virtual void realizeVelocity(const State&) const {}
-    virtual void realizeDynamics(const State&) const {}
-    virtual void realizeAcceleration(const State&) const {}
-    virtual void realizeReport(const State&) const {}
-    virtual void calcDecorativeGeometryAndAppend(const State&, Stage,
-                                                 Array_<DecorativeGeometry>&) const {}
-
-    /// False spares the element the calls from realizeTime on, when they do nothing.
-    virtual bool needsRealizeCalls() const { return true; }
-    /// For error messages.
-    virtual std::string getTypeName() const { return detail::typeName(typeid(*this)); }
 };
 
 } // namespace carom
@@ -78,6 +57,8 @@ public:
     ForceIndex getForceIndex() const { return index_; }
     operator ForceIndex() const { return index_; }
     const GeneralForceSubsystem& getForceSubsystem() const;
+    /// Such as "force element 2 (Gravity)".
+    std::string describe() const;
 
     void disable(State& state) const;
     void enable(State& state) const;
@@ -156,35 +137,3 @@ public:
 };
 
 } // namespace SimTK::inline carom_abi
-
-namespace carom {
-
-/// What a force made from a lambda adds to.
-class AppliedForces {
-public:
-    AppliedForces(const State& state, Vector_<SpatialVec>& bodyForces, Vector& mobilityForces)
-        : state_(&state), bodyForces_(&bodyForces), mobilityForces_(&mobilityForces) {}
-
-    void addAtStation(const MobilizedBody& body, const Vec3& station, const Vec3& force_G) {
-        body.applyForceToBodyPoint(*state_, station, force_G, *bodyForces_);
-    }
-    void addTorque(const MobilizedBody& body, const Vec3& torque_G) {
-        body.applyBodyTorque(*state_, torque_G, *bodyForces_);
-    }
-    void addAtMobility(const MobilizedBody& body, int which, Real force) {
-        body.applyOneMobilityForce(*state_, which, force, *mobilityForces_);
-    }
-
-private:
-    const State* state_;
-    Vector_<SpatialVec>* bodyForces_;
-    Vector* mobilityForces_;
-};
-
-/// Adds a force element made from a lambda, and from another for its potential energy if it has
-/// any.
-Force addForce(GeneralForceSubsystem& forces,
-               std::function<void(const State&, AppliedForces&)> apply,
-               std::function<Real(const State&)> potentialEnergy = {});
-
-} // namespace carom

@@ -50,8 +50,12 @@ int uIndexIn(const Vector& likeU, const MobilizedBody& body, const State& state,
 
 MobilizedBody::MobilizedBody(carom::detail::MobilizerType type, MobilizedBody& parent,
                              const Transform& X_PF, const Body& body, const Transform& X_BM,
+                             Direction direction)
+    : MobilizedBody(carom::detail::makeMobilizer(type), parent, X_PF, body, X_BM, direction) {}
+
+MobilizedBody::MobilizedBody(std::unique_ptr<Mobilizer> made, MobilizedBody& parent,
+                             const Transform& X_PF, const Body& body, const Transform& X_BM,
                              Direction direction) {
-    std::unique_ptr<Mobilizer> made = carom::detail::makeMobilizer(type);
     made->body = body;
     made->X_PF = X_PF;
     made->X_BM = X_BM;
@@ -199,30 +203,45 @@ void MobilizedBody::setUFromVector(State& s, const Vector& u) const {
 }
 
 void MobilizedBody::setQToFitTransform(State& s, const Transform& X_FM) const {
-    mobilizer().fitTransform(X_FM, {updQData(s), mobilizer_->matter().usesEulerAngles(s)});
+    mobilizer().fitTransform(X_FM, {updQData(s), mobilizer_->matter().usesEulerAngles(s), &s});
 }
 
 void MobilizedBody::setQToFitRotation(State& s, const Rotation& R_FM) const {
-    mobilizer().fitRotation(R_FM, {updQData(s), mobilizer_->matter().usesEulerAngles(s)});
+    mobilizer().fitRotation(R_FM, {updQData(s), mobilizer_->matter().usesEulerAngles(s), &s});
 }
 
 void MobilizedBody::setQToFitTranslation(State& s, const Vec3& p_FM) const {
-    mobilizer().fitTranslation(p_FM, {updQData(s), mobilizer_->matter().usesEulerAngles(s)});
+    mobilizer().fitTranslation(p_FM, {updQData(s), mobilizer_->matter().usesEulerAngles(s), &s});
 }
 
 void MobilizedBody::setUToFitVelocity(State& s, const SpatialVec& V_FM) const {
-    mobilizer().fitVelocity(V_FM, {1, 1}, {qData(s), mobilizer_->matter().usesEulerAngles(s)},
+    mobilizer().fitVelocity(V_FM, {1, 1}, {qData(s), mobilizer_->matter().usesEulerAngles(s), &s},
                             updUData(s));
 }
 
 void MobilizedBody::setUToFitAngularVelocity(State& s, const Vec3& w_FM) const {
     mobilizer().fitVelocity({w_FM, Vec3(0)}, {1, 0},
-                            {qData(s), mobilizer_->matter().usesEulerAngles(s)}, updUData(s));
+                            {qData(s), mobilizer_->matter().usesEulerAngles(s), &s}, updUData(s));
 }
 
 void MobilizedBody::setUToFitLinearVelocity(State& s, const Vec3& v_FM) const {
     mobilizer().fitVelocity({Vec3(0), v_FM}, {0, 1},
-                            {qData(s), mobilizer_->matter().usesEulerAngles(s)}, updUData(s));
+                            {qData(s), mobilizer_->matter().usesEulerAngles(s), &s}, updUData(s));
+}
+
+SpatialVec MobilizedBody::getHCol(const State& s, MobilizerUIndex which) const {
+    const auto& pos = mobilizer().matter().cache(s, Stage::Position, "MobilizedBody::getHCol").pos;
+    return shiftVelocityBy(pos.H[uIndex(*this, s, which)],
+                           pos.bodies[getMobilizedBodyIndex()].p_MB);
+}
+
+SpatialVec MobilizedBody::getH_FMCol(const State& s, MobilizerUIndex which) const {
+    const carom::detail::Matter& matter = mobilizer().matter();
+    matter.cache(s, Stage::Position, "MobilizedBody::getH_FMCol");
+    const Joint& joint = jointOf(mobilizer(), s);
+    return mobilizer()
+        .calcMotion(matter.coordinates(s).from(joint.q))
+        .H[uIndex(*this, s, which) - joint.u];
 }
 
 Real MobilizedBody::getOneFromQPartition(const State& s, int which, const Vector& likeQ) const {

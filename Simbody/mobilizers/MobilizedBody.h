@@ -4,8 +4,10 @@
 #include "SimTKcommon/state/State.h"
 #include "Simbody/Indices.h"
 #include "Simbody/mobilizers/Body.h"
+#include "Simbody/motions/Motion.h"
 
 namespace carom::detail {
+class Matter;
 class Mobilizer;
 enum class MobilizerType {
     Ground,
@@ -25,7 +27,9 @@ enum class MobilizerType {
     Ellipsoid,
     Free,
     LineOrientation,
-    FreeLine
+    FreeLine,
+    Custom,
+    FunctionBased
 };
 } // namespace carom::detail
 
@@ -59,6 +63,8 @@ public:
     class Free;
     class LineOrientation;
     class FreeLine;
+    class Custom;
+    class FunctionBased;
     using Revolute = Pin;
     using Torsion = Pin;
     using Prismatic = Slider;
@@ -163,6 +169,36 @@ public:
     Real getOneFromUPartition(const State& s, int which, const Vector& likeU) const;
     Real& updOneFromUPartition(const State& s, int which, Vector& likeU) const;
 
+    // A lock holds q, u or udot at a value, and overrides any Motion. Locking and unlocking
+    // invalidate stage Instance. A lock on the position sets q, and makes u zero, at once.
+
+    /// Holds q or u where it is, or udot at zero.
+    void lock(State& s, Motion::Level level = Motion::Position) const;
+    void lockAt(State& s, Real value, Motion::Level level = Motion::Position) const;
+    void lockAt(State& s, const Vector& value, Motion::Level level = Motion::Position) const;
+    template <int N>
+    void lockAt(State& s, const Vec<N>& value, Motion::Level level = Motion::Position) const {
+        lockAt(s, Vector(value), level);
+    }
+    void unlock(State& s) const;
+    bool isLocked(const State& s) const { return getLockLevel(s) != Motion::NoLevel; }
+    Motion::Level getLockLevel(const State& s) const;
+    Vector getLockValueAsVector(const State& s) const;
+    /// Holds q at its default, or u or udot at zero.
+    MobilizedBody& lockByDefault(Motion::Level level = Motion::Position);
+    bool isLockedByDefault() const { return getLockByDefaultLevel() != Motion::NoLevel; }
+    Motion::Level getLockByDefaultLevel() const;
+
+    bool hasMotion() const;
+    const Motion& getMotion() const;
+    void clearMotion();
+    Motion::Method getQMotionMethod(const State& s) const;
+    Motion::Method getUMotionMethod(const State& s) const;
+    Motion::Method getUDotMotionMethod(const State& s) const;
+    /// The negative of the force that a lock or Motion exerts. These need stage Acceleration.
+    Real getOneTau(const State& s, MobilizerUIndex which) const;
+    Vector getTauAsVector(const State& s) const;
+
     // Kinematics.
 
     const Transform& getBodyTransform(const State& s) const;
@@ -170,6 +206,10 @@ public:
     const SpatialVec& getBodyAcceleration(const State& s) const;
     const Transform& getMobilizerTransform(const State& s) const;
     const SpatialVec& getMobilizerVelocity(const State& s) const; ///< Of M in F, expressed in F.
+    /// What a unit of one speed adds to the body's velocity.
+    SpatialVec getHCol(const State& s, MobilizerUIndex which) const;
+    /// What it adds to the mobilizer's.
+    SpatialVec getH_FMCol(const State& s, MobilizerUIndex which) const;
     const Rotation& getBodyRotation(const State& s) const { return getBodyTransform(s).R(); }
     const Vec3& getBodyOriginLocation(const State& s) const { return getBodyTransform(s).p(); }
     const Vec3& getBodyAngularVelocity(const State& s) const { return getBodyVelocity(s)[0]; }
@@ -268,6 +308,9 @@ public:
 protected:
     MobilizedBody(carom::detail::MobilizerType type, MobilizedBody& parent, const Transform& X_PF,
                   const Body& body, const Transform& X_BM, Direction direction);
+    MobilizedBody(std::unique_ptr<carom::detail::Mobilizer> made, MobilizedBody& parent,
+                  const Transform& X_PF, const Body& body, const Transform& X_BM,
+                  Direction direction);
     bool hasType(carom::detail::MobilizerType type) const;
     static bool hasType(const MobilizedBody& handle, carom::detail::MobilizerType type) {
         return handle.hasType(type);

@@ -145,7 +145,7 @@ Real MobilizedBody::calcStationToStationDistance(const State& s, const Vec3& sta
 }
 
 SpatialVec MobilizedBody::findMobilizerReactionOnBodyAtMInGround(const State& s) const {
-    return mobilizer().matter().reactions(s)[mobilizer_->index()];
+    return mobilizer().matter().reactions(s).onBodies[mobilizer_->index()];
 }
 
 SpatialVec MobilizedBody::findMobilizerReactionOnBodyAtOriginInGround(const State& s) const {

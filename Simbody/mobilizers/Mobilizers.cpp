@@ -114,7 +114,7 @@ public:
         const Vec3 p = q[1] * R.x();
         return {{R, p}, {shiftVelocityBy(turnAbout(ZAxis), p), slideAlong(R.x())}};
     }
-    SpatialVec calcOwnBias(const JointMotion& motion, const Real* u) const override {
+    SpatialVec calcOwnBias(const JointMotion& motion, Coordinates, const Real* u) const override {
         return biasOfTurnsAndSlide(motion, u, 1);
     }
     void fitOwnTranslation(const Vec3& p, WritableCoordinates q, bool mayTurn) const override {
@@ -130,7 +130,7 @@ public:
         const Rotation R(BodyRotationSequence, q[0], XAxis, q[1], YAxis);
         return {R, {turnAbout(XAxis), turnAbout(R.y())}};
     }
-    SpatialVec calcOwnBias(const JointMotion& motion, const Real* u) const override {
+    SpatialVec calcOwnBias(const JointMotion& motion, Coordinates, const Real* u) const override {
         return turnAbout(biasOfTurns(motion, u, 2));
     }
     void fitOwnRotation(const Rotation& R, WritableCoordinates q) const override {
@@ -159,7 +159,7 @@ public:
             R, {turnAbout(XAxis), turnAbout(Vec3(0, cosines[0], sines[0])), turnAbout(R.z())}};
         return traits().nu > 3 ? withPosition(motion, 3, q.q + 3) : motion;
     }
-    SpatialVec calcOwnBias(const JointMotion& motion, const Real* u) const override {
+    SpatialVec calcOwnBias(const JointMotion& motion, Coordinates, const Real* u) const override {
         return turnAbout(biasOfTurns(motion, u, 3));
     }
     void fitOwnRotation(const Rotation& R, WritableCoordinates q) const override {
@@ -181,7 +181,7 @@ public:
                 {signs[0] * shiftVelocityBy(turnAbout(ZAxis), p),
                  signs[1] * shiftVelocityBy(turnAbout(R.y()), p), slideAlong(radial)}};
     }
-    SpatialVec calcOwnBias(const JointMotion& motion, const Real* u) const override {
+    SpatialVec calcOwnBias(const JointMotion& motion, Coordinates, const Real* u) const override {
         return biasOfTurnsAndSlide(motion, u, 2);
     }
     void fitOwnRotation(const Rotation& R, WritableCoordinates q) const override {
@@ -228,7 +228,7 @@ public:
             motion.H[i][1] = radii.elementwiseMultiply(motion.H[i][0] % motion.X.z());
         return motion;
     }
-    SpatialVec calcOwnBias(const JointMotion& motion, const Real* u) const override {
+    SpatialVec calcOwnBias(const JointMotion& motion, Coordinates, const Real* u) const override {
         const Vec3& w = Vec3::getAs(u);
         return slideAlong(radii.elementwiseMultiply(w % (w % motion.X.z())));
     }
@@ -274,6 +274,8 @@ std::unique_ptr<Mobilizer> makeMobilizer(Type type) {
             Traits{type, "LineOrientation", 2, 4, Orientation::Line});
     case Type::FreeLine:
         return make_unique<OrientationJoint>(Traits{type, "FreeLine", 5, 7, Orientation::Line});
+    case Type::Custom:
+    case Type::FunctionBased: break; // These are made from what their users give.
     }
     failArgument("There is no mobilizer of type {}. Construct a class of MobilizedBody.",
                  static_cast<int>(type));

@@ -1,13 +1,14 @@
 #include "Simbody/system/MultibodySystem.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "Simbody/constraints/detail/Equations.h"
 #include "Simbody/forces/ForceSubsystem.h"
-#include "Simbody/system/detail/Matter.h"
 
 namespace SimTK::inline carom_abi {
 
 namespace {
 
+using carom::detail::Instant;
 using carom::detail::Matter;
 
 class MultibodyGuts final : public System::Guts {
@@ -42,9 +43,30 @@ private:
         return 0;
     }
 
+    bool prescribeQImpl(State& state) const override {
+        return prescribe(*matter, state, Motion::Position);
+    }
+    bool prescribeUImpl(State& state) const override {
+        return prescribe(*matter, state, Motion::Velocity);
+    }
     void projectQImpl(State& state, Vector& qErrorEstimate, const ProjectOptions& options,
                       ProjectResults& results) const override {
-        matter->normalizeQuaternions(state, qErrorEstimate, options, results);
+        projectPositions(*matter, state, qErrorEstimate, options, results);
+    }
+    void projectUImpl(State& state, Vector& uErrorEstimate, const ProjectOptions& options,
+                      ProjectResults& results) const override {
+        projectVelocities(*matter, state, uErrorEstimate, options, results);
+    }
+    int getNumRedundantEquationsImpl(const State& state) const override {
+        const auto at = Instant::of(matter->handle(), state, Stage::Acceleration,
+                                    "System::getNumRedundantEquations");
+        const int count = at.plan.counts.total();
+        return count == 0 ? 0 : count - factorWithMass(at, Stage::Acceleration).rank();
+    }
+    void requireConsistentAccelerationsImpl(const State& state, Real tolerance) const override {
+        requireConsistentAccelerations(Instant::of(matter->handle(), state, Stage::Acceleration,
+                                                   "System::requireConsistentAccelerations"),
+                                       tolerance);
     }
 
     void multiplyByNImpl(const State& s, const Vector& u, Vector& dq) const override {
@@ -106,6 +128,8 @@ const SimbodyMatterSubsystem& MultibodySystem::getMatterSubsystem() const {
 Real MultibodySystem::calcPotentialEnergy(const State& state) const {
     const MultibodyGuts& system = MultibodyGuts::of(*this);
     system.requireMatter().cache(state, Stage::Position, "MultibodySystem::calcPotentialEnergy");
+    state.requireStage(Stage::Position,
+                       "MultibodySystem::calcPotentialEnergy"); // It may depend on time.
     Real energy = 0;
     for (const ForceSubsystem::Guts* forces : system.forces)
         energy += forces->calcPotentialEnergy(state);

@@ -1,15 +1,13 @@
 #include "Simbody/system/SimbodyMatterSubsystem.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "Simbody/constraints/detail/Equations.h"
 #include "Simbody/system/MultibodySystem.h"
-#include "Simbody/system/detail/Matter.h"
 
 namespace SimTK::inline carom_abi {
 
 using carom::detail::Matter;
 using carom::detail::MatterCache;
-using carom::detail::RateMap;
-using carom::detail::requireSize;
 
 namespace {
 
@@ -24,18 +22,6 @@ Vec3 meanByMass(const SimbodyMatterSubsystem& matter, const State& state, Proper
     }
     const Real mass = matter.calcSystemMass(state);
     return mass > 0 ? sum / mass : sum;
-}
-
-void multiplyBy(RateMap map, const Matter& matter, const State& state, const Vector& in,
-                Vector& out) {
-    state.requireStage(Stage::Position, "SimbodyMatterSubsystem::multiplyByN");
-    const carom::detail::Tree& tree = matter.tree(state);
-    const bool givesQ = map == RateMap::N || map == RateMap::NInvTranspose;
-    requireSize("The vector given to multiplyByN or multiplyByNInv", in.size(),
-                givesQ ? tree.nu : tree.nq);
-    const Vector copy = in.data() == out.data() ? in : Vector();
-    out.resize(givesQ ? tree.nq : tree.nu);
-    multiplyByRateMap(tree, matter.coordinates(state), map, copy.size() > 0 ? copy : in, out);
 }
 
 } // namespace
@@ -57,6 +43,28 @@ const MobilizedBody& SimbodyMatterSubsystem::getMobilizedBody(MobilizedBodyIndex
 
 int SimbodyMatterSubsystem::getNumBodies() const {
     return static_cast<int>(Matter::of(*this).mobilizers().size());
+}
+
+const Constraint& SimbodyMatterSubsystem::getConstraint(ConstraintIndex index) const {
+    carom::detail::requireIndex("SimbodyMatterSubsystem::getConstraint", index,
+                                getNumConstraints());
+    return Matter::of(*this).constraints()[index]->getConstraint();
+}
+
+int SimbodyMatterSubsystem::getNumConstraints() const {
+    return static_cast<int>(Matter::of(*this).constraints().size());
+}
+
+bool SimbodyMatterSubsystem::isConstraintDisabled(const State& state, ConstraintIndex index) const {
+    return Matter::of(*this)
+               .switches(state)
+               .isConstraintDisabled[getConstraint(index).getConstraintIndex()] != 0;
+}
+
+void SimbodyMatterSubsystem::setConstraintIsDisabled(State& state, ConstraintIndex index,
+                                                     bool disabled) const {
+    if (isConstraintDisabled(state, index) != disabled)
+        Matter::of(*this).updSwitches(state).isConstraintDisabled[index] = char(disabled);
 }
 
 int SimbodyMatterSubsystem::getNumMobilities() const {
@@ -113,6 +121,12 @@ void SimbodyMatterSubsystem::convert(const State& input, State& output, bool toE
     output = converted;
 }
 
+void SimbodyMatterSubsystem::normalizeQuaternions(State& state) const {
+    getSystem().realize(state, Stage::Position); // It refuses a quaternion of zero.
+    carom::detail::normalizeQuaternions({Matter::of(*this), state}, updQ(state).data());
+    getSystem().realize(state, Stage::Position);
+}
+
 Real SimbodyMatterSubsystem::calcSystemMass(const State& state) const {
     Real mass = 0;
     for (const carom::detail::Joint& joint : Matter::of(*this).tree(state).joints)
@@ -163,46 +177,6 @@ Real SimbodyMatterSubsystem::calcKineticEnergy(const State& state) const {
     for (int b = 1; b < getNumBodies(); ++b)
         twice += dot(cache.vel.bodies[b].V, cache.pos.bodies[b].inertia * cache.vel.bodies[b].V);
     return twice / 2;
-}
-
-void SimbodyMatterSubsystem::calcM(const State& state, Matrix& M) const {
-    MatterCache& cache =
-        Matter::of(*this).cache(state, Stage::Position, "SimbodyMatterSubsystem::calcM");
-    const carom::detail::Tree& tree = Matter::of(*this).tree(state);
-    M.resize(tree.nu, tree.nu);
-    calcMassMatrix(tree, cache.pos, cache.scratch, M);
-}
-
-void SimbodyMatterSubsystem::calcResidualForceIgnoringConstraints(
-    const State& state, const Vector& mobilityForces, const Vector_<SpatialVec>& bodyForces,
-    const Vector& udot, Vector& residual) const {
-    MatterCache& cache = Matter::of(*this).cache(
-        state, Stage::Velocity, "SimbodyMatterSubsystem::calcResidualForceIgnoringConstraints");
-    const carom::detail::Tree& tree = Matter::of(*this).tree(state);
-    if (mobilityForces.size() > 0)
-        requireSize("The mobility forces for inverse dynamics", mobilityForces.size(), tree.nu);
-    if (bodyForces.size() > 0)
-        requireSize("The body forces for inverse dynamics", bodyForces.size(), tree.size());
-    if (udot.size() > 0) requireSize("The udot for inverse dynamics", udot.size(), tree.nu);
-    calcJointForces(tree, cache.pos, cache.vel, bodyForces, udot, cache.scratch);
-    residual.resize(tree.nu);
-    calcResidualForces(tree, cache.pos, cache.scratch, mobilityForces, residual);
-}
-
-void SimbodyMatterSubsystem::calcMobilizerReactionForces(const State& state,
-                                                         Vector_<SpatialVec>& forcesAtM) const {
-    forcesAtM = Matter::of(*this).reactions(state);
-}
-
-void SimbodyMatterSubsystem::multiplyByN(const State& state, bool transpose, const Vector& in,
-                                         Vector& out) const {
-    multiplyBy(transpose ? RateMap::NTranspose : RateMap::N, Matter::of(*this), state, in, out);
-}
-
-void SimbodyMatterSubsystem::multiplyByNInv(const State& state, bool transpose, const Vector& in,
-                                            Vector& out) const {
-    multiplyBy(transpose ? RateMap::NInvTranspose : RateMap::NInv, Matter::of(*this), state, in,
-               out);
 }
 
 } // namespace SimTK::inline carom_abi

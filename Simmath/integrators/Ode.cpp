@@ -33,11 +33,32 @@ void Ode::requireFinite(const Vector& values, const char* what) const {
              what, system_->describeVariable(state_, i), Shown{values[i]}, Shown{state_.getTime()});
 }
 
+// A linkage like Bricard's moves only because its equations are redundant, and they are so only
+// where they hold. A little way off, as at the inner stages of a step, it is a rigid truss, with
+// quite other accelerations. Once that has been seen, every evaluation is made on the constraints.
+void Ode::realizeAccelerations() {
+    if (state_.getSystemStage() < Stage::Acceleration) ++statistics_.realizations;
+    system_->realize(state_, Stage::Acceleration);
+    if (redundancy_ == 0 || isOverconstrained_ ||
+        system_->getNumRedundantEquations(state_) >= redundancy_)
+        return;
+    isOverconstrained_ = true;
+    settle(state_, Stage::Acceleration, Settling::Exact);
+}
+
+void Ode::recordRank() {
+    isOverconstrained_ = false;
+    redundancy_ = 0;
+    if (state_.getNUDotErr() == 0) return;
+    realizeAccelerations();
+    redundancy_ = system_->getNumRedundantEquations(state_);
+}
+
 const Vector& Ode::evaluate(Real t, const Vector& y) {
     load(t, y);
-    system_->prescribe(state_);
-    ++statistics_.realizations;
-    system_->realize(state_, Stage::Acceleration);
+    if (isOverconstrained_) settle(state_, Stage::Velocity, Settling::Exact);
+    else system_->prescribe(state_);
+    realizeAccelerations();
     requireFinite(state_.getYDot(), "The derivative of ");
     return state_.getYDot();
 }
@@ -51,14 +72,16 @@ const Vector& Ode::evaluateQDot(Real t, const Vector& y) {
 
 void Ode::project(Real t, Vector& y) {
     load(t, y);
-    settle(state_, state_.getNUErr() > 0 ? Stage::Velocity : Stage::Position, true);
+    settle(state_, state_.getNUErr() > 0 ? Stage::Velocity : Stage::Position, Settling::Exact);
     y = state_.getY();
 }
 
 void Ode::realizeDerivatives() {
-    if (state_.getSystemStage() < Stage::Acceleration) ++statistics_.realizations;
-    system_->realize(state_, std::max<Stage>(Stage::Acceleration, state_.getEventTriggerStage()));
+    realizeAccelerations();
+    system_->realize(state_, state_.getEventTriggerStage());
     requireFinite(state_.getYDot(), "The derivative of ");
+    if (state_.getNUDotErr() > 0)
+        system_->requireConsistentAccelerations(state_, settings_->constraintToleranceInUse());
     requireFiniteWitnesses(state_);
 }
 
@@ -80,13 +103,22 @@ std::string Ode::describeWitness(const State& state, int index) const {
                         : fmt::format("event {} ({})", int(id), name);
 }
 
-Real Ode::settle(State& state, Stage stage, bool forceProjection) {
-    if (state.getSystemStage() < Stage::Instance) system_->realize(state, Stage::Instance);
-    if (&state == &state_) requireFinite(state.getY(), "");
+ProjectOptions Ode::optionsFor(Settling how) const {
+    using enum Settling;
     ProjectOptions options(settings_->constraintToleranceInUse());
-    if (forceProjection) options.setOption(ProjectOptions::ForceProjection);
+    if (how == Drift || how == Exact) options.setOption(ProjectOptions::LocalOnly);
+    if (how != Assemble) options.setOption(ProjectOptions::ConserveMomentum);
+    if ((how != Drift && how != Impact) || isOverconstrained_)
+        options.setOption(ProjectOptions::ForceProjection);
     if (settings_->useInfinityNorm) options.setOption(ProjectOptions::UseInfinityNorm);
     if (settings_->forceFullNewton) options.setOption(ProjectOptions::ForceFullNewton);
+    return options;
+}
+
+Real Ode::settle(State& state, Stage stage, Settling how) {
+    if (state.getSystemStage() < Stage::Instance) system_->realize(state, Stage::Instance);
+    if (&state == &state_) requireFinite(state.getY(), "");
+    const ProjectOptions options = optionsFor(how);
     const bool projects = &state == &state_ || settings_->projectInterpolatedStates;
 
     Real drift = 0;

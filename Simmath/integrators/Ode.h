@@ -75,16 +75,29 @@ public:
 
     /// Makes errors in u and z relative where they are large in state().
     void updateWeights();
+    /// How a State is brought onto its constraints.
+    enum class Settling {
+        Assemble, ///< From anywhere, by the least change, to round-off.
+        Impact,   ///< From anywhere, and the speeds as by an impulse.
+        Relink,   ///< The same, to round-off, because the constraints may have changed.
+        Drift,    ///< From nearby, if it has drifted past the tolerance.
+        Exact,    ///< From nearby, to round-off.
+    };
     /// Prescribes and projects a State, and realizes it through `stage`. Returns the norm of the
     /// constraint errors that it found.
-    Real settle(State& state, Stage stage, bool forceProjection);
-    /// Realizes state() through Acceleration and its witnesses, and checks that all are finite.
+    Real settle(State& state, Stage stage, Settling how);
+    /// Takes the rank that the constraints have in state() as their true one.
+    void recordRank();
+    /// Realizes state() through Acceleration and its witnesses, and checks that all are finite
+    /// and that the constraints agree.
     void realizeDerivatives();
     void requireFiniteWitnesses(const State& state) const;
     std::string describeWitness(const State& state, int index) const;
 
 private:
     void load(Real t, const Vector& y);
+    ProjectOptions optionsFor(Settling how) const;
+    void realizeAccelerations();
     void requireFinite(const Vector& values, const char* what) const;
 
     const System* system_;
@@ -93,6 +106,8 @@ private:
     State state_;
     Vector weights_;
     Vector noErrorEstimate_;
+    int redundancy_ = 0;             // How many equations were redundant at recordRank().
+    bool isOverconstrained_ = false; // Some are redundant only where the constraints hold.
 };
 
 } // namespace carom

@@ -35,19 +35,13 @@ JointMotion Mobilizer::calcMotion(Coordinates q) const {
     return isReversed ? reversed(calcOwnMotion(q), traits_.nu) : calcOwnMotion(q);
 }
 
-SpatialVec Mobilizer::calcBias(const JointMotion& motion, const Real* u) const {
-    if (!isReversed) return calcOwnBias(motion, u);
+SpatialVec Mobilizer::calcBias(const JointMotion& motion, Coordinates q, const Real* u) const {
+    if (!isReversed) return calcOwnBias(motion, q, u);
     // The acceleration of a frame that is at rest, as seen from the one that the joint moves.
     const JointMotion own = reversed(motion, traits_.nu);
     const SpatialVec rest(Vec3(0));
-    return findRelativeAcceleration(own.X, own.velocity(u, traits_.nu), calcOwnBias(own, u),
+    return findRelativeAcceleration(own.X, own.velocity(u, traits_.nu), calcOwnBias(own, q, u),
                                     Transform(), rest, rest);
-}
-
-void Mobilizer::fitTransform(const Transform& X_FM, WritableCoordinates q) const {
-    const Transform X = isReversed ? ~X_FM : X_FM;
-    fitOwnRotation(X.R(), q);
-    fitOwnTranslation(X.p(), q, false);
 }
 
 void Mobilizer::fitTranslation(const Vec3& p_FM, WritableCoordinates q) const {
@@ -56,25 +50,22 @@ void Mobilizer::fitTranslation(const Vec3& p_FM, WritableCoordinates q) const {
 
 // Conjugate gradients on the normal equations (Hestenes and Stiefel, 1952). They end within nu
 // steps, need no memory, and leave alone whatever the target does not determine.
-void Mobilizer::fitVelocity(const SpatialVec& V_FM, const Vec2& weights, Coordinates q,
-                            Real* u) const {
-    const int nu = traits_.nu;
+void fitSpeeds(JointMotion motion, int nu, const SpatialVec& target, const Vec2& weights, Real* u) {
     const auto weighted = [&](const SpatialVec& V) {
         return SpatialVec(weights[0] * V[0], weights[1] * V[1]);
     };
-    JointMotion motion = calcMotion(q);
     Real scale = 0;
     for (int i = 0; i < nu; ++i) {
         motion.H[i] = weighted(motion.H[i]);
         scale += motion.H[i].normSqr();
     }
     const Real noise =
-        square(4 * Eps) * scale * (V_FM.normSqr() + motion.velocity(u, nu).normSqr());
+        square(4 * Eps) * scale * (target.normSqr() + motion.velocity(u, nu).normSqr());
 
     Vec6 direction(0);
     Real lastSize = Infinity;
     for (int iteration = 0; iteration < 3 * nu; ++iteration) {
-        const SpatialVec residual = weighted(V_FM) - motion.velocity(u, nu);
+        const SpatialVec residual = weighted(target) - motion.velocity(u, nu);
         Vec6 gradient(0);
         for (int i = 0; i < nu; ++i) gradient[i] = dot(motion.H[i], residual);
         const Real size = gradient.normSqr();
@@ -89,6 +80,16 @@ void Mobilizer::fitVelocity(const SpatialVec& V_FM, const Vec2& weights, Coordin
 void Mobilizer::writeOrientation(const Rotation& R, WritableCoordinates q) {
     if (q.usesEulerAngles) Vec3::updAs(q.q) = R.convertRotationToBodyFixedXYZ();
     else Vec4::updAs(q.q) = R.convertRotationToQuaternion();
+}
+
+void Mobilizer::convertCoordinates(Coordinates from, WritableCoordinates to) const {
+    if (traits_.orientation == Orientation::None || from.usesEulerAngles == to.usesEulerAngles) {
+        std::copy_n(from.q, traits_.nq, to.q);
+        return;
+    }
+    to[traits_.nq - 1] = 0;
+    writeOrientation(readOrientation(from), to);
+    std::copy_n(from.afterOrientation(), traits_.nq - 4, to.afterOrientation());
 }
 
 void Mobilizer::failQuaternion(const Vec4& q) const {

@@ -1,7 +1,8 @@
 #include "Simbody/system/detail/Matter.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
-#include "SimTKcommon/utilities/detail/Hash.h"
+
+#include "Simbody/constraints/detail/Equations.h"
 #include "Simbody/forces/ForceSubsystem.h"
 
 #include <algorithm>
@@ -10,21 +11,6 @@ namespace carom::detail {
 
 namespace {
 
-Transform calcBodyPose(const Tree& tree, const MatterCache& cache, int b) {
-    const PositionCache::Body& body = cache.pos.bodies[b];
-    if (b == 0) return {};
-    return {body.R_GM * ~tree.joints[b].mobilizer->X_BM.R(), body.p_GM + body.p_MB};
-}
-
-SpatialVec calcBodyVelocity(const MatterCache& cache, int b) {
-    return shiftVelocityBy(cache.vel.bodies[b].V, cache.pos.bodies[b].p_MB);
-}
-
-SpatialVec calcBodyAcceleration(const MatterCache& cache, int b) {
-    const VelocityCache::Body& motion = cache.vel.bodies[b];
-    return shiftAccelerationBy(cache.acc.A[b] + motion.bias, motion.V[0], cache.pos.bodies[b].p_MB);
-}
-
 /// Runs a pass. Those know no State, so the time is added to their errors here.
 template <class Pass> void runAt(const State& state, Pass pass) {
     try {
@@ -32,16 +18,6 @@ template <class Pass> void runAt(const State& state, Pass pass) {
     } catch (const Exception::ErrorCheck& error) {
         fail("At t = {}: {}", Shown{state.getTime()}, error.what());
     }
-}
-
-void convertJoint(const Joint& joint, Coordinates from, WritableCoordinates to) {
-    if (!joint.hasQuaternion() || from.usesEulerAngles == to.usesEulerAngles) {
-        std::copy_n(from.q, joint.nq, to.q);
-        return;
-    }
-    to[joint.nq - 1] = 0;
-    Mobilizer::writeOrientation(joint.mobilizer->readOrientation(from), to);
-    std::copy_n(from.afterOrientation(), joint.nq - 4, to.afterOrientation());
 }
 
 } // namespace
@@ -55,46 +31,86 @@ Mobilizer& Matter::adopt(std::unique_ptr<Mobilizer> mobilizer, const Mobilizer* 
     return *mobilizers_.emplace_back(std::move(mobilizer));
 }
 
-int Matter::realizeSubsystemTopologyImpl(State& state) const {
-    tree_ = compileTree(mobilizers_);
-    usesEulerAngles_ = allocateDiscreteVariable(state, Stage::Model, new Value<bool>(false));
-    cache_ = allocateLazyCacheEntry(state, Stage::Position, new Value<MatterCache>());
-    return 0;
+const Constraint& Matter::adopt(std::unique_ptr<ConstraintElement> element) {
+    invalidateSubsystemTopologyCache();
+    element->index_ = ConstraintIndex(constraints_.size());
+    element->handle_.element_ = element.get();
+    return constraints_.emplace_back(std::move(element))->handle_;
 }
 
-int Matter::realizeSubsystemModelImpl(State& state) const {
-    const bool usesAngles = usesEulerAngles(state);
-    Vector q(tree_.nq);
-    for (const Joint& joint : tree_.joints)
-        convertJoint(joint, {&joint.mobilizer->defaultQ[0], false},
-                     {q.data() + joint.q, usesAngles});
-    allocateQ(state, q);
-    allocateU(state, Vector(tree_.nu, 0.0));
-    allocateQErr(state, usesAngles ? 0 : static_cast<int>(tree_.quaternionJoints.size()));
+MotionElement& Matter::adopt(MobilizedBodyIndex body,
+                             std::unique_ptr<Motion::Custom::Implementation> motion) {
+    invalidateSubsystemTopologyCache();
+    Mobilizer& driven = *mobilizers_[body];
+    driven.motion =
+        motions_.emplace_back(std::make_unique<MotionElement>(driven, std::move(motion))).get();
+    return *driven.motion;
+}
+
+void Matter::realizePositionKinematics(const State& state, MatterCache& cache) const {
+    cache.positionsVersion = 0;
+    cache.massFactor.invalidate();
+    runAt(state, [&] { propagatePositions(tree_, coordinates(state), cache.pos); });
+    cache.positionsVersion = versionOfPositions(state);
+    cache.X_GB.refresh([&](int b) { return calcBodyPose(tree_, cache, b); });
+    cache.X_FM.refresh([&](int b) { return calcMobilizerPose(state, b); });
+}
+
+void Matter::realizeVelocityKinematics(const State& state, MatterCache& cache) const {
+    const Coordinates q = coordinates(state);
+    const Real* const u = getU(state).data();
+    cache.velocitiesVersion = 0;
+    runAt(state, [&] { calcQDot(tree_, q, u, updQDot(state).data()); });
+    propagateVelocities(tree_, cache.pos, q, u, cache.vel);
+    cache.velocitiesVersion = versionOfVelocities(state);
+    cache.V_GB.refresh([&](int b) { return calcBodyVelocity(cache, b); });
+    cache.V_FM.refresh([&](int b) { return calcMobilizerVelocity(state, b); });
+}
+
+bool Matter::hasKinematics(const State& state, Stage stage) const {
+    if (!owns(state) || !state.isReadableAt(Stage::Instance)) return false;
+    const MatterCache& cache = uncheckedCache(state);
+    return (stage == Stage::Position && cache.positionsVersion == versionOfPositions(state)) ||
+           (stage == Stage::Velocity && cache.velocitiesVersion == versionOfVelocities(state));
+}
+
+int Matter::realizeSubsystemTimeImpl(const State& state) const {
+    notify(state, &StagedElement::realizeTime);
     return 0;
 }
 
 int Matter::realizeSubsystemPositionImpl(const State& state) const {
     MatterCache& cache = uncheckedCache(state);
-    const Coordinates q = coordinates(state);
-    runAt(state, [&] { propagatePositions(tree_, q, cache.pos); });
-    if (!tree_.quaternionJoints.empty() && !q.usesEulerAngles) {
-        Real* error = updQErr(state).data();
-        for (const int b : tree_.quaternionJoints)
-            *error++ = Vec4::getAs(q.q + tree_.joints[b].q).norm() - 1;
+    realizePositionKinematics(state, cache);
+    const ConstraintPlan& plan = cache.plan();
+    if (plan.active.empty()) {
+        notify(state, &StagedElement::realizePosition);
+    } else {
+        const Instant at(*this, state);
+        calcConstrainedPoses(at);
+        notify(state, &StagedElement::realizePosition);
+        calcPositionErrors(at, updQErr(state).data());
     }
-    cache.X_GB.refresh([&](int b) { return calcBodyPose(tree_, cache, b); });
-    cache.X_FM.refresh([&](int b) { return calcMobilizerPose(state, b); });
+    if (!tree_.quaternionJoints.empty() && !usesEulerAngles(state)) {
+        const Real* const q = getQ(state).data();
+        Real* error = updQErr(state).data() + plan.counts.position;
+        for (const int b : tree_.quaternionJoints)
+            *error++ = Vec4::getAs(q + tree_.joints[b].q).norm() - 1;
+    }
     return 0;
 }
 
 int Matter::realizeSubsystemVelocityImpl(const State& state) const {
     MatterCache& cache = uncheckedCache(state);
-    const Real* const u = getU(state).data();
-    propagateVelocities(tree_, cache.pos, u, cache.vel);
-    runAt(state, [&] { calcQDot(tree_, coordinates(state), u, updQDot(state).data()); });
-    cache.V_GB.refresh([&](int b) { return calcBodyVelocity(cache, b); });
-    cache.V_FM.refresh([&](int b) { return calcMobilizerVelocity(state, b); });
+    realizeVelocityKinematics(state, cache);
+    if (cache.plan().active.empty()) {
+        notify(state, &StagedElement::realizeVelocity);
+    } else {
+        const Instant at(*this, state);
+        calcConstrainedVelocities(at);
+        notify(state, &StagedElement::realizeVelocity);
+        calcVelocityErrors(at, updUErr(state).data());
+    }
     return 0;
 }
 
@@ -105,6 +121,7 @@ int Matter::realizeSubsystemDynamicsImpl(const State& state) const {
     cache.mobilityForces.resize(tree_.nu);
     cache.bodyForces.setToZero();
     cache.mobilityForces.setToZero();
+    notify(state, &StagedElement::realizeDynamics);
     return 0;
 }
 
@@ -116,18 +133,39 @@ int Matter::realizeSubsystemAccelerationImpl(const State& state) const {
                 tree_.nu);
     Vector& udot = updUDot(state);
     runAt(state, [&] {
-        solveAccelerations(tree_, cache.pos, cache.vel, cache.bodyForces.data(),
-                           cache.mobilityForces.data(), cache.acc, udot.data());
+        const SpatialVec* const bodyForces = cache.bodyForces.data();
+        const Real* const mobilityForces = cache.mobilityForces.data();
+        if (cache.plan().isFreeTree)
+            solveAccelerations(tree_, cache.pos, cache.vel, bodyForces, mobilityForces, cache.acc,
+                               udot.data());
+        else
+            solveAccelerations(
+                Instant(*this, state), bodyForces, mobilityForces,
+                {udot.data(), cache.acc.A, updMultipliers(state).data(), updUDotErr(state).data()});
     });
     if (!udot.isFinite()) failNonFinite(state);
     calcQDotDot(tree_, coordinates(state), getU(state).data(), udot.data(),
                 updQDotDot(state).data());
-    cache.A_GB.refresh([&](int b) { return calcBodyAcceleration(cache, b); });
+    cache.A_GB.refresh([&](int b) { return calcBodyAcceleration(cache, b, cache.acc.A[b]); });
+    notify(state, &StagedElement::realizeAcceleration);
     return 0;
 }
 
-int Matter::calcDecorativeGeometryAndAppendImpl(const State&, Stage stage,
+int Matter::realizeSubsystemReportImpl(const State& state) const {
+    notify(state, &StagedElement::realizeReport);
+    return 0;
+}
+
+void Matter::notify(const State& state, void (StagedElement::*realize)(const State&) const) const {
+    for (const Staged& staged : staged_)
+        if (staged.isEnabled(switches(state))) (staged.element->*realize)(state);
+}
+
+int Matter::calcDecorativeGeometryAndAppendImpl(const State& state, Stage stage,
                                                 Array_<DecorativeGeometry>& geometry) const {
+    for (const Staged& staged : elements_)
+        if (staged.isEnabled(switches(state)))
+            staged.element->calcDecorativeGeometryAndAppend(state, stage, geometry);
     if (stage != Stage::Topology) return 0;
     for (const auto& mobilizer : mobilizers_) {
         const int b = mobilizer->index(),
@@ -142,50 +180,9 @@ int Matter::calcDecorativeGeometryAndAppendImpl(const State&, Stage stage,
     return 0;
 }
 
-std::uint64_t Matter::hashStructureImpl() const {
-    Hash hash;
-    for (const Joint& joint : tree_.joints) {
-        hash.add(joint.parent);
-        hash.add(static_cast<int>(joint.mobilizer->traits().type));
-        hash.add(joint.mobilizer->isReversed ? 1 : 0);
-    }
-    return hash.value();
-}
-
 void Matter::convertCoordinates(Coordinates from, WritableCoordinates to) const {
     for (const Joint& joint : tree_.joints)
-        convertJoint(joint, {from.q + joint.q, from.usesEulerAngles},
-                     {to.q + joint.q, to.usesEulerAngles});
-}
-
-void Matter::normalizeQuaternions(State& state, Vector& qErrorEstimate,
-                                  const ProjectOptions& options, ProjectResults& results) const {
-    const Vector& errors = getQErr(state);
-    int worst = -1;
-    const Real largest = errors.normInf(&worst);
-    const Real norm =
-        options.isOptionSet(ProjectOptions::UseInfinityNorm) ? largest : errors.normRMS();
-    results.setNormOnEntrance(norm, worst).setNormOnExit(norm);
-    if (!(norm <= options.getProjectionLimit())) {
-        results.setProjectionLimitExceeded(true).setExitStatus(ProjectResults::FailedToConverge);
-        return;
-    }
-    results.setExitStatus(ProjectResults::Succeeded);
-    if (norm == 0 || (norm <= options.getRequiredAccuracy() &&
-                      !options.isOptionSet(ProjectOptions::ForceProjection)))
-        return;
-
-    if (qErrorEstimate.size() > 0)
-        requireSize("The error estimate given to projectQ", qErrorEstimate.size(), state.getNQ());
-    Real* const q = updQ(state).data();
-    for (const int b : tree_.quaternionJoints) {
-        Vec4& quaternion = Vec4::updAs(q + tree_.joints[b].q);
-        quaternion = quaternion.normalize();
-        if (qErrorEstimate.size() == 0) continue;
-        auto estimate = qErrorEstimate(getQStart(state) + tree_.joints[b].q, 4);
-        estimate -= (~estimate * Vector(quaternion)) * Vector(quaternion);
-    }
-    results.setAnyChangeMade(true).setNumIterations(1).setNormOnExit(0);
+        joint.mobilizer->convertCoordinates(from.from(joint.q), to.from(joint.q));
 }
 
 std::string Matter::describeCoordinate(int index, bool isSpeed) const {
@@ -212,8 +209,9 @@ const SpatialVec& Matter::bodyVelocity(const State& state, int body) const {
 
 const SpatialVec& Matter::bodyAcceleration(const State& state, int body) const {
     MatterCache& results = cache(state, Stage::Acceleration, "MobilizedBody::getBodyAcceleration");
-    return results.A_GB.get(body, tree_.size(),
-                            [&](int b) { return calcBodyAcceleration(results, b); });
+    return results.A_GB.get(body, tree_.size(), [&](int b) {
+        return calcBodyAcceleration(results, b, results.acc.A[b]);
+    });
 }
 
 const Transform& Matter::mobilizerPose(const State& state, int body) const {
@@ -228,27 +226,19 @@ const SpatialVec& Matter::mobilizerVelocity(const State& state, int body) const 
 
 Transform Matter::calcMobilizerPose(const State& state, int body) const {
     const Joint& joint = tree_.joints[body];
-    const Coordinates q = coordinates(state);
-    return joint.mobilizer->calcMotion({q.q + joint.q, q.usesEulerAngles}).X;
+    return joint.mobilizer->calcMotion(coordinates(state).from(joint.q)).X;
 }
 
 SpatialVec Matter::calcMobilizerVelocity(const State& state, int body) const {
     const Joint& joint = tree_.joints[body];
-    const Coordinates q = coordinates(state);
-    return joint.mobilizer->calcMotion({q.q + joint.q, q.usesEulerAngles})
+    return joint.mobilizer->calcMotion(coordinates(state).from(joint.q))
         .velocity(getU(state).data() + joint.u, joint.nu);
 }
 
-const Vector_<SpatialVec>& Matter::reactions(const State& state) const {
-    MatterCache& results = cache(state, Stage::Acceleration, "A mobilizer's reaction");
-    if (results.reactionsVersion != state.getStageVersion(Stage::Acceleration)) {
-        calcJointForces(tree_, results.pos, results.vel, results.bodyForces, getUDot(state),
-                        results.scratch);
-        results.reactions.resize(tree_.size());
-        std::ranges::copy(results.scratch.forces, results.reactions.data());
-        results.reactionsVersion = state.getStageVersion(Stage::Acceleration);
-    }
-    return results.reactions;
+const Reactions& Matter::reactions(const State& state) const {
+    return cache(state, Stage::Acceleration, "A mobilizer's reaction")
+        .reactions.get(state.getStageVersion(Stage::Acceleration),
+                       [&](Reactions& found) { calcReactions(Instant(*this, state), found); });
 }
 
 void Matter::failNotRealizedHere(const State& state, const char* caller) const {
@@ -272,6 +262,13 @@ void Matter::failNonFinite(const State& state) const {
             if (const std::string culprit = forces->describeNonFiniteForce(state); !culprit.empty())
                 fail("At t = {}, {}. Make it finite for every State that the motion can reach.",
                      time, culprit);
+    if (const Instant at(*this, state); !at.plan.active.empty()) {
+        Vector errors(at.plan.counts.total());
+        calcAccelerationErrors(at, nullptr, nullptr, errors.data());
+        if (!errors.isFinite())
+            fail("At t = {}, {}. Make it finite for every State that the motion can reach.", time,
+                 describeErrors(at, Stage::Acceleration, errors, Vector(), 1e150));
+    }
     fail("The accelerations are NaN or infinite at t = {}. Look for a force or a speed that "
          "overflows.",
          time);

@@ -1,62 +1,31 @@
-// The subsystem behind SimbodyMatterSubsystem: it owns the bodies, and runs the passes by stage.
+// The subsystem behind SimbodyMatterSubsystem: it owns the bodies, constraints and motions, and
+// runs the passes by stage.
 #pragma once
 
 #include "Simbody/system/SimbodyMatterSubsystem.h"
+#include "Simbody/system/detail/MatterCache.h"
 #include "Simbody/tree/detail/Passes.h"
 
 namespace carom::detail {
 
-/// A result in the user's frames, which the passes do not need. It is computed for a body once
-/// someone has asked for it, and at every realization after that, so that a reference stays
-/// current.
-template <class T> class OnDemand {
-public:
-    template <class Compute> const T& get(int body, int bodyCount, Compute compute) {
-        if (values_.empty() || isWanted_[body] == 0) [[unlikely]] {
-            values_.resize(bodyCount);
-            isWanted_.resize(bodyCount);
-            wanted_.reserve(bodyCount);
-            values_[body] = compute(body);
-            isWanted_[body] = 1;
-            wanted_.push_back(body);
-        }
-        return values_[body];
-    }
-    template <class Compute> void refresh(Compute compute) {
-        for (const int body : wanted_) values_[body] = compute(body);
-    }
-
-private:
-    std::vector<T> values_;
-    std::vector<char> isWanted_;
-    std::vector<int> wanted_;
-};
-
-/// Everything that the matter caches in a State. All of it is from stage Position on, which no
-/// copy of a State keeps, so a copy of this starts empty.
-struct MatterCache {
-    MatterCache() = default;
-    MatterCache(const MatterCache&) {}
-    MatterCache& operator=(const MatterCache&) {
-        return *this;
-    } // NOLINT(bugprone-unhandled-self-assignment)
-    ~MatterCache() = default;
-
-    PositionCache pos;
-    VelocityCache vel;
-    AccelerationCache acc;
-    OperatorScratch scratch;
-    Vector_<SpatialVec> bodyForces;
-    Vector_<Vec3> particleForces;
-    Vector mobilityForces;
-    Vector_<SpatialVec> reactions;
-    StageVersion reactionsVersion = 0;
-    OnDemand<Transform> X_GB;
-    OnDemand<Transform> X_FM;
-    OnDemand<SpatialVec> V_GB;
-    OnDemand<SpatialVec> V_FM;
-    OnDemand<SpatialVec> A_GB;
-};
+// The motion of a body's own frame, from that of its M.
+CAROM_INLINE Vec3 calcBodyOrigin(const MatterCache& cache, int b) {
+    return cache.pos.bodies[b].p_GM + cache.pos.bodies[b].p_MB;
+}
+CAROM_INLINE Transform calcBodyPose(const Tree& tree, const MatterCache& cache, int b) {
+    if (b == 0) return {};
+    return {cache.pos.bodies[b].R_GM * ~tree.joints[b].mobilizer->X_BM.R(),
+            calcBodyOrigin(cache, b)};
+}
+CAROM_INLINE SpatialVec calcBodyVelocity(const MatterCache& cache, int b) {
+    return shiftVelocityBy(cache.vel.bodies[b].V, cache.pos.bodies[b].p_MB);
+}
+/// `added` is what udot adds to the acceleration of M.
+CAROM_INLINE SpatialVec calcBodyAcceleration(const MatterCache& cache, int b,
+                                             const SpatialVec& added) {
+    const VelocityCache::Body& motion = cache.vel.bodies[b];
+    return shiftAccelerationBy(added + motion.bias, motion.V[0], cache.pos.bodies[b].p_MB);
+}
 
 class Matter final : public Subsystem::Guts {
 public:
@@ -71,18 +40,41 @@ public:
 
     Mobilizer& adopt(std::unique_ptr<Mobilizer> mobilizer, const Mobilizer* parent);
     const std::vector<std::unique_ptr<Mobilizer>>& mobilizers() const { return mobilizers_; }
+    const Constraint& adopt(std::unique_ptr<ConstraintElement> element);
+    const std::vector<std::unique_ptr<ConstraintElement>>& constraints() const {
+        return constraints_;
+    }
+    MotionElement& adopt(MobilizedBodyIndex body,
+                         std::unique_ptr<Motion::Custom::Implementation> motion);
 
     /// The compiled tree, which exists if the State is one that this System can use.
     const Tree& tree(const State& state) const {
         indexIn(state);
         return tree_;
     }
-    /// The cache, once it has been checked to hold this System's results for the stage.
+    /// The cache, once it has been checked to hold this System's results for the stage. For
+    /// Position and Velocity the kinematics suffice, which outlast a change of time.
     MatterCache& cache(const State& state, Stage stage, const char* caller) const {
         if (!owns(state)) [[unlikely]]
             failNotRealizedHere(state, caller);
-        state.requireStage(stage, caller);
+        if (!state.isReadableAt(stage) && !hasKinematics(state, stage)) [[unlikely]]
+            state.failStage(stage, caller);
         return uncheckedCache(state);
+    }
+    MatterCache& uncheckedCache(const State& state) const {
+        return valueAs<MatterCache>(state.updCacheEntry(getMySubsystemIndex(), cache_));
+    }
+
+    // The passes of stages Position and Velocity that need nothing but q and u.
+    bool hasKinematics(const State& state, Stage stage) const;
+    void realizePositionKinematics(const State& state, MatterCache& cache) const;
+    void realizeVelocityKinematics(const State& state, MatterCache& cache) const;
+
+    const Switches& switches(const State& state) const {
+        return valueAs<Switches>(getDiscreteVariable(state, switches_));
+    }
+    Switches& updSwitches(State& state) const {
+        return valueAs<Switches>(updDiscreteVariable(state, switches_));
     }
 
     bool usesEulerAngles(const State& state) const {
@@ -92,12 +84,11 @@ public:
         valueAs<bool>(updDiscreteVariable(state, usesEulerAngles_)) = uses;
     }
     Coordinates coordinates(const State& state) const {
-        return {getQ(state).data(), !tree_.quaternionJoints.empty() && usesEulerAngles(state)};
+        return {getQ(state).data(), !tree_.quaternionJoints.empty() && usesEulerAngles(state),
+                &state};
     }
     /// Writes q from the same coordinates in the other form, or in the same.
     void convertCoordinates(Coordinates from, WritableCoordinates to) const;
-    void normalizeQuaternions(State& state, Vector& qErrorEstimate, const ProjectOptions& options,
-                              ProjectResults& results) const;
     /// Names the mobilizer that has a q, or a u.
     std::string describeCoordinate(int index, bool isSpeed) const;
 
@@ -106,34 +97,52 @@ public:
     const SpatialVec& bodyVelocity(const State& state, int body) const;
     const SpatialVec& mobilizerVelocity(const State& state, int body) const;
     const SpatialVec& bodyAcceleration(const State& state, int body) const;
-    const Vector_<SpatialVec>& reactions(const State& state) const;
+    const Reactions& reactions(const State& state) const;
 
     bool showsDefaultGeometry = true;
 
 private:
     int realizeSubsystemTopologyImpl(State& state) const override;
     int realizeSubsystemModelImpl(State& state) const override;
+    int realizeSubsystemInstanceImpl(const State& state) const override;
+    int realizeSubsystemTimeImpl(const State& state) const override;
     int realizeSubsystemPositionImpl(const State& state) const override;
     int realizeSubsystemVelocityImpl(const State& state) const override;
     int realizeSubsystemDynamicsImpl(const State& state) const override;
     int realizeSubsystemAccelerationImpl(const State& state) const override;
+    int realizeSubsystemReportImpl(const State& state) const override;
     int calcDecorativeGeometryAndAppendImpl(const State& state, Stage stage,
                                             Array_<DecorativeGeometry>& geometry) const override;
     bool isIdleAtImpl(Stage stage) const override {
-        return stage == Stage::Time || stage == Stage::Report;
+        return staged_.empty() && (stage == Stage::Time || stage == Stage::Report);
     }
     std::uint64_t hashStructureImpl() const override;
 
-    MatterCache& uncheckedCache(const State& state) const {
-        return valueAs<MatterCache>(state.updCacheEntry(getMySubsystemIndex(), cache_));
-    }
+    /// An element to be told of the stages, with the switch that can turn it off.
+    struct Staged {
+        const StagedElement* element;
+        int constraint = -1;
+        int drivenBody = -1;
+
+        bool isEnabled(const Switches& switches) const;
+    };
+    std::vector<Staged> listElements() const;
+    void notify(const State& state, void (StagedElement::*realize)(const State&) const) const;
+    Switches makeDefaultSwitches() const;
+    void readChoice(const State& state, ConstraintPlan::Choice& choice) const;
     Transform calcMobilizerPose(const State& state, int body) const;
     SpatialVec calcMobilizerVelocity(const State& state, int body) const;
     [[noreturn, gnu::cold]] void failNotRealizedHere(const State& state, const char* caller) const;
     [[noreturn, gnu::cold]] void failNonFinite(const State& state) const;
 
     std::vector<std::unique_ptr<Mobilizer>> mobilizers_;
+    std::vector<std::unique_ptr<ConstraintElement>> constraints_;
+    std::vector<std::unique_ptr<MotionElement>>
+        motions_; // Cleared ones too, which handles may hold.
     // Written by realizeTopology(), and only read afterwards.
+    mutable std::vector<Staged> elements_;
+    mutable std::vector<Staged> staged_; // Those that need every call.
+    mutable DiscreteVariableIndex switches_;
     mutable Tree tree_;
     mutable DiscreteVariableIndex usesEulerAngles_;
     mutable CacheEntryIndex cache_;

@@ -3,7 +3,7 @@
 // The inward pass eliminates each joint's speeds, and hands the parent the inertia and force that
 // remain. The outward pass substitutes back. The bias accelerations are already in the forces, so
 // both passes deal only with what udot adds to them.
-#include "SimTKcommon/errors/detail/Fail.h"
+#include "Simbody/tree/detail/Elimination.h"
 #include "Simbody/tree/detail/Passes.h"
 
 namespace carom::detail {
@@ -12,86 +12,26 @@ namespace {
 
 using Articulated = AccelerationCache::Articulated;
 
-/// A pivot this small, relative to the inertia that it came from, is round-off. Its sign is not
-/// tested: an implausible inertia runs as given.
-constexpr Real SingularPivot = 1e-14;
-
-bool hasDependentColumns(const SpatialVec* H, int nu) {
-    std::array<SpatialVec, 6> basis;
-    for (int i = 0; i < nu; ++i) {
-        SpatialVec rest = H[i];
-        for (int k = 0; k < i; ++k) rest -= dot(rest, basis[k]) * basis[k];
-        if (rest.norm() <= 1e-5 * H[i].norm()) return true;
-        basis[i] = rest / rest.norm();
-    }
-    return false;
-}
-
-[[noreturn, gnu::cold, gnu::noinline]] void failSingular(const Joint& joint, const SpatialVec* H) {
-    if (hasDependentColumns(H, joint.nu))
-        fail("The joint of {} is at a singular pose, where two of its speeds give the same motion. "
-             "Move it off that "
-             "pose, or use a Ball or Free mobilizer, which has none.",
-             joint.mobilizer->describe());
-    fail("The joint of {} moves no mass or inertia in some direction (the body's own mass is {}), "
-         "so its "
-         "acceleration has no value. Give the body, or one beyond it, mass and inertia, or use a "
-         "joint with "
-         "fewer freedoms.",
-         joint.mobilizer->describe(), joint.inertia.mass);
-}
-
-/// A pivot may be tiny beside the inertia in other directions, as at the top of a long planar
-/// chain, and yet be sound, because the joint's own body accounts for it.
-[[gnu::cold, gnu::noinline]] void requireOwnInertia(const Joint& joint, const RigidInertia& own,
-                                                    const SpatialVec* H, int i, Real pivot) {
-    const Real ownPivot = dot(H[i], own * H[i]);
-    const Real ownScale = own.inertia.trace() * H[i][0].normSqr() + own.mass * H[i][1].normSqr();
-    if (ownPivot <= SingularPivot * ownScale || std::abs(pivot) <= 1e-6 * ownPivot)
-        failSingular(joint, H);
-}
-
-/// The symmetric matrix a * ~b, for vectors that are parallel.
-CAROM_INLINE SymMat33 parallelOuter(const Vec3& a, const Vec3& b) { return SymMat33(outer(a, b)); }
-
-/// Eliminates one speed, for which U = P * H and the pivot is ~H * U. Returns the part of its udot
-/// that the forces cause.
-CAROM_INLINE Real eliminate(Articulated& body, const SpatialVec& U, Real pivot, Real unbalanced,
-                            SpatialVec& gain) {
-    const Real inverse = 1 / pivot;
-    const SpatialVec G = inverse * U;
-    body.P -=
-        ArticulatedInertia(parallelOuter(G[1], U[1]), outer(G[0], U[1]), parallelOuter(G[0], U[0]));
-    body.z += unbalanced * G;
-    gain = G;
-    return unbalanced * inverse;
+/// Passes on what a speed leaves of the force. Returns the part of its udot that the forces cause.
+CAROM_INLINE Real yieldTo(Real unbalanced, const Elimination& speed, Articulated& body,
+                          SpatialVec& gain) {
+    body.z += unbalanced * speed.gain;
+    gain = speed.gain;
+    return unbalanced * speed.inversePivot;
 }
 
 CAROM_INLINE void eliminatePin(const Joint& joint, const RigidInertia& own, const SpatialVec* H,
                                const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
-    const Vec3 axis = H[0][0];
-    const SpatialVec U(body.P.getInertia() * axis, ~body.P.getMassMoment() * axis);
-    const Real pivot = dot(axis, U[0]);
-    if (std::abs(pivot) <= SingularPivot * body.P.getInertia().trace()) [[unlikely]]
-        requireOwnInertia(joint, own, H, 0, pivot);
-    udot[0] = eliminate(body, U, pivot, tau[0] - dot(axis, body.z[0]), gains[0]);
+    const Real unbalanced = tau[0] - dot(H[0][0], body.z[0]);
+    udot[0] = yieldTo(unbalanced, releasePin(joint, own, H, body.P), body, gains[0]);
 }
 
-/// Taking the speeds one at a time, last first, factors the joint's matrix without forming it.
 [[gnu::noinline]] void eliminateGeneral(const Joint& joint, const RigidInertia& own,
                                         const SpatialVec* H, const Real* tau, Articulated& body,
                                         SpatialVec* gains, Real* udot) {
-    const Real inertia = body.P.getInertia().trace(), mass = body.P.getMass().trace();
-    for (int i = joint.nu - 1; i >= 0; --i) {
-        const SpatialVec U = body.P * H[i];
-        const Real pivot = dot(H[i], U);
-        if (std::abs(pivot) <=
-            SingularPivot * (inertia * H[i][0].normSqr() + mass * H[i][1].normSqr()))
-            requireOwnInertia(joint, own, H, i, pivot);
-        udot[i] = eliminate(body, U, pivot, tau[i] - dot(H[i], body.z), gains[i]);
-    }
-    if (joint.nu == 6)
-        body.P = {SymMat33(0), Mat33(0), SymMat33(0)}; // All that is left is round-off.
+    releaseEach(joint, own, H, body.P, [&](int i, const Elimination& speed) {
+        udot[i] = yieldTo(tau[i] - dot(H[i], body.z), speed, body, gains[i]);
+    });
 }
 
 CAROM_INLINE SymMat33 invertPivots(const SymMat33& S, Real scale, const Joint& joint,
@@ -171,9 +111,8 @@ void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityC
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& place = pos.bodies[b];
         const RigidInertia& own = place.inertia;
-        Articulated body{{SymMat33(own.mass), crossMat(own.moment), own.inertia},
-                         own.forceFor(vel.bodies[b].bias, vel.bodies[b].V[0]) -
-                             shiftForceBy(bodyForces[b], -place.p_MB)};
+        Articulated body{own.articulated(), own.forceFor(vel.bodies[b].bias, vel.bodies[b].V[0]) -
+                                                shiftForceBy(bodyForces[b], -place.p_MB)};
         if (!joint.isLeaf) {
             body.P += acc.articulated[b].P;
             body.z += acc.articulated[b].z;
@@ -240,7 +179,7 @@ void substituteOutward(const Tree& tree, const PositionCache& pos, AccelerationC
 void solveAccelerations(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                         const SpatialVec* bodyForces, const Real* mobilityForces,
                         AccelerationCache& acc, Real* udot) {
-    if (acc.A.empty()) {
+    if (acc.articulated.empty()) {
         acc.articulated.resize(tree.size());
         acc.gains.resize(tree.nu);
         acc.A.assign(tree.size(), SpatialVec(Vec3(0)));

@@ -6,13 +6,6 @@ namespace carom::detail {
 
 namespace {
 
-/// ~H * F for one speed of a joint.
-CAROM_INLINE Real along(const Joint& joint, const SpatialVec& H, const SpatialVec& F) {
-    const Real turning = dot(H[0], F[0]);
-    return joint.kernel == Kernel::Pin || joint.kernel == Kernel::Ball ? turning
-                                                                       : turning + dot(H[1], F[1]);
-}
-
 /// Adds a body's inertia about its own point to one about a point that lies r before it.
 CAROM_INLINE void addShifted(RigidInertia& sum, const RigidInertia& body, const Vec3& r) {
     const Vec3 moment = body.moment + body.mass * r;
@@ -51,15 +44,22 @@ void calcResidualForces(const Tree& tree, const PositionCache& pos, const Operat
     for (int b = 1; b < tree.size(); ++b) {
         const Joint& joint = tree.joints[b];
         for (int i = joint.u; i < joint.u + joint.nu; ++i)
-            residual[i] = along(joint, pos.H[i], scratch.forces[b]) -
+            residual[i] = alongSpeed(joint, pos.H[i], scratch.forces[b]) -
                           (mobilityForces.size() > 0 ? mobilityForces[i] : 0);
     }
 }
 
+void calcCompositeInertias(const Tree& tree, const PositionCache& pos,
+                           std::vector<RigidInertia>& composites) {
+    composites.resize(tree.size());
+    for (int b = 0; b < tree.size(); ++b) composites[b] = pos.bodies[b].inertia;
+    for (int b = tree.size() - 1; b > 0; --b)
+        addShifted(composites[tree.joints[b].parent], composites[b], pos.bodies[b].p_PM);
+}
+
 void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch& scratch,
                     Matrix& M) {
-    scratch.composites.resize(tree.size());
-    for (int b = 0; b < tree.size(); ++b) scratch.composites[b] = pos.bodies[b].inertia;
+    calcCompositeInertias(tree, pos, scratch.composites);
     M.setToZero();
     const Window<Real> entries = M.window();
     for (int b = tree.size() - 1; b > 0; --b) {
@@ -69,7 +69,7 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
             // The force that accelerates this speed alone, carried down to the base.
             SpatialVec F = composite * pos.H[j];
             const auto set = [&](int i, Real value) { entries(i, j) = entries(j, i) = value; };
-            for (int i = joint.u; i <= j; ++i) set(i, along(joint, pos.H[i], F));
+            for (int i = joint.u; i <= j; ++i) set(i, alongSpeed(joint, pos.H[i], F));
             for (int child = b, a = joint.parent; a != 0; child = a, a = tree.joints[a].parent) {
                 const Joint& ancestor = tree.joints[a];
                 F[0] += pos.bodies[child].p_PM % F[1];
@@ -80,11 +80,10 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
                         set(ancestor.u + i, dot(pos.H[ancestor.u + i][i / 3], F[i / 3]));
                 } else {
                     for (int i = ancestor.u; i < ancestor.u + ancestor.nu; ++i)
-                        set(i, along(ancestor, pos.H[i], F));
+                        set(i, alongSpeed(ancestor, pos.H[i], F));
                 }
             }
         }
-        addShifted(scratch.composites[joint.parent], composite, pos.bodies[b].p_PM);
     }
 }
 

@@ -46,7 +46,7 @@ void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos) {
     for (int b = 1; b < tree.size(); ++b) {
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& parent = pos.bodies[joint.parent];
-        const Coordinates own{q.q + joint.q, q.usesEulerAngles};
+        const Coordinates own = q.from(joint.q);
         SpatialVec* const H = pos.H.data() + joint.u;
         const Real cosine = joint.kernel == Kernel::Pin ? std::cos(own[0]) : 0,
                    sine = joint.kernel == Kernel::Pin ? std::sin(own[0]) : 0;
@@ -70,7 +70,7 @@ void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos) {
     }
 }
 
-void propagateVelocities(const Tree& tree, const PositionCache& pos, const Real* u,
+void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u,
                          VelocityCache& vel) {
     if (vel.bodies.empty()) vel.bodies.resize(tree.size());
     for (int b = 1; b < tree.size(); ++b) {
@@ -87,7 +87,8 @@ void propagateVelocities(const Tree& tree, const PositionCache& pos, const Real*
         }
         if (joint.kernel == Kernel::General) {
             const PositionCache::General& kept = pos.generals[joint.general];
-            bias += kept.R_GF * joint.mobilizer->calcBias(kept.motion, u + joint.u);
+            bias +=
+                kept.R_GF * joint.mobilizer->calcBias(kept.motion, q.from(joint.q), u + joint.u);
         }
         vel.bodies[b].V = V;
         vel.bodies[b].bias = bias;

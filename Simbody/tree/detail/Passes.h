@@ -8,13 +8,34 @@ namespace carom::detail {
 
 // Kinematics.cpp
 void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos);
-void propagateVelocities(const Tree& tree, const PositionCache& pos, const Real* u,
+void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u,
                          VelocityCache& vel);
 
 // ForwardDynamics.cpp. Body forces act at the body origins. Throws if the mass matrix is singular.
 void solveAccelerations(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                         const SpatialVec* bodyForces, const Real* mobilityForces,
                         AccelerationCache& acc, Real* udot);
+
+// MassFactor.cpp. Reducing forces, scaling them by the inverse pivots and expanding them applies
+// the inverse of M.
+/// Throws if the mass matrix is singular.
+void factorMassMatrix(const Tree& tree, const PositionCache& pos, const Freedom* freedoms,
+                      MassFactor& factor);
+/// Applies the inverse of L. `unbalanced` holds the mobility forces on entry. The body forces act
+/// at M, and are used up.
+void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                  SpatialVec* forces, Real* unbalanced);
+/// Applies the inverse of ~L to udot, and gives the accelerations that it causes at each M.
+void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                         Real* udot, SpatialVec* accelerations);
+
+// Jacobian.cpp
+/// The velocity of each body at M for the speeds given, or what a udot adds to its acceleration.
+void propagateRates(const Tree& tree, const PositionCache& pos, const Real* rates,
+                    std::vector<SpatialVec>& motions);
+/// The mobility forces that do the same work as forces at each M, which are used up.
+void gatherForces(const Tree& tree, const PositionCache& pos, SpatialVec* forces,
+                  Real* mobilityForces);
 
 // InverseDynamics.cpp. An empty vector stands for zeros.
 /// Leaves in scratch.forces what each joint exerts on its body, at M, to bring about udot.
@@ -24,13 +45,21 @@ void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityC
 /// The parts of those forces along the mobilities, less the mobility forces given.
 void calcResidualForces(const Tree& tree, const PositionCache& pos, const OperatorScratch& scratch,
                         const Vector& mobilityForces, Vector& residual);
+/// The inertia about M of each body, with all that lie beyond it held rigid.
+void calcCompositeInertias(const Tree& tree, const PositionCache& pos,
+                           std::vector<RigidInertia>& composites);
 void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch& scratch,
                     Matrix& M);
 
 // CoordinateRates.cpp
 void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot);
 void calcQDotDot(const Tree& tree, Coordinates q, const Real* u, const Real* udot, Real* qdotdot);
-enum class RateMap { N, NTranspose, NInv, NInvTranspose };
-void multiplyByRateMap(const Tree& tree, Coordinates q, RateMap map, const Vector& in, Vector& out);
+/// Only NDot reads u. `in` and `out` must not overlap.
+void multiplyByRateMap(const Tree& tree, Coordinates q, const Real* u, RateMap map, const Real* in,
+                       Real* out);
+// The same for one joint, with every array starting at its own part. A null udot stands for zeros.
+void multiplyByRateMap(const Joint& joint, Coordinates q, const Real* u, RateMap map,
+                       const Real* in, Real* out);
+Vec7 calcQDotDot(const Joint& joint, Coordinates q, const Real* u, const Real* udot);
 
 } // namespace carom::detail

@@ -66,6 +66,7 @@ Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
             .general = kernel == Kernel::General ? tree.generalCount++ : -1,
             .kernel = kernel,
             .orientation = mobilizer.traits().orientation,
+            .isCustom = mobilizer.traits().type == MobilizerType::Custom,
             .X_PF = parent.parent() ? ~parent.X_BM * mobilizer.X_PF : mobilizer.X_PF,
             .p_MB = mobilizer.X_BM.pInv(),
             .inertia = inertiaAboutM(mobilizer),
@@ -74,6 +75,7 @@ Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
         tree.nq += joint.nq;
         tree.nu += joint.nu;
         if (joint.hasQuaternion()) tree.quaternionJoints.push_back(static_cast<int>(b));
+        if (joint.isMapped()) tree.mappedJoints.push_back(static_cast<int>(b));
     }
     for (int b = tree.size() - 1; b > 0; --b) {
         Joint& joint = tree.joints[b];

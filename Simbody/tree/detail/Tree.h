@@ -20,6 +20,9 @@ struct RigidInertia {
     CAROM_INLINE SpatialVec operator*(const SpatialVec& V) const {
         return {inertia * V[0] + moment % V[1], mass * V[1] - moment % V[0]};
     }
+    CAROM_INLINE ArticulatedInertia articulated() const {
+        return {SymMat33(mass), crossMat(moment), inertia};
+    }
     /// The force that gives the body the acceleration A while it turns at w.
     CAROM_INLINE SpatialVec forceFor(const SpatialVec& A, const Vec3& w) const {
         return *this * A + SpatialVec(w % (inertia * w), w % (w % moment));
@@ -38,6 +41,7 @@ struct Joint {
     int general = -1; ///< Its place among the joints whose kernel is General.
     Kernel kernel = Kernel::General;
     Orientation orientation = Orientation::None;
+    bool isCustom = false; ///< Its Mobilizer supplies N.
     bool isLeaf = true;
     bool isLastChild = false; ///< An inward pass comes to it before its siblings.
     Transform X_PF;           ///< Here P is the parent's M frame.
@@ -46,11 +50,20 @@ struct Joint {
     const Mobilizer* mobilizer = nullptr;
 
     bool hasQuaternion() const { return orientation != Orientation::None; }
+    bool isMapped() const { return hasQuaternion() || isCustom; } ///< May qdot differ from u?
+    /// How many of the first speeds move the quaternion.
+    int turningSpeeds() const {
+        return !hasQuaternion() ? 0 : orientation == Orientation::Line ? 2 : 3;
+    }
+    int nqInUse(Coordinates form) const {
+        return hasQuaternion() && form.usesEulerAngles ? nq - 1 : nq;
+    }
 };
 
 struct Tree {
     std::vector<Joint> joints; ///< By MobilizedBodyIndex. The first is Ground.
     std::vector<int> quaternionJoints;
+    std::vector<int> mappedJoints;
     int nq = 0;
     int nu = 0;
     int generalCount = 0;
@@ -98,11 +111,23 @@ struct AccelerationCache {
     std::vector<SpatialVec> A; ///< By body: the acceleration beyond the bias.
 };
 
+/// How much of a joint's motion the dynamics decide. A lock or a Motion prescribes the rest.
+enum class Freedom : std::uint8_t { None, Position, PositionAndVelocity, Full };
+
+/// M = L D ~L, over the joints whose Freedom is Full. L is never formed: the gains stand for it.
+struct MassFactor {
+    std::vector<ArticulatedInertia> inertias; ///< By body, about M, before its own joint is freed.
+    std::vector<SpatialVec> gains;            ///< By speed; see Elimination.
+    std::vector<Real> inversePivots; ///< The inverse of D, and zero where udot is prescribed.
+};
+
 /// Work space for the operators, which leave no results in the State.
 struct OperatorScratch {
     std::vector<SpatialVec> accelerations;
     std::vector<SpatialVec> forces;
     std::vector<RigidInertia> composites;
+    std::vector<Real> speeds;
+    std::vector<Real> coordinates;
 };
 
 /// The joint's H times its share of an array that is laid out as u.
@@ -116,6 +141,13 @@ CAROM_INLINE SpatialVec acrossJoint(const Joint& joint, const PositionCache& pos
     SpatialVec V(Vec3(0));
     for (int i = 0; i < joint.nu; ++i) V += u[joint.u + i] * H[i];
     return V;
+}
+
+/// ~H * F for one speed of a joint.
+CAROM_INLINE Real alongSpeed(const Joint& joint, const SpatialVec& H, const SpatialVec& F) {
+    const Real turning = dot(H[0], F[0]);
+    return joint.kernel == Kernel::Pin || joint.kernel == Kernel::Ball ? turning
+                                                                       : turning + dot(H[1], F[1]);
 }
 
 } // namespace carom::detail

@@ -7,6 +7,7 @@
 namespace carom::detail {
 
 using Control = IntegrationMethod::Control;
+using Settling = Ode::Settling;
 
 namespace {
 
@@ -30,18 +31,33 @@ void Trajectory::start(const State& initial) {
     state = initial;
     ode_.statistics() = {};
     system.realizeModel(state);
-    ode_.settle(state, Stage::Velocity, true);
+    ode_.settle(state, Stage::Velocity, Settling::Assemble);
+    instanceVersion_ = 0;
 
     HandleEventsResults results;
     system.handleEvents(state, Event::Cause::Initialization, {},
                         HandleEventsOptions(ode_.settings().constraintToleranceInUse()), results);
-    system.realizeModel(state);
-    ode_.settle(state, Stage::Velocity, false);
-    ode_.realizeDerivatives();
+    absorbJump();
 
     stepSize_.start(system.getDefaultTimeScale());
     locator_.start();
     markDiscontinuity();
+}
+
+/// Goes on from a State that a handler or the user has changed, perhaps against its constraints.
+void Trajectory::absorbJump() {
+    const System& system = ode_.system();
+    State& state = ode_.state();
+    system.realizeModel(state);
+    system.realize(state, Stage::Instance);
+    const bool isRelinked = state.getStageVersion(Stage::Instance) != instanceVersion_;
+    system.beginJump(state);
+    ode_.settle(state, Stage::Velocity,
+                isRelinked && state.getNUErr() > 0 ? Settling::Relink : Settling::Impact);
+    system.endJump(state);
+    if (isRelinked) ode_.recordRank();
+    instanceVersion_ = state.getStageVersion(Stage::Instance);
+    ode_.realizeDerivatives();
 }
 
 bool Trajectory::takeStep(Real limit) {
@@ -96,8 +112,7 @@ void Trajectory::beginStep() {
     State& state = ode_.state();
     const bool hasJumped = state.getStageVersion(Stage::Report) != versionAtStepEnd_;
     if (hasJumped) {
-        ode_.system().realizeModel(state);
-        ode_.realizeDerivatives();
+        absorbJump();
         methodMustRestart_ = true;
     }
     step_.t0 = step_.t1 = state.getTime();
@@ -189,7 +204,9 @@ Trajectory::Verdict Trajectory::attemptStep() {
         state.setTime(step_.t1);
         state.updY() = step_.y1;
     }
-    const Real drift = ode_.settle(state, Stage::Velocity, ode_.settings().projectEveryStep);
+    const Real drift =
+        ode_.settle(state, Stage::Velocity,
+                    ode_.settings().projectEveryStep ? Settling::Exact : Settling::Drift);
     if (drift > std::max(ode_.settings().constraintToleranceInUse(),
                          DriftBeforeRestart * ode_.settings().accuracy))
         methodMustRestart_ = true;
@@ -210,7 +227,7 @@ void Trajectory::endStepAt(Real time) {
     if (isStepTrivial_) addScaled(state.updY(), step_.y0, time - step_.t0, step_.yDot0);
     else method_->interpolate(step_, time, state.updY());
     methodMustRestart_ = true;
-    ode_.settle(state, Stage::Velocity, false);
+    ode_.settle(state, Stage::Velocity, Settling::Drift);
     ode_.realizeDerivatives();
 }
 
@@ -248,7 +265,7 @@ const State& Trajectory::interpolate(Real time, Stage stage) {
     state.setTime(time);
     if (isStepTrivial_) addScaled(state.updY(), step_.y0, time - step_.t0, step_.yDot0);
     else method_->interpolate(step_, time, state.updY());
-    ode_.settle(state, stage, false);
+    ode_.settle(state, stage, Settling::Drift);
     return state;
 }
 
@@ -262,7 +279,7 @@ const Vector& Trajectory::witnessesAlongSlope(Real interval) {
     State& state = scratchState();
     state.setTime(step_.t0 + interval);
     addScaled(state.updY(), step_.y0, interval, step_.yDot0);
-    ode_.settle(state, state.getEventTriggerStage(), false);
+    ode_.settle(state, state.getEventTriggerStage(), Settling::Drift);
     return state.getEventTriggers();
 }
 

@@ -36,6 +36,7 @@ private:
     bool isFirstOrder() const { return method_->traits().order == 1; }
     bool canShortenStep() const;
     bool hasLimitingVariableMoved() const;
+    void absorbJump();
     void advance(Real limit);
     void beginStep();
     void findAcceptableStep(Real limit);
@@ -54,6 +55,7 @@ private:
     bool endsAtCrossing_ = false;
     bool methodMustRestart_ = true;
     StageVersion versionAtStepEnd_ = 0; // Shows whether anyone has changed the State since.
+    StageVersion instanceVersion_ = 0;  // Shows whether the set of constraints may have changed.
     std::exception_ptr accumulation_;
     std::pair<StageVersion, Real> accumulatedAt_;
     State interpolated_;

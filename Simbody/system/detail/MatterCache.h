@@ -1,0 +1,130 @@
+// Everything that the matter caches in a State.
+#pragma once
+
+#include "SimTKcommon/values/Matrix.h"
+#include "Simbody/constraints/detail/ConstraintCache.h"
+
+#include <algorithm>
+
+namespace carom::detail {
+
+/// A result in the user's frames, which the passes do not need. It is computed for a body once
+/// someone has asked for it, and at every realization after that, so that a reference stays
+/// current.
+template <class T> class OnDemand {
+public:
+    template <class Compute> const T& get(int body, int bodyCount, Compute compute) {
+        if (values_.empty() || isWanted_[body] == 0) [[unlikely]] {
+            values_.resize(bodyCount);
+            isWanted_.resize(bodyCount);
+            wanted_.reserve(bodyCount);
+            values_[body] = compute(body);
+            isWanted_[body] = 1;
+            wanted_.push_back(body);
+        }
+        return values_[body];
+    }
+    template <class Compute> void refresh(Compute compute) {
+        for (const int body : wanted_) values_[body] = compute(body);
+    }
+
+private:
+    std::vector<T> values_;
+    std::vector<char> isWanted_;
+    std::vector<int> wanted_;
+};
+
+/// A result that is computed when it is first read, and again when a version has changed.
+template <class T> class Lazy {
+public:
+    template <class Compute> const T& get(StageVersion version, Compute compute) {
+        if (version_ != version) {
+            invalidate();
+            compute(value_);
+            version_ = version;
+        }
+        return value_;
+    }
+    bool isCurrent(StageVersion version) const { return version_ == version; }
+    void invalidate() { version_ = -1; }
+
+private:
+    T value_;
+    StageVersion version_ = -1;
+};
+
+// The kinematics depend on q, u and stage Instance, but not on time. A State draws all its versions
+// from one counter, so the largest of several changes when any of them does.
+inline StageVersion versionOfPositions(const State& state) {
+    return std::max(state.getStageVersion(Stage::Instance), state.getQValueVersion());
+}
+inline StageVersion versionOfVelocities(const State& state) {
+    return std::max(versionOfPositions(state), state.getUValueVersion());
+}
+
+struct Reactions {
+    Vector_<SpatialVec> onBodies; ///< What each mobilizer exerts, at M.
+    Vector bySpeed;               ///< The multipliers of the drives, and zero for a free speed.
+    Vector ofDrives;              ///< The same without those zeros.
+};
+
+/// What each body's velocity alone gives it, about its origin.
+struct VelocityTerms {
+    SpatialVec gyroscopicForce;
+    SpatialVec mobilizerCoriolisAcceleration;
+    SpatialVec totalCoriolisAcceleration;
+    SpatialVec totalCentrifugalForce;
+};
+
+/// The results from stage Position on.
+struct MatterResults {
+    PositionCache pos;
+    VelocityCache vel;
+    AccelerationCache acc;
+    StageVersion positionsVersion = 0; ///< What versionOfPositions gave for `pos`.
+    StageVersion velocitiesVersion = 0;
+
+    Vector_<SpatialVec> bodyForces;
+    Vector_<Vec3> particleForces;
+    Vector mobilityForces;
+    OnDemand<Transform> X_GB;
+    OnDemand<Transform> X_FM;
+    OnDemand<SpatialVec> V_GB;
+    OnDemand<SpatialVec> V_FM;
+    OnDemand<SpatialVec> A_GB;
+
+    ConstraintCache constraints;
+    Lazy<MassFactor> massFactor;
+    Lazy<std::vector<SpatialInertia>> compositeInertias;
+    Lazy<std::vector<ArticulatedInertia>> articulatedInertias;
+    Lazy<std::vector<VelocityTerms>> velocityTerms;
+    Lazy<Reactions> reactions;
+    OperatorScratch scratch;
+    ConstraintPlan::Choice choice; ///< Work space.
+};
+
+/// No copy of a State keeps results from stage Position on, so a copy of this takes only the plans.
+struct MatterCache : MatterResults {
+    MatterCache() = default;
+    MatterCache(const MatterCache& other) : MatterResults(), plans(other.plans) {}
+    MatterCache& operator=(const MatterCache& other) { // NOLINT(bugprone-unhandled-self-assignment)
+        if (other.plans.front()) use(other.plans.front());
+        return *this;
+    }
+    ~MatterCache() = default;
+
+    /// The one in force, from stage Instance on.
+    const ConstraintPlan& plan() const { return *plans.front(); }
+
+    /// Moves a plan to the front. One that is new there pushes out the oldest.
+    void use(const std::shared_ptr<const ConstraintPlan>& chosen) {
+        auto* const found = std::find(plans.begin(), plans.end() - 1, chosen);
+        *found = chosen;
+        std::rotate(plans.begin(), found, found + 1);
+    }
+
+    /// The latest first. A latch that opens and closes finds its old ones here.
+    std::array<std::shared_ptr<const ConstraintPlan>, 4> plans;
+};
+
+} // namespace carom::detail

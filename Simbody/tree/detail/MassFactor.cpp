@@ -1,0 +1,64 @@
+// The articulated-body algorithm taken apart, for those who apply the inverse of M more than once.
+#include "Simbody/tree/detail/Elimination.h"
+#include "Simbody/tree/detail/Passes.h"
+
+#include <algorithm>
+
+namespace carom::detail {
+
+void factorMassMatrix(const Tree& tree, const PositionCache& pos, const Freedom* freedoms,
+                      MassFactor& factor) {
+    factor.inertias.resize(tree.size());
+    factor.gains.resize(tree.nu);
+    factor.inversePivots.resize(tree.nu);
+    for (int b = tree.size() - 1; b > 0; --b) {
+        const Joint& joint = tree.joints[b];
+        const RigidInertia& own = pos.bodies[b].inertia;
+        const SpatialVec* const H = pos.H.data() + joint.u;
+        const auto keep = [&](int i, const Elimination& speed) {
+            factor.gains[joint.u + i] = speed.gain;
+            factor.inversePivots[joint.u + i] = speed.inversePivot;
+        };
+
+        ArticulatedInertia P = own.articulated();
+        if (!joint.isLeaf) P += factor.inertias[b];
+        factor.inertias[b] = P;
+        if (freedoms[b] != Freedom::Full)
+            for (int i = 0; i < joint.nu; ++i) keep(i, {SpatialVec(Vec3(0)), 0});
+        else if (joint.kernel == Kernel::Pin) keep(0, releasePin(joint, own, H, P));
+        else releaseEach(joint, own, H, P, keep);
+
+        if (joint.parent == 0) continue;
+        if (joint.isLastChild) factor.inertias[joint.parent] = P.shift(pos.bodies[b].p_PM);
+        else factor.inertias[joint.parent] += P.shift(pos.bodies[b].p_PM);
+    }
+}
+
+void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                  SpatialVec* forces, Real* unbalanced) {
+    for (int b = tree.size() - 1; b > 0; --b) {
+        const Joint& joint = tree.joints[b];
+        SpatialVec F = forces[b];
+        for (int i = joint.u + joint.nu - 1; i >= joint.u; --i) {
+            unbalanced[i] += alongSpeed(joint, pos.H[i], F);
+            F -= unbalanced[i] * factor.gains[i];
+        }
+        if (joint.parent != 0) forces[joint.parent] += shiftForceBy(F, -pos.bodies[b].p_PM);
+    }
+}
+
+void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                         Real* udot, SpatialVec* accelerations) {
+    accelerations[0] = SpatialVec(Vec3(0));
+    for (int b = 1; b < tree.size(); ++b) {
+        const Joint& joint = tree.joints[b];
+        SpatialVec A = shiftVelocityBy(accelerations[joint.parent], pos.bodies[b].p_PM);
+        for (int i = joint.u; i < joint.u + joint.nu; ++i) {
+            udot[i] -= dot(factor.gains[i], A);
+            A += udot[i] * pos.H[i];
+        }
+        accelerations[b] = A;
+    }
+}
+
+} // namespace carom::detail
