@@ -5,6 +5,18 @@
 
 #include <string>
 
+namespace carom {
+
+/// How nearly the constraint equations repeat each other, at one State.
+struct ConstraintRank {
+    int redundantCount = 0;
+    /// About the square of the least angle between one of the others and the rest. It falls to zero
+    /// towards a singular pose.
+    Real margin = 1;
+};
+
+} // namespace carom
+
 namespace SimTK::inline carom_abi {
 
 class ProjectOptions {
@@ -40,6 +52,12 @@ public:
         limit_ = limit;
         return *this;
     }
+    /// projectU leaves out the equations whose margin is less (see ConstraintRank), whatever their
+    /// errors.
+    ProjectOptions& setLeastMargin(Real margin) {
+        leastMargin_ = margin;
+        return *this;
+    }
     ProjectOptions& setOption(Option option) {
         options_ |= option;
         return *this;
@@ -52,6 +70,7 @@ public:
     Real getRequiredAccuracy() const { return accuracy_; }
     Real getOvershootFactor() const { return overshoot_; }
     Real getProjectionLimit() const { return limit_; }
+    Real getLeastMargin() const { return leastMargin_; }
     bool isOptionSet(Option option) const { return (options_ & option) != 0; }
     static constexpr Real getDefaultRequiredAccuracy() { return 1e-4; }
 
@@ -59,6 +78,7 @@ private:
     Real accuracy_ = getDefaultRequiredAccuracy();
     Real overshoot_ = 0.1;
     Real limit_ = Infinity;
+    Real leastMargin_ = 0;
     int options_ = None;
 };
 

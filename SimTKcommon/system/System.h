@@ -116,11 +116,10 @@ public:
     void prescribe(State& state) const;
     bool prescribeQ(State& state) const;
     bool prescribeU(State& state) const;
-    // These two need stage Acceleration.
-    /// How many of the constraint equations were found to follow from the others.
-    int getNumRedundantEquations(const State& state) const;
+    /// Needs stage Velocity.
+    carom::ConstraintRank calcConstraintRank(const State& state) const;
     /// Throws if no acceleration can satisfy the constraints, allowing for a State that is off them
-    /// by the tolerance.
+    /// by the tolerance. Needs stage Acceleration.
     void requireConsistentAccelerations(const State& state, Real tolerance) const;
 
     // Products with the N of qdot = N(q) u, and with its pseudo-inverse. They need stage Position.
@@ -227,7 +226,7 @@ protected:
         results.setExitStatus(ProjectResults::Succeeded);
     }
 
-    virtual int getNumRedundantEquationsImpl(const State&) const { return 0; }
+    virtual carom::ConstraintRank calcConstraintRankImpl(const State&) const { return {}; }
     virtual void requireConsistentAccelerationsImpl(const State&, Real /*tolerance*/) const {}
 
     virtual void handleEventsImpl(State& state, Event::Cause cause, const Array_<EventId>& ids,

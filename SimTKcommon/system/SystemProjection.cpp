@@ -15,7 +15,8 @@ void requireProjected(const State& state, const char* level, const ProjectOption
         "The {} constraints cannot be satisfied to {} at t = {}: {}. Correct or disable those that "
         "conflict, "
         "or start from a State nearer to them.",
-        level, options.getRequiredAccuracy(), carom::detail::Shown{state.getTime()},
+        level, carom::detail::Shown{options.getRequiredAccuracy()},
+        carom::detail::Shown{state.getTime()},
         results.getConflict().empty()
             ? fmt::format("the error is {}", carom::detail::Shown{results.getNormOnExit()})
             : results.getConflict());
@@ -102,9 +103,9 @@ void System::project(State& state, Real accuracy) const {
     });
 }
 
-int System::getNumRedundantEquations(const State& state) const {
-    state.requireStage(Stage::Acceleration, "System::getNumRedundantEquations");
-    return guts().getNumRedundantEquationsImpl(state);
+carom::ConstraintRank System::calcConstraintRank(const State& state) const {
+    state.requireStage(Stage::Velocity, "System::calcConstraintRank");
+    return guts().calcConstraintRankImpl(state);
 }
 
 void System::requireConsistentAccelerations(const State& state, Real tolerance) const {

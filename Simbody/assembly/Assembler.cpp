@@ -52,7 +52,7 @@ std::optional<std::vector<char>> findFrozenSpeeds(const AssemblerData& data) {
     const auto isOwnError = [](const AssemblerData::Weighted& weighted) {
         return weighted.isError();
     };
-    if (!data.ranges.empty() || !data.conditions[0].isError() ||
+    if (!data.ranges.empty() || data.hasHiddenCoordinates || !data.conditions[0].isError() ||
         std::any_of(data.conditions.begin() + 1, data.conditions.end(), isOwnError))
         return std::nullopt;
     const Matter& matter = Matter::of(data.system->getMatterSubsystem());
@@ -298,6 +298,7 @@ void Assembler::initialize() const {
     data.system->realize(data.state, Stage::Position);
 
     const SimbodyMatterSubsystem& matter = getMatterSubsystem();
+    data.hasHiddenCoordinates = false;
     data.qOfFree.clear();
     data.freeOfQ.assign(matter.getNQ(data.state), FreeQIndex());
     std::vector<Real> lower, upper;
@@ -305,6 +306,7 @@ void Assembler::initialize() const {
         const MobilizedBody& body = matter.getMobilizedBody(b);
         if (data.lockedBodies.contains(b) || body.getQMotionMethod(data.state) != Motion::Free)
             continue;
+        if (body.getNumQ(data.state) > body.getNumU(data.state)) data.hasHiddenCoordinates = true;
         for (int i = 0; i < body.getNumQ(data.state); ++i) {
             if (data.lockedCoordinates.contains({b, i})) continue;
             const QIndex q(body.getFirstQIndex(data.state) + i);

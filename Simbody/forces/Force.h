@@ -57,7 +57,7 @@ public:
     ForceIndex getForceIndex() const { return index_; }
     operator ForceIndex() const { return index_; }
     const GeneralForceSubsystem& getForceSubsystem() const;
-    /// Such as "force element 2 (Gravity)".
+    /// Such as "force element 2 (Force::Gravity)".
     std::string describe() const;
 
     void disable(State& state) const;

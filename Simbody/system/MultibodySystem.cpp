@@ -57,11 +57,12 @@ private:
                       ProjectResults& results) const override {
         projectVelocities(*matter, state, uErrorEstimate, options, results);
     }
-    int getNumRedundantEquationsImpl(const State& state) const override {
-        const auto at = Instant::of(matter->handle(), state, Stage::Acceleration,
-                                    "System::getNumRedundantEquations");
-        const int count = at.plan.counts.total();
-        return count == 0 ? 0 : count - factorWithMass(at, Stage::Acceleration).rank();
+    carom::ConstraintRank calcConstraintRankImpl(const State& state) const override {
+        const auto at =
+            Instant::of(matter->handle(), state, Stage::Velocity, "System::calcConstraintRank");
+        if (at.plan.counts.total() == 0) return {};
+        const carom::detail::GramFactor& factor = factorWithMass(at, Stage::Acceleration);
+        return {at.plan.counts.total() - factor.rank(), factor.margin()};
     }
     void requireConsistentAccelerationsImpl(const State& state, Real tolerance) const override {
         requireConsistentAccelerations(Instant::of(matter->handle(), state, Stage::Acceleration,

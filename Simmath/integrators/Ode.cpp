@@ -33,30 +33,9 @@ void Ode::requireFinite(const Vector& values, const char* what) const {
              what, system_->describeVariable(state_, i), Shown{values[i]}, Shown{state_.getTime()});
 }
 
-// A linkage like Bricard's moves only because its equations are redundant, and they are so only
-// where they hold. A little way off, as at the inner stages of a step, it is a rigid truss, with
-// quite other accelerations. Once that has been seen, every evaluation is made on the constraints.
-void Ode::realizeAccelerations() {
-    if (state_.getSystemStage() < Stage::Acceleration) ++statistics_.realizations;
-    system_->realize(state_, Stage::Acceleration);
-    if (redundancy_ == 0 || isOverconstrained_ ||
-        system_->getNumRedundantEquations(state_) >= redundancy_)
-        return;
-    isOverconstrained_ = true;
-    settle(state_, Stage::Acceleration, Settling::Exact);
-}
-
-void Ode::recordRank() {
-    isOverconstrained_ = false;
-    redundancy_ = 0;
-    if (state_.getNUDotErr() == 0) return;
-    realizeAccelerations();
-    redundancy_ = system_->getNumRedundantEquations(state_);
-}
-
 const Vector& Ode::evaluate(Real t, const Vector& y) {
     load(t, y);
-    if (isOverconstrained_) settle(state_, Stage::Velocity, Settling::Exact);
+    if (rankWatch_.needsExactStates()) settle(state_, Stage::Velocity, Settling::Exact);
     else system_->prescribe(state_);
     realizeAccelerations();
     requireFinite(state_.getYDot(), "The derivative of ");
@@ -77,10 +56,10 @@ void Ode::project(Real t, Vector& y) {
 }
 
 void Ode::realizeDerivatives() {
-    realizeAccelerations();
+    const bool isRegular = realizeAccelerations();
     system_->realize(state_, state_.getEventTriggerStage());
     requireFinite(state_.getYDot(), "The derivative of ");
-    if (state_.getNUDotErr() > 0)
+    if (isRegular && state_.getNUDotErr() > 0)
         system_->requireConsistentAccelerations(state_, settings_->constraintToleranceInUse());
     requireFiniteWitnesses(state_);
 }
@@ -101,49 +80,6 @@ std::string Ode::describeWitness(const State& state, int index) const {
     const std::string name = system_->getDefaultSubsystem().describeEvent(id);
     return name.empty() ? fmt::format("trigger {}", index)
                         : fmt::format("event {} ({})", int(id), name);
-}
-
-ProjectOptions Ode::optionsFor(Settling how) const {
-    using enum Settling;
-    ProjectOptions options(settings_->constraintToleranceInUse());
-    if (how == Drift || how == Exact) options.setOption(ProjectOptions::LocalOnly);
-    if (how != Assemble) options.setOption(ProjectOptions::ConserveMomentum);
-    if ((how != Drift && how != Impact) || isOverconstrained_)
-        options.setOption(ProjectOptions::ForceProjection);
-    if (settings_->useInfinityNorm) options.setOption(ProjectOptions::UseInfinityNorm);
-    if (settings_->forceFullNewton) options.setOption(ProjectOptions::ForceFullNewton);
-    return options;
-}
-
-Real Ode::settle(State& state, Stage stage, Settling how) {
-    if (state.getSystemStage() < Stage::Instance) system_->realize(state, Stage::Instance);
-    if (&state == &state_) requireFinite(state.getY(), "");
-    const ProjectOptions options = optionsFor(how);
-    const bool projects = &state == &state_ || settings_->projectInterpolatedStates;
-
-    Real drift = 0;
-    ProjectResults results;
-    try {
-        if (stage >= Stage::Position) system_->prescribeQ(state);
-        if (stage >= Stage::Position && projects && state.getNQErr() > 0) {
-            system_->realize(state, Stage::Position);
-            drift = state.getQErr().normRMS();
-            system_->projectQ(state, noErrorEstimate_, options, results);
-            statistics_.qProjections += results.getAnyChangeMade() ? 1 : 0;
-        }
-        if (stage >= Stage::Velocity) system_->prescribeU(state);
-        if (stage >= Stage::Velocity && projects && state.getNUErr() > 0) {
-            system_->realize(state, Stage::Velocity);
-            drift = std::max(drift, state.getUErr().normRMS());
-            system_->projectU(state, noErrorEstimate_, options, results);
-            statistics_.uProjections += results.getAnyChangeMade() ? 1 : 0;
-        }
-    } catch (...) {
-        if (results.getExitStatus() > ProjectResults::Succeeded) ++statistics_.projectionFailures;
-        throw;
-    }
-    if (stage >= Stage::Velocity || &state != &state_) system_->realize(state, stage);
-    return drift;
 }
 
 void Ode::updateWeights() {

@@ -1,7 +1,7 @@
 // A System as an integration method sees it.
 #pragma once
 
-#include "SimTKcommon/system/System.h"
+#include "Simmath/integrators/detail/RankWatch.h"
 
 namespace carom {
 
@@ -86,8 +86,9 @@ public:
     /// Prescribes and projects a State, and realizes it through `stage`. Returns the norm of the
     /// constraint errors that it found.
     Real settle(State& state, Stage stage, Settling how);
-    /// Takes the rank that the constraints have in state() as their true one.
+    /// Learns afresh what rank the constraints usually have, from state(), which must satisfy them.
     void recordRank();
+    bool isNearSingularPose() const { return rankWatch_.wasNearSingular(); }
     /// Realizes state() through Acceleration and its witnesses, and checks that all are finite
     /// and that the constraints agree.
     void realizeDerivatives();
@@ -97,7 +98,11 @@ public:
 private:
     void load(Real t, const Vector& y);
     ProjectOptions optionsFor(Settling how) const;
-    void realizeAccelerations();
+    void projectSpeeds(State& state, ProjectOptions options, ProjectResults& results);
+    /// Returns false if the accelerations are those of the neighbouring States.
+    bool realizeAccelerations();
+    bool visitNeighbour(Real time, Real shift, bool shiftsTime);
+    bool takeLimitOfAccelerations();
     void requireFinite(const Vector& values, const char* what) const;
 
     const System* system_;
@@ -106,8 +111,12 @@ private:
     State state_;
     Vector weights_;
     Vector noErrorEstimate_;
-    int redundancy_ = 0;             // How many equations were redundant at recordRank().
-    bool isOverconstrained_ = false; // Some are redundant only where the constraints hold.
+    detail::RankWatch rankWatch_;
+    // For a singular pose: its y and qdot, and the accelerations near it, as udot and then qdotdot.
+    Vector home_;
+    Vector homeRate_;
+    Vector nearSum_;
+    Vector farSum_;
 };
 
 } // namespace carom

@@ -78,6 +78,14 @@ Real AssemblyProblem::goalOf(const AssemblyCondition& condition) const {
     return goal;
 }
 
+Matrix AssemblyProblem::jacobianOf(const AssemblyCondition& condition, int count,
+                                   bool mustDifference) {
+    Matrix J(count, static_cast<int>(data_->qOfFree.size()));
+    if (!mustDifference && !data_->hasHiddenCoordinates && findJacobian(condition, data_->state, J))
+        return J;
+    return differentiate(count, [&] { return errorsOf(condition); });
+}
+
 Vector AssemblyProblem::calcErrors() {
     ++data_->counts.errors;
     std::vector<Real> all;
@@ -101,11 +109,9 @@ Matrix AssemblyProblem::calcErrorJacobian() {
         if (!weighted.isError()) continue;
         const AssemblyCondition& condition = *weighted.condition;
         const int first = all.nrow(), count = condition.getNumErrors(data_->state);
-        Matrix own(count, n);
-        if (data_->differencesErrors || !findJacobian(condition, data_->state, own))
-            own = differentiate(count, [&] { return errorsOf(condition); });
+
         all.resizeKeep(first + count, n);
-        all(first, 0, count, n) = own;
+        all(first, 0, count, n) = jacobianOf(condition, count, data_->differencesErrors);
     }
     return all;
 }
@@ -125,7 +131,7 @@ void AssemblyProblem::addGoalDerivatives(Vector& gradient, Matrix& curvature) {
         if (!weighted.isGoal()) continue;
         const AssemblyCondition& condition = *weighted.condition;
         Vector own(gradient.size());
-        if (data_->differencesGoals ||
+        if (data_->differencesGoals || data_->hasHiddenCoordinates ||
             !isOffered(condition.calcGoalGradient(state, own), condition, "calcGoalGradient"))
             own = ~differentiate(1, [&] { return Vector(1, goalOf(condition)); })[0];
         if (!own.isFinite())
@@ -137,9 +143,8 @@ void AssemblyProblem::addGoalDerivatives(Vector& gradient, Matrix& curvature) {
         // A goal that has errors is taken for a multiple of their squares. A wrong guess only costs
         // steps.
         Vector errors;
-        if (data_->differencesGoals || condition.calcErrors(state, errors) != 0) continue;
-        Matrix J(errors.size(), gradient.size());
-        if (!findJacobian(condition, state, J)) continue;
+        if (condition.calcErrors(state, errors) != 0) continue;
+        const Matrix J = jacobianOf(condition, errors.size(), data_->differencesGoals);
         const Real squares = errors.normSqr(),
                    multiple = squares > 0 ? std::abs(2 * goalOf(condition) / squares) : 1;
         curvature += weighted.weight * multiple * (~J * J);

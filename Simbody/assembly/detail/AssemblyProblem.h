@@ -43,6 +43,8 @@ struct AssemblerData {
 
     // Set by initialize().
     bool isInitialized = false;
+    /// A free joint has more q than u, so derivatives that go through the speeds miss a direction.
+    bool hasHiddenCoordinates = false;
     std::vector<QIndex> qOfFree;
     std::vector<Assembler::FreeQIndex> freeOfQ;
     Bounds bounds;
@@ -67,6 +69,7 @@ public:
 
 private:
     Vector errorsOf(const AssemblyCondition& condition) const;
+    Matrix jacobianOf(const AssemblyCondition& condition, int count, bool mustDifference);
     Real goalOf(const AssemblyCondition& condition) const;
     /// The derivatives of a function of the State, by central differences that stay within the
     /// bounds.

@@ -49,7 +49,7 @@ struct ConstraintCache {
     std::vector<SpatialVec> A_AB;    ///< For one constraint.
     std::vector<Real> ownErrors;     ///< Likewise.
     std::vector<SpatialVec> carried; ///< Likewise: by step, then by row.
-    std::vector<char> isNegligible;  ///< By equation.
+    std::vector<Real> rowSizes;      ///< By equation.
     std::vector<Real> byEquation;
     std::vector<Real> change;     ///< Laid out as u.
     std::vector<Real> drivenUDot; ///< Likewise.

@@ -17,11 +17,9 @@ using Active = ConstraintPlan::Active;
 using Attachment = ConstraintPlan::Attachment;
 using PlanStep = ConstraintPlan::Step;
 
-/// An entry of G is negligible below this fraction of the force and lever that it was made from. A
-/// planar loop whose pins are parallel to that many radians is then planar.
-constexpr Real NegligibleFraction = 3e-6;
-/// The distance from Ground's origin counts as a lever only for the round-off that it brings.
-constexpr Real RoundOffLever = 16 * Eps / NegligibleFraction;
+/// The distance from Ground's origin counts as a lever only for the round-off that it brings: 16
+/// Eps, over the angle below which the factor takes rows for dependent.
+constexpr Real RoundOffLever = 1e-9;
 
 ConstraintCache::Stamp stampFor(const Instant& at, Stage stage) {
     const EquationCounts& counts = at.plan.counts;
@@ -128,33 +126,37 @@ void calcRowsOfY(const Instant& at, const Active& constraint, const MassFactor& 
     }
 }
 
-/// Is every entry of the row negligible, among the speeds that have weight?
-bool isRowNegligible(const Instant& at, const Active& constraint, int row, const Real* weights) {
+/// The square of the row's largest entry beside the force and lever that it was made from, among
+/// the speeds that have weight. Any that is not small counts as 1.
+Real calcRowSize(const Instant& at, const Active& constraint, int row, const Real* weights) {
+    constexpr Real Small = 1e-2;
     const ConstraintCache& cache = at.cache.constraints;
-    const Vec2 scale =
-        square(NegligibleFraction) * cache.rowScales[at.plan.equations[constraint.equations + row]];
+    const Vec2 scale = cache.rowScales[at.plan.equations[constraint.equations + row]];
+    Real size = 0;
     for (const PlanStep& step : at.plan.stepsOf(constraint)) {
         if (!step.isInG) continue;
         const Joint& joint = at.tree.joints[step.body];
         for (int i = 0; i < joint.nu; ++i) {
+            const Real squared =
+                square(cache.G[step.entries + std::ptrdiff_t(i) * step.stride + row]);
+            if (squared == 0 || weights[joint.u + i] == 0) continue;
             const SpatialVec& H = at.cache.pos.H[joint.u + i];
-            const Real entry = cache.G[step.entries + std::ptrdiff_t(i) * step.stride + row];
-            if (weights[joint.u + i] != 0 &&
-                !(square(entry) <= scale[0] * H[0].normSqr() + scale[1] * H[1].normSqr()))
-                return false;
+            const Real bound = scale[0] * H[0].normSqr() + scale[1] * H[1].normSqr();
+            if (!(squared < Small * bound)) return 1;
+            size = std::max(size, squared / bound);
         }
     }
-    return true;
+    return size;
 }
 
-/// A row of round-off looks independent beside its own size, so the factor must be told of it.
-const char* markNegligibleRows(const Instant& at, const Real* weights) {
-    char* const marks = at.cache.constraints.isNegligible.data();
+/// A row of round-off looks independent beside its own length, so the factor must be told of it.
+const Real* calcRowSizes(const Instant& at, const Real* weights) {
+    Real* const sizes = at.cache.constraints.rowSizes.data();
     for (const Active& constraint : at.plan.active)
         for (int r = 0; r < constraint.rowCount; ++r)
-            marks[at.plan.equations[constraint.equations + r]] =
-                char(isRowNegligible(at, constraint, r, weights));
-    return marks;
+            sizes[at.plan.equations[constraint.equations + r]] =
+                calcRowSize(at, constraint, r, weights);
+    return sizes;
 }
 
 } // namespace
@@ -179,8 +181,8 @@ GramFactor& factorWithMass(const Instant& at, Stage stage) {
         realizeJacobian(at, stage);
         for (const Active& constraint : at.plan.active) calcRowsOfY(at, constraint, mass);
         const Real* const weights = mass.inversePivots.data();
-        cache.massMetric.factor(at.plan.pattern, cache.Y.data(), weights,
-                                markNegligibleRows(at, weights), {});
+        cache.massMetric.factor(at.plan.pattern, cache.Y.data(), weights, calcRowSizes(at, weights),
+                                {});
         cache.stampOfMassMetric = stamp;
     }
     return cache.massMetric;
@@ -189,7 +191,7 @@ GramFactor& factorWithMass(const Instant& at, Stage stage) {
 GramFactor& factorWithWeights(const Instant& at, Stage stage, const GramFactor::Options& options) {
     ConstraintCache& cache = at.cache.constraints;
     const Real *const G = realizeJacobian(at, stage), *const weights = cache.plainWeights.data();
-    cache.plainMetric.factor(at.plan.pattern, G, weights, markNegligibleRows(at, weights), options);
+    cache.plainMetric.factor(at.plan.pattern, G, weights, calcRowSizes(at, weights), options);
     return cache.plainMetric;
 }
 

@@ -83,7 +83,7 @@ void ConstraintCache::sizeFor(const std::shared_ptr<const ConstraintPlan>& plan,
     G.assign(plan->pattern.matrixSize(), 0);
     Y.assign(plan->pattern.matrixSize(), 0);
     rowScales.resize(rowCount);
-    isNegligible.resize(rowCount);
+    rowSizes.resize(rowCount);
     byEquation.resize(rowCount);
     A_AB.resize(plan->mostBodies);
     ownErrors.resize(plan->mostRows);

@@ -273,10 +273,12 @@ public:
 
         save(cache.original);
         weighSpeeds();
-        if (has(ProjectOptions::ConserveMomentum)) norm = iterate(norm, true);
+        const bool leavesOut = options.getLeastMargin() > 0,
+                   isImpulsive = has(ProjectOptions::ConserveMomentum) && !leavesOut;
+        if (isImpulsive) norm = iterate(norm, true);
         // An impulse does not move a joint whose udot is prescribed, and that may be the only way.
-        if (norm > accuracy || !has(ProjectOptions::ConserveMomentum)) norm = iterate(norm, false);
-        if (norm > accuracy) {
+        if (norm > accuracy || !isImpulsive) norm = iterate(norm, false);
+        if (norm > accuracy && !leavesOut) {
             giveUp(norm);
             return;
         }
@@ -322,7 +324,10 @@ private:
             if (isImpulsive) {
                 findImpulsiveChange();
             } else {
-                if (count == 0 || isNonlinear) factorWithWeights(at, stage, {});
+                if (count == 0 || isNonlinear)
+                    factorWithWeights(at, stage,
+                                      {.tolerance = std::max(options.getLeastMargin(),
+                                                             GramFactor::DefaultTolerance)});
                 findLeastChange();
             }
             Real* const u = updVariables();

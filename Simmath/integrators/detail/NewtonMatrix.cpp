@@ -17,7 +17,19 @@ void addColumn(Real* sum, Real factor, const Matrix& m, int first, int column) {
 
 } // namespace
 
+void NewtonMatrix::Equations::takeMemory(int size) {
+    if (matrix.nrow() == size) return;
+    matrix.resize(size, size);
+    matrix = 1;
+    lu.factor(matrix);
+    b.resize(size);
+    x.resize(size);
+}
+
 void NewtonMatrix::begin(Ode& ode, const Vector& y) {
+    // N has up to four entries in a column. A projection before each evaluation fills them all.
+    entriesOfB_.reserve(std::size_t(ode.nq()) *
+                        (ode.state().getNUErr() > 0 ? std::max(4, ode.nu()) : 4));
     jacobian_.resize(ode.ny(), ode.ny());
     point_ = y;
     factoredStep_ = NaN;
@@ -64,45 +76,49 @@ void NewtonMatrix::analyse(int nq, Real negligible) {
         normOfA = std::max(normOfA, sum);
     }
     longestStepWithoutA_ = normOfA == 0 ? Infinity : negligible / normOfA;
+    if (nq > 0 && longestStepWithoutA_ > 0) withoutQ_.takeMemory(jacobian_.nrow() - nq);
+    if (nq == 0 || normOfA > 0) whole_.takeMemory(jacobian_.nrow());
 
     entriesOfB_.clear();
-    entriesOfB_.reserve(4 * std::size_t(nq));
+
     for (int j = nq; j < jacobian_.ncol(); ++j)
         for (int i = 0; i < nq; ++i)
             if (jacobian_(i, j) != 0) entriesOfB_.push_back({i, j - nq, jacobian_(i, j)});
 }
 
 bool NewtonMatrix::factor(Real h) {
-    if (std::abs(h - factoredStep_) <= SignificantReal * h) return !lu_.isSingular();
+    if (std::abs(h - factoredStep_) <= SignificantReal * h) return !inUse().lu.isSingular();
     eliminated_ = h <= longestStepWithoutA_ ? nq_ : 0;
     const int n = jacobian_.nrow() - eliminated_;
-    reduced_.resize(n, n);
-    reduced_.setToZero();
+    Matrix& matrix = inUse().matrix;
+    matrix.resize(n, n);
+    matrix.setToZero();
     for (int j = 0; j < n; ++j) {
-        reduced_(j, j) = 1;
-        addColumn(&reduced_(0, j), -h, jacobian_, eliminated_, eliminated_ + j);
+        matrix(j, j) = 1;
+        addColumn(&matrix(0, j), -h, jacobian_, eliminated_, eliminated_ + j);
     }
     if (eliminated_ > 0)
         for (const Entry& b : entriesOfB_)
-            addColumn(&reduced_(0, b.column), -h * h * b.value, jacobian_, nq_, b.row);
-    lu_.factor(reduced_);
+            addColumn(&matrix(0, b.column), -h * h * b.value, jacobian_, nq_, b.row);
+    inUse().lu.factor(matrix);
     factoredStep_ = h;
-    return !lu_.isSingular();
+    return !inUse().lu.isSingular();
 }
 
 void NewtonMatrix::solve(const Vector& b, Vector& x) {
     const int n = b.size() - eliminated_;
-    reducedB_.resize(n);
-    std::copy_n(b.data() + eliminated_, n, reducedB_.data());
+    Equations& equations = inUse();
+    equations.b.resize(n);
+    std::copy_n(b.data() + eliminated_, n, equations.b.data());
     for (int j = 0; j < eliminated_; ++j)
-        addColumn(reducedB_.data(), factoredStep_ * b[j], jacobian_, nq_, j);
-    lu_.solve(reducedB_, reducedX_);
+        addColumn(equations.b.data(), factoredStep_ * b[j], jacobian_, nq_, j);
+    equations.lu.solve(equations.b, equations.x);
 
     x = b;
-    std::copy_n(reducedX_.data(), n, x.data() + eliminated_);
+    std::copy_n(equations.x.data(), n, x.data() + eliminated_);
     if (eliminated_ > 0)
         for (const Entry& entry : entriesOfB_)
-            x[entry.row] += factoredStep_ * entry.value * reducedX_[entry.column];
+            x[entry.row] += factoredStep_ * entry.value * equations.x[entry.column];
 }
 
 } // namespace carom::detail

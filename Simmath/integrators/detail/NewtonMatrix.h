@@ -30,6 +30,17 @@ private:
         Real value;
     };
 
+    /// The equations for all of y, or for what is left without q. Each keeps its own memory.
+    struct Equations {
+        Matrix matrix;
+        FactorLU lu;
+        Vector b;
+        Vector x;
+
+        void takeMemory(int size);
+    };
+
+    Equations& inUse() { return eliminated_ > 0 ? withoutQ_ : whole_; }
     void begin(Ode& ode, const Vector& y);
     void analyse(int nq, Real negligible);
 
@@ -39,12 +50,10 @@ private:
     Real longestStepWithoutA_ = 0;
     int eliminated_ = 0; // nq_, or 0 if A cannot be left out.
     Real factoredStep_ = NaN;
-    Matrix reduced_;
-    FactorLU lu_;
+    Equations whole_;
+    Equations withoutQ_;
     Vector point_;
     Vector slope_;
-    Vector reducedB_;
-    Vector reducedX_;
 };
 
 } // namespace carom::detail

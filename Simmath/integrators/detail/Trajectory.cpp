@@ -19,7 +19,7 @@ constexpr Real StepsInRebound = 16;
 
 // A multistep method restarts when it has drifted this many times the accuracy from the
 // constraints. The first steps after a restart drift by several, so a lower bound would hold it at
-// first order.
+// first order. Near a singular pose that is the lesser harm, because drift could change the branch.
 constexpr Real DriftBeforeRestart = 30;
 
 } // namespace
@@ -207,10 +207,11 @@ Trajectory::Verdict Trajectory::attemptStep() {
     const Real drift =
         ode_.settle(state, Stage::Velocity,
                     ode_.settings().projectEveryStep ? Settling::Exact : Settling::Drift);
-    if (drift > std::max(ode_.settings().constraintToleranceInUse(),
-                         DriftBeforeRestart * ode_.settings().accuracy))
-        methodMustRestart_ = true;
     ode_.realizeDerivatives();
+    const Real harmlessDrift =
+        ode_.isNearSingularPose() ? 0 : DriftBeforeRestart * ode_.settings().accuracy;
+    if (drift > std::max(ode_.settings().constraintToleranceInUse(), harmlessDrift))
+        methodMustRestart_ = true;
     step_.y1 = state.getY();
     step_.yDot1 = state.getYDot();
     endsAtCrossing_ = locator_.search(step_.t0, step_.t1, state.getEventTriggers());

@@ -108,7 +108,7 @@ void GramFactor::reserve(const GramPattern& pattern) {
 }
 
 void GramFactor::factor(const GramPattern& pattern, const Real* C, const Real* weights,
-                        const char* isNegligible, const Options& options) {
+                        const Real* rowSizes, const Options& options) {
     const std::vector<Panel>& supernodes = pattern.supernodes();
     reserve(pattern);
     pattern_ = &pattern;
@@ -129,11 +129,14 @@ void GramFactor::factor(const GramPattern& pattern, const Real* C, const Real* w
             const int row = rows_[supernode.rows + k];
             Real& diagonal = L_[supernode.values + std::ptrdiff_t(k) * (supernode.height + 1)];
             diagonal += options.damping;
-            floors_[row] = isNegligible[row] != 0 ? Infinity : tolerance_ * std::abs(diagonal);
-            negligibleCount += isNegligible[row];
+            const bool isNegligible = rowSizes[row] <= DefaultTolerance;
+            floors_[row] =
+                isNegligible ? Infinity : tolerance_ * std::abs(diagonal) / rowSizes[row];
+            negligibleCount += isNegligible ? 1 : 0;
         }
 
     rank_ = 0;
+    margin_ = 1;
     for (std::size_t s = 0; s < supernodes.size(); ++s) {
         eliminate(supernodes[s], ranks_[s]);
         rank_ += ranks_[s];
@@ -161,14 +164,15 @@ void GramFactor::eliminate(const Panel& supernode, int& rank) {
     int k = 0;
     for (; k < width; ++k) {
         int best = -1;
-        Real bestMargin = 1;
+        Real bar = 1;
         for (int i = k; i < width; ++i)
-            if (std::abs(diagonal(i)) > bestMargin * floors_[rows[i]]) {
+            if (std::abs(diagonal(i)) > bar * floors_[rows[i]]) {
                 best = i;
                 // A rival must be clearly better, so that round-off does not choose between equals.
-                bestMargin = 2 * std::abs(diagonal(i)) / floors_[rows[i]];
+                bar = 2 * std::abs(diagonal(i)) / floors_[rows[i]];
             }
         if (best < 0) break;
+        margin_ = std::min(margin_, tolerance_ * bar / 2);
         swaps_[supernode.rows + k] = best;
         if (best != k) {
             exchange(panel, height, k, best);

@@ -22,15 +22,18 @@ public:
 
     /// Takes the memory that any factorization with this pattern needs, whatever its rank.
     void reserve(const GramPattern& pattern);
-    /// The weights go by column. Rows marked as negligible count as zero. The pattern must outlive
-    /// the use of the factor.
+    /// The weights go by column. A row's size is the square of how large it is beside the terms
+    /// that it was summed from, at most 1. It scales the tolerance, so that a row of round-off
+    /// counts as zero. The pattern must outlive the use of the factor.
     void factor(const GramPattern& pattern, const Real* C, const Real* weights,
-                const char* isNegligible, const Options& options);
+                const Real* rowSizes, const Options& options);
 
     /// Replaces b by the shortest x that brings A x nearest to b.
     void solve(Real* b);
 
     int rank() const { return rank_; }
+    /// The least fraction that any independent row had left, of those that the tolerance bounds.
+    Real margin() const { return margin_; }
     /// The independent rows are a basis of all.
     bool isIndependent(int row) const { return inversePivots_[row] != 0; }
 
@@ -45,6 +48,7 @@ private:
 
     const GramPattern* pattern_ = nullptr;
     int rank_ = 0;
+    Real margin_ = 1;
     bool hasSharedNullSpace_ = false; // It has more directions than the negligible rows give it.
     Real tolerance_ = DefaultTolerance;
     std::vector<Real> L_;
