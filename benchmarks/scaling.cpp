@@ -1,14 +1,13 @@
 // Time and memory for each body of a chain of pendulums, from 100 bodies to 100,000.
 // Each length runs in a process of its own, so that its peak memory is its own, with a 1 MB stack.
-#include "Simbody.h"
+#include "Measuring.h"
 
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
-#include <malloc.h>
+
 #include <sys/resource.h>
 
 using namespace SimTK;
@@ -32,11 +31,6 @@ struct Chain {
     State state;
 };
 
-double heapBytes() {
-    const auto heap = mallinfo2();
-    return static_cast<double>(heap.uordblks + heap.hblkhd);
-}
-
 void* measure(void* lengthPointer) {
     const int length = *static_cast<const int*>(lengthPointer);
     const double start = cpuTime();
@@ -46,16 +40,10 @@ void* measure(void* lengthPointer) {
     const double heapBefore = heapBytes();
     Chain chain(length);
     const double bytes = heapBytes() - heapBefore;
-    const int repeats = std::max(1, 100'000 / length);
-    double best = Infinity;
-    for (int batch = 0; batch < 20; ++batch) {
-        const double batchStart = cpuTime();
-        for (int i = 0; i < repeats; ++i) {
-            chain.state.updQ() = 0.5;
-            chain.system.realize(chain.state, Stage::Acceleration);
-        }
-        best = std::min(best, (cpuTime() - batchStart) / repeats);
-    }
+    const double best = bestSeconds(100'000 / length, [&] {
+        chain.state.updQ() = 0.5;
+        chain.system.realize(chain.state, Stage::Acceleration);
+    });
 
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);

@@ -1,84 +1,23 @@
 // Identities of mechanics, on random trees of every mobilizer in both directions.
-#include "tests/support/Models.h"
+#include "tests/support/RandomModels.h"
 
 namespace carom::test {
 
-namespace {
-
-using AddBody = std::function<MobilizedBody(MobilizedBody&, const Transform&, const Body&,
-                                            const Transform&, MobilizedBody::Direction)>;
-
-template <class Type, class... Parameters> AddBody adding(const Parameters&... parameters) {
-    return [=](MobilizedBody& parent, const Transform& X_PF, const Body& body,
-               const Transform& X_BM, MobilizedBody::Direction direction) {
-        return Type(parent, X_PF, body, X_BM, parameters..., direction);
-    };
-}
-
-std::vector<AddBody> everyMobilizer() {
-    return {adding<Mobod::Weld>(),
-            adding<Mobod::Pin>(),
-            adding<Mobod::Slider>(),
-            adding<Mobod::Screw>(0.3),
-            adding<Mobod::Universal>(),
-            adding<Mobod::Cylinder>(),
-            adding<Mobod::BendStretch>(),
-            adding<Mobod::Planar>(),
-            adding<Mobod::Gimbal>(),
-            adding<Mobod::Bushing>(),
-            adding<Mobod::Translation>(),
-            adding<Mobod::SphericalCoords>(0.2, true, 1.5, false, XAxis, true),
-            adding<Mobod::Ball>(),
-            adding<Mobod::Ellipsoid>(Vec3(0.3, 0.2, 0.5)),
-            adding<Mobod::Free>(),
-            adding<Mobod::LineOrientation>(),
-            adding<Mobod::FreeLine>()};
-}
-
-} // namespace
-
-/// The parameter is the seed. Odd seeds use Euler angles.
-class RandomTree : public testing::TestWithParam<int>, protected World {
+class RandomTree : public RandomModelTest {
 protected:
-    RandomTree() : World(Vec3(1, -9, 2)) {
-        for (const AddBody& add : everyMobilizer())
-            for (const auto direction : {MobilizedBody::Forward, MobilizedBody::Reverse}) {
-                const MobilizedBodyIndex parent(
-                    static_cast<int>(std::abs(draw.real()) * matter.getNumBodies()));
-                bodies.push_back(add(matter.updMobilizedBody(parent), draw.transform(),
-                                     Body::Rigid(draw.massProperties()), draw.transform(),
-                                     direction));
-            }
+    RandomTree() {
         Force::TwoPointLinearSpring(forces, bodies[5], draw.vec3(), bodies[30], draw.vec3(), 20,
                                     0.5);
         Force::MobilityLinearSpring(forces, bodies[11], 1, 30, 0.1);
         Force::MobilityLinearStop(forces, bodies[2], MobilizerQIndex(0), 50, 0, -0.01, 0.01);
         bushing = Force::LinearBushing(forces, bodies[7], draw.transform(), bodies[28],
                                        draw.transform(), Vec6(3, 4, 5, 20, 30, 40), Vec6(0.1));
-        state = system.realizeTopology();
-        matter.setUseEulerAngles(state, GetParam() % 2 == 1);
-        system.realizeModel(state);
-        state.setQ(draw.vector(state.getNQ()));
-        state.setU(draw.vector(state.getNU()));
+        drawState();
         system.project(state);
         system.realize(state);
     }
 
-    /// The derivative along the motion, by central differences.
-    template <class Quantity> auto rateOf(Quantity quantity) const {
-        const auto at = [&](Real h) {
-            State moved = state;
-            moved.updY() += h * state.getYDot();
-            system.realize(moved, Stage::Velocity);
-            return quantity(moved);
-        };
-        return (at(1e-6) - at(-1e-6)) / 2e-6;
-    }
-
-    Draw draw{GetParam()};
-    std::vector<MobilizedBody> bodies;
     Force::LinearBushing bushing;
-    State state;
 };
 INSTANTIATE_TEST_SUITE_P(Seed, RandomTree, testing::Range(0, 8));
 

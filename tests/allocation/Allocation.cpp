@@ -1,5 +1,6 @@
 // Counts every call of malloc in the process, so it is a program of its own.
-#include "tests/support/Models.h"
+#include "examples/Bricard.h"
+#include "tests/support/RandomLoops.h"
 
 namespace {
 long long allocations = 0;
@@ -72,6 +73,40 @@ TEST_P(AfterWarmUp, StepsReportsAndEventsAllocateNothing) {
     EXPECT_GE(bounces, 4);
     EXPECT_EQ(reports, 137);
     EXPECT_EQ(samples, 8);
+}
+
+// Redundant, nonholonomic and user-written equations, with a Motion, a lock and Bricard's linkage.
+TEST_P(AfterWarmUp, StepsWithConstraintsAllocateNothing) {
+    Bricard model;
+    MobilizedBody& ground = model.matter.Ground();
+    const MassProperties ball(1, Vec3(0), UnitInertia::sphere(0.2));
+    MobilizedBody::Pin table(ground, Rotation(-Pi / 2, XAxis), ball, Transform()),
+        brake(table, ball);
+    MobilizedBody::Free roller(table, Vec3(0.5, 0, 0.2), ball, Transform()),
+        bob(ground, Vec3(1, 0, 0), ball, Transform());
+    Motion::Sinusoid(table, Motion::Position, 1, 2, 0);
+    brake.lockByDefault();
+    Constraint::SphereOnPlaneContact(table, Transform(), roller, Vec3(0), 0.2, true);
+    const Constraint::Rod rod(ground, bob, 1), twin(ground, bob, 1);
+    Constraint::SpeedCoupler(model.matter, new Function::Linear(Vector(Vec3(1, -1, 0))),
+                             {bob, roller}, {MobilizerUIndex(0), MobilizerUIndex(2)});
+    Constraint::Custom(new ThreeLevels(ground,
+                                       Mobod::Free(ground, Vec3(1, 0, 0), ball, Transform()),
+                                       Mobod::Bushing(ground, ball), 0.5));
+
+    int reports = 0;
+    handleEvery(model.system, 0.07, [&](State& s) { bob.setOneU(s, 5, 0.1); }); // Against the rods.
+    reportEvery(model.system, 0.0073, [&](const State& s) {
+        model.system.realize(s, Stage::Acceleration);
+        reports += isFinite(rod.getRodTension(s) + table.getOneTau(s, MobilizerUIndex(0))) ? 1 : 0;
+    });
+    use(model.system).setAccuracy(1e-4);
+    stepper->initialize(model.system.realizeTopology());
+    runTo(0.15);
+
+    reports = 0;
+    EXPECT_EQ(allocationsOf([&] { runTo(0.5); }), 0);
+    EXPECT_EQ(reports, 48);
 }
 
 TEST(StateAssignment, AllocatesNothingBetweenLikeStates) {

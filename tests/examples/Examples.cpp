@@ -95,4 +95,34 @@ TEST(Example, Population) {
     EXPECT_THAT(table[6], isRow({6, 700 / (1 + 9.0 / 64)}, 1e-3));
 }
 
+TEST(Example, FourBar) {
+    const Table table = outputOf("four_bar");
+    ASSERT_EQ(table.size(), 9U);
+    for (const auto& row : table) { // The law of cosines, on the diagonal from the rocker's pivot.
+        const Vec2 diagonal(0.2 * cos(2 * Pi * row[0]) - 0.6, 0.2 * sin(2 * Pi * row[0]));
+        const Real opening = std::acos((diagonal.normSqr() + 0.25 - 0.49) / diagonal.norm());
+        EXPECT_NEAR(row[1], Pi - std::asin(diagonal[1] / diagonal.norm()) - opening, 2e-6);
+    }
+}
+
+TEST(Example, Andrews) {
+    const Table table = outputOf("andrews");
+    EXPECT_THAT(table.at(6), isRow({0.03, 15.810771, 1139.9203}, 2e-4));
+    EXPECT_NEAR(table.at(8).at(0), 0.033 * (15.81077119630 + 0.06171389001), 1e-6);
+    EXPECT_NEAR(table.back().at(0), 0, 1e-8);
+}
+
+TEST(Example, Bricard) {
+    EXPECT_THAT(outputOf("bricard").at(10),
+                isRow({10, 0.99926461, -0.99999973, -0.00073512, -29.43, 4}));
+}
+
+// The arm turns at 3 t, and the weld then carries hypot(3, 9 t^2).
+TEST(Example, BreakingWeld) {
+    const Real time = std::pow((2500 - 9) / 81.0, 0.25);
+    EXPECT_THAT(outputOf("breaking_weld"),
+                testing::ElementsAre(isRow({time, 3 * time, 1.5 * time}),
+                                     isRow({4, 3 * time + 7.5 * (4 - time), 1.5 * time})));
+}
+
 } // namespace carom::test

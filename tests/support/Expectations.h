@@ -45,6 +45,7 @@ public:
     explicit Draw(int seed) { uniform_.setSeed(seed); }
 
     Real real() { return uniform_.getValue(); }
+    int below(int count) { return static_cast<int>(std::abs(real()) * count) % count; }
     Vec3 vec3() { return Vec3{real(), real(), real()}; }
     SpatialVec spatialVec() { return SpatialVec{vec3(), vec3()}; }
     Rotation rotation() { return Rotation(Quaternion(Vec4{real(), real(), real(), real()})); }

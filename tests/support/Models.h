@@ -51,6 +51,21 @@ struct Pendulum : World {
                             Vec3(0, 1, 0)};
 };
 
+/// A translating mass on a rod of length 1 about the origin.
+struct Bob : World {
+    explicit Bob(Real mass = 1)
+        : body(matter.Ground(), MassProperties(mass, Vec3(0), Inertia(0))) {}
+
+    State stateAt(const Vec3& position) const {
+        State state = system.realizeTopology();
+        body.setQ(state, position);
+        return state;
+    }
+
+    MobilizedBody::Translation body;
+    Constraint::Rod rod{matter.Ground(), body, 1};
+};
+
 inline Real q0(const State& state) { return state.getQ()[0]; }
 inline Real u0(const State& state) { return state.getU()[0]; }
 

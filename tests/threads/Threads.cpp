@@ -13,7 +13,8 @@ TEST_P(Threads, GiveTheBitsOfSerialRuns) {
     Draw draw(4);
     MobilizedBody::Universal arm(ball.matter.Ground(), draw.transform(), draw.massProperties(),
                                  draw.transform());
-    const MobilizedBody::Free load(arm, draw.massProperties());
+    MobilizedBody::Free load(arm, draw.massProperties());
+    const Constraint::Ball latch(arm, load), twin(arm, load);
     Force::LinearBushing(ball.forces, arm, load, Vec6(500), Vec6(5));
     Force::TwoPointLinearSpring(ball.forces, ball.matter.Ground(), Vec3(1), load, Vec3(0), 10, 1);
     const Measure::Delay delayed(ball.forces, Measure::Sinusoid(ball.forces, 1, 3), 0.01);
@@ -21,6 +22,7 @@ TEST_P(Threads, GiveTheBitsOfSerialRuns) {
     handleEvery(ball.system, 0.1, [&](State& s) {
         ball.gravity.setMagnitude(s, G + delayed.getValue(s));
         ball.gravity.enable(s);
+        ball.matter.setConstraintIsDisabled(s, twin, !twin.isDisabled(s));
     });
     const State& shared = ball.system.realizeTopology();
 
