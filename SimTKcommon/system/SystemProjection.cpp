@@ -13,8 +13,8 @@ void requireProjected(const State& state, const char* level, const ProjectOption
         return;
     carom::detail::fail(
         "The {} constraints cannot be satisfied to {} at t = {}: {}. Correct or disable those that "
-        "conflict, "
-        "or start from a State nearer to them.",
+        "conflict with each other, or with a lock or a Motion. If none do, start from a State "
+        "nearer to them, and away from a singular pose.",
         level, carom::detail::Shown{options.getRequiredAccuracy()},
         carom::detail::Shown{state.getTime()},
         results.getConflict().empty()

@@ -93,25 +93,33 @@ std::optional<std::string> satisfyErrors(AssemblerData& data, Real tolerance) {
     return problem.describeConflict(tolerance);
 }
 
-/// `offset` moves each coordinate by up to that much, in a pattern that has no symmetry.
-Vector placeWithinBounds(const Vector& x, Real offset, const carom::detail::Bounds& bounds) {
-    Vector placed(x.size());
-    for (int i = 0; i < x.size(); ++i)
-        placed[i] =
-            std::clamp(x[i] + offset * std::sin(1.0 + 2.4 * i), bounds.lower[i], bounds.upper[i]);
-    return placed;
+Vector placeWithinBounds(Vector x, const carom::detail::Bounds& bounds) {
+    for (int i = 0; i < x.size(); ++i) x[i] = std::clamp(x[i], bounds.lower[i], bounds.upper[i]);
+    return x;
+}
+
+/// A small move, with no symmetry, of the free coordinates that lie in a loop.
+Vector makeNudge(const AssemblerData& data) {
+    const carom::detail::Instant at(Matter::of(data.system->getMatterSubsystem()), data.state);
+    Vector nudge(static_cast<int>(data.qOfFree.size()), 0.0);
+    for (const carom::detail::ConstraintPlan::Step& step : at.plan.steps) {
+        const carom::detail::Joint& joint = at.tree.joints[step.body];
+        for (int q = joint.q; step.isInG && q < joint.q + joint.nq; ++q)
+            if (data.freeOfQ[q].isValid()) nudge[data.freeOfQ[q]] = 0.1 * std::sin(1 + 2.4 * q);
+    }
+    return nudge;
 }
 
 /// Returns why it failed, or nothing for success.
 std::optional<std::string> search(AssemblerData& data, Real accuracy, Real tolerance) {
     AssemblyProblem problem(data);
     const Vector start = problem.position();
-    problem.moveTo(placeWithinBounds(start, 0, data.bounds));
+    problem.moveTo(placeWithinBounds(start, data.bounds));
 
     // Links that start in a straight line have no slope to follow.
     const std::optional<std::string> conflict = satisfyErrors(data, tolerance);
     if (conflict) {
-        problem.moveTo(placeWithinBounds(start, 0.1, data.bounds));
+        problem.moveTo(placeWithinBounds(start + makeNudge(data), data.bounds));
         if (satisfyErrors(data, tolerance))
             return fmt::format(
                 "the constraints cannot be satisfied to {}: {}. Correct or disable those that "

@@ -11,7 +11,7 @@ CAROM_DEFINE_INDEX(SensorIndex);
 CAROM_DEFINE_INDEX(ObservationIndex);
 
 /// Items on bodies, each a Vec3 or a Rotation, and their observations in Ground. The goal is half
-/// the weighted mean of the squared distances, or angles. An observation that holds NaN is left
+/// the weighted mean of the squared distances, or angles. An observation that is not finite is left
 /// out.
 template <class Place, class Index> class ObservedCondition : public AssemblyCondition {
 public:

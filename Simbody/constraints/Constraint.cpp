@@ -324,6 +324,7 @@ Real Constraint::calcPower(const State& state) const {
     const ConstraintAt own(*this, state, Stage::Acceleration, "Constraint::calcPower");
     if (!own.active) return 0;
     const Instant& at = own.at;
+    realizeJacobian(at, Stage::Acceleration);
     const Real* const multipliers = at.matter.getMultipliers(state).data();
     Real power = 0;
     for (int b = 0; b < own.active->bodyCount; ++b)

@@ -132,6 +132,9 @@ const char* Motion::nameOfMethod(Method method) {
 
 MotionElement& Motion::element() const {
     if (!element_) carom::detail::failEmptyHandle("Motion");
+    if (element_->mobilizer->motion != element_)
+        carom::detail::fail("This Motion was taken from {} by clearMotion(). Make a new one.",
+                            element_->mobilizer->describe());
     return *element_;
 }
 

@@ -5,7 +5,6 @@
 
 namespace SimTK::inline carom_abi {
 
-using carom::detail::ConstraintCache;
 using carom::detail::formByColumns;
 using carom::detail::Instant;
 using carom::detail::Matter;
@@ -199,13 +198,18 @@ void SimbodyMatterSubsystem::calcConstraintAccelerationErrors(const State& state
                                                               Vector& errors) const {
     const auto at = Instant::staged(*this, state, Stage::Velocity,
                                     "SimbodyMatterSubsystem::calcConstraintAccelerationErrors");
+    carom::detail::OperatorScratch& scratch = at.cache.outerScratch;
     const Real* const given =
-        udot.size() > 0 ? readSpeeds(at, udot, "The udot given to calcConstraintAccelerationErrors")
-                        : nullptr;
-    if (given) propagateRates(at.tree, at.cache.pos, given, at.cache.scratch.accelerations);
-    calcAccelerationErrors(at, given, given ? at.cache.scratch.accelerations.data() : nullptr,
-                           at.cache.constraints.byEquation.data());
-    writeResult(at.cache.constraints.byEquation, errors);
+        udot.size() > 0
+            ? carom::detail::readOperand(udot, at.tree.nu,
+                                         "The udot given to calcConstraintAccelerationErrors",
+                                         scratch.speeds)
+            : nullptr;
+    if (given) propagateRates(at.tree, at.cache.pos, given, scratch.accelerations);
+    scratch.coordinates.resize(at.plan.counts.total());
+    calcAccelerationErrors(at, given, given ? scratch.accelerations.data() : nullptr,
+                           scratch.coordinates.data());
+    writeResult(scratch.coordinates, errors);
 }
 
 void SimbodyMatterSubsystem::calcBiasForAccelerationConstraints(const State& state,

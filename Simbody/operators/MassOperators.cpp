@@ -13,13 +13,15 @@ void calcForwardDynamics(const Instant& at, const Vector& mobilityForces,
                          const Vector_<SpatialVec>& bodyForces, bool obeysConstraints, Vector& udot,
                          Vector_<SpatialVec>& A_GB) {
     requireSize("The body forces for forward dynamics", bodyForces.size(), at.tree.size());
-    carom::detail::OperatorScratch& scratch = at.cache.scratch;
+    carom::detail::OperatorScratch& scratch = at.cache.outerScratch;
     scratch.forces.assign(bodyForces.begin(), bodyForces.end());
     const int equationCount = at.plan.counts.total();
     scratch.coordinates.resize(at.tree.nu + 2 * equationCount);
     Real *const solution = scratch.coordinates.data(), *const multipliers = solution + at.tree.nu;
     solveAccelerations(at, scratch.forces.data(),
-                       readSpeeds(at, mobilityForces, "The mobility forces for forward dynamics"),
+                       carom::detail::readOperand(mobilityForces, at.tree.nu,
+                                                  "The mobility forces for forward dynamics",
+                                                  scratch.speeds),
                        {solution, scratch.accelerations, obeysConstraints ? multipliers : nullptr,
                         multipliers + equationCount});
     carom::detail::writeResult({solution, multipliers}, udot);

@@ -97,17 +97,18 @@ void MultibodyGraphMaker::addJoint(const std::string& name, const std::string& t
 }
 
 bool MultibodyGraphMaker::deleteBody(const std::string& name) {
-    const std::string wanted = name; // It may be the body's own string.
-    if (getBodyNum(wanted) < 0) return false;
-    clearGraph();
-    const int number = getBodyNum(wanted);
-    if (number < 0) return true; // It was a slave.
+    const int number = getBodyNum(name);
+    if (number < 0) return false;
     if (number == 0 && getNumBodies() > 1)
-        failArgument("The body \"{}\" is Ground. Delete the others first.", wanted);
+        failArgument("The body \"{}\" is Ground. Delete the others first.", name);
+    const auto isNamed = [wanted = name](const Body& body) {
+        return body.name == wanted;
+    }; // It may be the body's own string.
+    clearGraph();
     data_->joints.removeIf([&](const Joint& joint) {
         return joint.parentBodyNum == number || joint.childBodyNum == number;
     });
-    data_->bodies.removeIf([&](const Body& body) { return body.name == wanted; });
+    data_->bodies.removeIf(isNamed);
     for (Joint& joint : data_->joints.items)
         for (int* body : {&joint.parentBodyNum, &joint.childBodyNum})
             *body -= *body > number ? 1 : 0;

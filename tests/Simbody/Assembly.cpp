@@ -47,6 +47,18 @@ TEST(Assembler, ClosesAPlanarLoopOnTheNearerBranchAndAlsoFromAStraightLine) {
         }
 }
 
+TEST(Assembler, NeitherWindsJointsUpNorMovesThoseOutsideTheLoop) {
+    Arm arm;
+    const MobilizedBody::Slider bystander(arm.matter.Ground(), Body::Rigid());
+    Constraint::Ball(arm.matter.Ground(), Vec3(1.5, 0, 0), arm.lower, Arm::End);
+    for (const Real bend : {0.0, 1e-3, 0.1}) {
+        State state = arm.system.realizeTopology();
+        arm.lower.setQ(state, bend);
+        Assembler(arm.system).assemble(state);
+        EXPECT_CLOSE(state.getQ().abs(), std::acos(0.75) * Vector(Vec3(1, 2, 0)), 1e-10);
+    }
+}
+
 TEST(Assembler, NamesWhatIsInConflictAndLeavesTheState) {
     Arm arm;
     Constraint::ConstantCoordinate(arm.upper, 0);

@@ -156,6 +156,7 @@ TEST_P(RandomLoops, ConstraintForcesDoNoWork) {
         EXPECT_NEAR(power / size, 0, 1e-10) << constraint.element().describe();
         EXPECT_NEAR(constraint.calcPower(state) / size, 0, 1e-10);
     }
+    calc(&Matter::calcPq); // It needs only some of the rows, which must not disturb the others.
     // The rest drive the model, and account for all the change in its energy.
     EXPECT_CLOSE(rateOf([&](const State& s) { return system.calcEnergy(s); }),
                  matter.calcConstraintPower(state), 1e-5);

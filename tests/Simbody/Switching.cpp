@@ -13,9 +13,7 @@ TEST_P(Switching, ALatchClosesAsAPlasticImpact) {
     Constraint::Weld latch(cart.body, wagon);
     latch.setDisabledByDefault(true);
     const EnergyAudit audit(cart.system);
-    handleWhen(cart.system, rising([&](const State& s) {
-                   return latch.isDisabled(s) ? q0(s) - wagon.getQ(s) : 1;
-               }),
+    handleWhen(cart.system, rising([&](const State& s) { return q0(s) - wagon.getQ(s); }),
                [&](State& s) { latch.enable(s); });
     start(cart.system, cart.stateAt(-1, 2));
     const State& last = runTo(1.5);
@@ -23,6 +21,28 @@ TEST_P(Switching, ALatchClosesAsAPlasticImpact) {
     EXPECT_CLOSE(last.getQ(), Vector(2, 0.5), 1e-8);
     EXPECT_NEAR(audit.calcAccount(last).jumps, -1.5, 1e-9);
     EXPECT_NEAR(audit.calcAccount(last).lostByIntegrator, 0, 1e-9);
+}
+
+TEST_P(Switching, ALatchDoesNotTriggerAgainUntilItHasOpened) {
+    Pendulum door;
+    const Vec3 catchPoint(sin(0.3), -cos(0.3), 0);
+    Constraint::Ball latch(door.matter.Ground(), catchPoint, door.body, Vec3(0));
+    latch.setDisabledByDefault(true);
+    int closings = 0;
+    handleWhen(door.system, falling([](const State& s) { return q0(s) - 0.3; }), [&](State& s) {
+        ++closings;
+        latch.enable(s);
+    });
+    handleAt(door.system, 1.5, [&](State& s) {
+        latch.disable(s);
+        door.body.setU(s, 0.2);
+    });
+    use(door.system).setAccuracy(1e-6);
+    stepper->initialize(door.stateAt(0.5));
+    runTo(1.4);
+    EXPECT_EQ(closings, 1);
+    EXPECT_NEAR(q0(runTo(2.5)), 0.3, 1e-6);
+    EXPECT_EQ(closings, 2);
 }
 
 // A load that grows as 10 t breaks a weld of strength 4 at t = 0.4, and then moves the cart.
@@ -146,6 +166,44 @@ TEST(Motions, BadOnesAreRefused) {
     EXPECT_ERROR(cart.body.lockAt(state, Vec2(0)), "size");
     EXPECT_ERROR(cart.body.lockAt(state, NaN), "body 1", "NaN");
     EXPECT_FALSE(cart.body.isLocked(state));
+    cart.body.clearMotion();
+    EXPECT_ERROR(motor.setRate(state, 2), "clearMotion");
+
+    const MobilizedBody::Ball ball(cart.body, Body::Rigid());
+    state = cart.stateAt(0, 0);
+    ball.lockAt(state, Vec4(2, 0, 0, 0));
+    EXPECT_ERROR(cart.system.project(state), "body 2", "quaternion of length 2");
+}
+
+TEST(Motions, OneMayCallTheOperators) {
+    class Curious : public Motion::Custom::Implementation {
+    public:
+        explicit Curious(const SimbodyMatterSubsystem& matter) : matter_(&matter) {}
+        Motion::Level getLevel(const State&) const override { return Motion::Velocity; }
+        void calcPrescribedVelocity(const State& s, int, Real* u) const override {
+            Vector speeds;
+            matter_->multiplyByNInv(s, false, Vector(Vec2(3, 0)), speeds);
+            *u = speeds[0];
+        }
+        void calcPrescribedVelocityDot(const State& s, int nu, Real* udot) const override {
+            calcPrescribedVelocity(s, nu, udot);
+        }
+
+    private:
+        const SimbodyMatterSubsystem* matter_;
+    };
+    Slide cart(0);
+    const MobilizedBody::Slider other(cart.matter.Ground(), MassProperties(2, Vec3(0), Inertia(1)));
+    Motion::Custom(cart.body, new Curious(cart.matter));
+    State state = cart.stateAt(0, 0);
+    other.setU(state, 7);
+    cart.system.project(state);
+    EXPECT_CLOSE(state.getU(), Vector(Vec2(3, 7)));
+    Vector udot;
+    Vector_<SpatialVec> A;
+    cart.matter.calcAcceleration(state, Vector(2, 1.0), Vector_<SpatialVec>(3, SpatialVec(Vec3(0))),
+                                 udot, A);
+    EXPECT_CLOSE(udot, Vector(Vec2(3, 0.5)));
 }
 
 } // namespace carom::test

@@ -54,8 +54,10 @@ struct ConstraintCache {
     std::vector<Real> change;     ///< Laid out as u.
     std::vector<Real> drivenUDot; ///< Likewise.
     std::vector<SpatialVec> drivenA;
-    std::vector<Real> original; ///< The q or u that a projection started from.
-    std::vector<Real> accepted; ///< The best that it has found.
+    std::vector<Real> changeOfQ;            ///< What `change` does to q.
+    std::vector<SpatialVec> changeOfBodies; ///< What it does to the velocities of the bodies.
+    std::vector<Real> original;             ///< The q or u that a projection started from.
+    std::vector<Real> accepted;             ///< The best that it has found.
     CallScratch calls;
 
     void sizeFor(const std::shared_ptr<const ConstraintPlan>& plan, const Tree& tree);

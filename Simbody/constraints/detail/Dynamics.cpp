@@ -171,7 +171,8 @@ void requireConsistentAccelerations(const Instant& at, Real tolerance) {
                                 square(at.matter.getU(at.state).normInf()));
     if (largest <= allowed * scale) return;
     fail("No acceleration satisfies the constraints at t = {}: {}. Correct or disable those that "
-         "conflict with each other, or with a lock or a Motion.{}",
+         "conflict with each other, or with a lock or a Motion. If none do, the mechanism is "
+         "jammed at a singular pose, as a taut chain is.{}",
          Shown{at.state.getTime()},
          describeErrors(at, Stage::Acceleration, errors, Vector(), largest / 100),
          at.plan.hasLateRows

@@ -93,6 +93,8 @@ void ConstraintCache::sizeFor(const std::shared_ptr<const ConstraintPlan>& plan,
         plainMetric.reserve(plan->pattern);
         plainWeights.resize(tree.nu);
         change.resize(tree.nu);
+        changeOfQ.resize(tree.nq);
+        changeOfBodies.resize(tree.size());
         for (std::vector<Real>* saved : {&original, &accepted})
             saved->reserve(std::max(tree.nq, tree.nu));
     }

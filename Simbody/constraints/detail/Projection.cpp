@@ -1,4 +1,5 @@
 // Moves q and u onto the constraints, by Newton's method with steps of least weighted length.
+#include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/constraints/detail/Equations.h"
 
 #include <algorithm>
@@ -135,6 +136,8 @@ public:
             requireSize("The error estimate given to projectQ", errorEstimate.size(),
                         state.getNQ());
 
+        if (!at.plan.choice.drives.empty() && !areDrivenQuaternionsUnit()) return;
+
         if (rowCount > 0) save(cache.original);
         if (quaternionNorm > 0) {
             normalizeQuaternions(at, updVariables());
@@ -158,6 +161,30 @@ private:
     static constexpr int MostNewtonSteps = 20;
     static constexpr int MostDampedSteps = 300;
 
+    /// A projection cannot change them, so it has failed if they are not.
+    bool areDrivenQuaternionsUnit() {
+        if (at.q.usesEulerAngles) return true;
+        for (int row = rowCount; const int b : at.tree.quaternionJoints) {
+            const Real error = errors()[row++];
+            if (at.plan.freedoms[b] != Freedom::None || std::abs(error) <= accuracy) continue;
+            results.setExitStatus(ProjectResults::FailedToAchieveAccuracy);
+            results.setConflict(
+                fmt::format("the lock or Motion of {} gives a quaternion of length {}, not 1",
+                            at.tree.joints[b].mobilizer->describe(), Shown{1 + error}));
+            return false;
+        }
+        return true;
+    }
+
+    /// Near a singular pose a step may ask for many turns, which would wind the joints up.
+    void limitTurning() {
+        Real turn = 0;
+        for (int i = 0; i < at.tree.nu; ++i)
+            turn = std::max(turn, square(cache.change[i]) * at.cache.pos.H[i][0].normSqr());
+        if (turn <= square(Pi)) return;
+        for (Real& change : cache.change) change /= std::sqrt(turn);
+    }
+
     /// The metric is that of q, in which a quaternion moves half as far as the angle that it turns.
     void weighSpeeds(std::span<const char> isFrozen) {
         const Real* const weights = at.matter.getUWeights(state).data();
@@ -176,12 +203,12 @@ private:
 
     /// Takes cache.change from the coordinates, and returns the norm of the errors there.
     Real step() {
-        std::vector<Real>& dq = at.cache.scratch.coordinates;
-        dq.resize(at.tree.nq);
-        calcQDot(at.tree, at.q, cache.change.data(), dq.data());
+        limitTurning();
+
+        calcQDot(at.tree, at.q, cache.change.data(), cache.changeOfQ.data());
         save(cache.accepted);
         Real* const q = updVariables();
-        for (int i = 0; i < at.tree.nq; ++i) q[i] -= dq[i];
+        for (int i = 0; i < at.tree.nq; ++i) q[i] -= cache.changeOfQ[i];
         normalizeQuaternions(at, q);
         countIteration();
         return realizeAndMeasure();
@@ -313,9 +340,9 @@ private:
         GramFactor& factor = factorWithMass(at, stage);
         loadErrors();
         solveForChange(factor, cache.Y.data(), mass.inversePivots.data());
-        at.cache.scratch.accelerations.resize(at.tree.size());
+
         expandAccelerations(at.tree, at.cache.pos, mass, cache.change.data(),
-                            at.cache.scratch.accelerations.data());
+                            cache.changeOfBodies.data());
     }
 
     Real iterate(Real norm, bool isImpulsive) {

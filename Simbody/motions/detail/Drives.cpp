@@ -100,7 +100,7 @@ bool prescribe(const Matter& matter, State& state, Motion::Level level) {
     const Instant at(matter, state);
     const bool isQ = level == Motion::Position;
     const Vector& present = isQ ? matter.getQ(state) : matter.getU(state);
-    std::vector<Real>& next = at.cache.scratch.coordinates;
+    std::vector<Real>& next = at.cache.outerScratch.coordinates;
     next.assign(present.begin(), present.end());
     for (const Drive& drive : drives) {
         if (drive.level < level) continue;

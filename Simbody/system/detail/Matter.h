@@ -126,6 +126,18 @@ private:
 
         bool isEnabled(const Switches& switches) const;
     };
+    // The kinematics depend on q, u and stage Instance, but not on time, unless a user's joint is
+    // among them. A State draws all its versions from one counter, so the largest of several
+    // changes when any does.
+    StageVersion versionOfPositions(const State& state) const {
+        return std::max(
+            state.getStageVersion(tree_.hasCustomJoints ? Stage::Position : Stage::Instance),
+            state.getQValueVersion());
+    }
+    StageVersion versionOfVelocities(const State& state) const {
+        return std::max(versionOfPositions(state), state.getUValueVersion());
+    }
+
     std::vector<Staged> listElements() const;
     void notify(const State& state, void (StagedElement::*realize)(const State&) const) const;
     Switches makeDefaultSwitches() const;

@@ -53,15 +53,6 @@ private:
     StageVersion version_ = -1;
 };
 
-// The kinematics depend on q, u and stage Instance, but not on time. A State draws all its versions
-// from one counter, so the largest of several changes when any of them does.
-inline StageVersion versionOfPositions(const State& state) {
-    return std::max(state.getStageVersion(Stage::Instance), state.getQValueVersion());
-}
-inline StageVersion versionOfVelocities(const State& state) {
-    return std::max(versionOfPositions(state), state.getUValueVersion());
-}
-
 struct Reactions {
     Vector_<SpatialVec> onBodies; ///< What each mobilizer exerts, at M.
     Vector bySpeed;               ///< The multipliers of the drives, and zero for a free speed.
@@ -81,7 +72,7 @@ struct MatterResults {
     PositionCache pos;
     VelocityCache vel;
     AccelerationCache acc;
-    StageVersion positionsVersion = 0; ///< What versionOfPositions gave for `pos`.
+    StageVersion positionsVersion = 0; ///< What Matter::versionOfPositions gave for `pos`.
     StageVersion velocitiesVersion = 0;
 
     Vector_<SpatialVec> bodyForces;
@@ -100,13 +91,15 @@ struct MatterResults {
     Lazy<std::vector<VelocityTerms>> velocityTerms;
     Lazy<Reactions> reactions;
     OperatorScratch scratch;
+    /// For work that calls users' elements, which may themselves call the operators.
+    OperatorScratch outerScratch;
     ConstraintPlan::Choice choice; ///< Work space.
 };
 
 /// No copy of a State keeps results from stage Position on, so a copy of this takes only the plans.
 struct MatterCache : MatterResults {
     MatterCache() = default;
-    MatterCache(const MatterCache& other) : MatterResults(), plans(other.plans) {}
+    MatterCache(const MatterCache& other) : MatterCache() { *this = other; }
     MatterCache& operator=(const MatterCache& other) { // NOLINT(bugprone-unhandled-self-assignment)
         if (other.plans.front()) use(other.plans.front());
         return *this;

@@ -74,6 +74,7 @@ Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
         });
         tree.nq += joint.nq;
         tree.nu += joint.nu;
+        if (joint.isCustom) tree.hasCustomJoints = true;
         if (joint.hasQuaternion()) tree.quaternionJoints.push_back(static_cast<int>(b));
         if (joint.isMapped()) tree.mappedJoints.push_back(static_cast<int>(b));
     }

@@ -67,6 +67,7 @@ struct Tree {
     int nq = 0;
     int nu = 0;
     int generalCount = 0;
+    bool hasCustomJoints = false;
 
     int size() const { return static_cast<int>(joints.size()); }
 };

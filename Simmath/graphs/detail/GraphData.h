@@ -23,7 +23,7 @@ template <class Item> struct NamedList {
         return size() - 1;
     }
     /// Those that remain move up.
-    template <class Predicate> void removeIf(Predicate isRemoved) {
+    template <class Predicate> void removeIf(const Predicate& isRemoved) {
         std::erase_if(items, isRemoved);
         numbers.clear();
         for (int i = 0; i < size(); ++i) numbers.emplace(items[i].name, i);

@@ -39,6 +39,7 @@ void EventLocator::restart() {
         values_.resize(count(), ScanColumn + 2 * (DeepestScan + 1));
     }
 
+    updateDeadBands(state);
     const Sample now = store(state.getTime(), StartColumn, state.getEventTriggers());
     for (int i = 0; i < count(); ++i) {
         Witness& witness = witnesses_[i];
@@ -50,14 +51,25 @@ void EventLocator::restart() {
             before * value <= 0 && std::abs(value) <= std::abs(witness.overshoot);
         if (!wasJustHandled && !isWithinOvershoot) continue;
 
-        const int direction = directionAtStart(i, now.time);
+        const bool isHeld = witness.deadBand > 0 && value == 0;
+        const int direction = isHeld ? 0 : directionAtStart(i, now.time);
         const bool isTurnedBack = direction == before;
-        if (direction != -before && isWithinOvershoot)
+        if (direction != -before && isWithinOvershoot && !isHeld)
             witness.sideAtStart = {direction, value, true};
         if (isTurnedBack && wasJustHandled) witness.reboundStart = now.time;
         if (wasJustHandled && witness.guard.record(now.time, minimumEventInterval()))
             failAccumulation(
                 i, fmt::format("the last two were {:.1e} s apart", witness.guard.lastGap()));
+    }
+}
+
+void EventLocator::updateDeadBands(const State& state) {
+    const int added = state.getNUErr() - std::exchange(equationCount_, state.getNUErr());
+    for (Witness& witness : witnesses_) {
+        if (added < 0) witness.deadBand = 0;
+        if (added > 0 && !witness.isHandlingRecorded)
+            witness.deadBand =
+                std::min(10 * ode_->settings().constraintToleranceInUse(), 1e-3 * witness.peak);
     }
 }
 
@@ -106,7 +118,9 @@ void EventLocator::discardCrossing() {
 void EventLocator::acceptStep() {
     for (int i = 0; i < count(); ++i) {
         Witness& witness = witnesses_[i];
+        witness.peak = std::max(witness.peak, std::abs(values_(i, StartColumn)));
         values_(i, StartColumn) = values_(i, last_.column);
+        if (values_(i, StartColumn) != 0) witness.deadBand = 0;
         witness.sideAtStart = witness.side;
         witness.isHandlingRecorded = true;
         if (!witness.side.isReturning) witness.overshoot = NaN;
@@ -122,7 +136,8 @@ void EventLocator::acceptStep() {
 }
 
 EventLocator::Sample EventLocator::store(Real time, int column, const Vector& values) {
-    for (int i = 0; i < count(); ++i) values_(i, column) = values[i];
+    for (int i = 0; i < count(); ++i)
+        values_(i, column) = std::abs(values[i]) < witnesses_[i].deadBand ? 0 : values[i];
     return {time, column};
 }
 

@@ -73,6 +73,10 @@ private:
         Real overshoot = NaN; // Its value just after it last triggered, until a step has passed.
         int signBeforeTrigger = 0;
         Real reboundStart = NaN;
+        Real peak = 0; // The largest magnitude that it has had at the start of a step.
+        /// Its handler has added a constraint, which may hold it at zero. Values this small count
+        /// as zero until one is larger, or a constraint is taken away.
+        Real deadBand = 0;
         bool isHandlingRecorded = true;
         AccumulationGuard guard{};
         Roughness roughness{};
@@ -92,6 +96,7 @@ private:
     bool triggersAt(const Sample& at) const;
     void pass(const Sample& at);
 
+    void updateDeadBands(const State& state);
     int directionAtStart(int i, Real time);
     bool scan(const Sample& first, const Sample& last, int depth);
     void adviseStepSize(const std::array<Sample, 4>& samples);
@@ -111,6 +116,7 @@ private:
     Real stepEnd_ = NaN;
     Real window_ = NaN; // The narrowest that any witness requires.
     int samplesLeft_ = 0;
+    int equationCount_ = 0; // Of the constraints, at the last restart.
     Real advisedStepSize_ = Infinity;
     StageVersion instanceVersion_ = 0;
 };

@@ -19,8 +19,10 @@ constexpr Real StepsInRebound = 16;
 
 // A multistep method restarts when it has drifted this many times the accuracy from the
 // constraints. The first steps after a restart drift by several, so a lower bound would hold it at
-// first order. Near a singular pose that is the lesser harm, because drift could change the branch.
+// first order.
 constexpr Real DriftBeforeRestart = 30;
+// More than this could carry it onto the other branch.
+constexpr Real DriftNearSingularPose = 3e-5;
 
 } // namespace
 
@@ -209,7 +211,8 @@ Trajectory::Verdict Trajectory::attemptStep() {
                     ode_.settings().projectEveryStep ? Settling::Exact : Settling::Drift);
     ode_.realizeDerivatives();
     const Real harmlessDrift =
-        ode_.isNearSingularPose() ? 0 : DriftBeforeRestart * ode_.settings().accuracy;
+        std::min(DriftBeforeRestart * ode_.settings().accuracy,
+                 ode_.isNearSingularPose() ? DriftNearSingularPose : Infinity);
     if (drift > std::max(ode_.settings().constraintToleranceInUse(), harmlessDrift))
         methodMustRestart_ = true;
     step_.y1 = state.getY();
