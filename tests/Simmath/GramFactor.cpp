@@ -28,6 +28,10 @@ protected:
             for (int k = 0; k < bundle.width; ++k)
                 weights.push_back(bundle.hasWeight ? 2 + draw.real() : 0);
         }
+        if (GetParam() % 8 == 0) { // One supernode, several blocks wide.
+            bundles[0].groups.resize(GroupCount);
+            std::iota(bundles[0].groups.begin(), bundles[0].groups.end(), 0);
+        }
         pattern = GramPattern(groups, bundles);
 
         values.resize(pattern.matrixSize());

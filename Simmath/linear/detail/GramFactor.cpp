@@ -11,10 +11,10 @@
 #include "Simmath/linear/detail/GramFactor.h"
 
 #include "SimTKcommon/values/Scalar.h"
-#include "SimTKcommon/values/detail/Element.h"
+#include "Simmath/linear/detail/OuterProduct.h"
 
 #include <algorithm>
-#include <array>
+
 #include <utility>
 
 namespace carom::detail {
@@ -27,59 +27,28 @@ using Panel = GramPattern::Panel;
 /// diagonals.
 constexpr Real PivotRoundOff = 64 * Eps;
 
-/// X W ~Y, for two matrices that are stored by columns with the same stride.
-struct OuterProduct {
-    const Real* X;
-    const Real* Y;
-    const Real* weights;
-    std::ptrdiff_t stride;
-    int width;
-};
-
-template <int N, class Place>
-CAROM_INLINE void addTerms(const OuterProduct& product, int k, int c, int first, int end,
-                           Place place, Real* __restrict column) {
-    const std::ptrdiff_t stride = product.stride;
-    std::array<Real, N> factors;
-    bool isZero = true;
-    CAROM_FOR_UNROLLED(j, N) {
-        factors[j] = product.weights[k + j] * product.Y[(k + j) * stride + c];
-        isZero = isZero && factors[j] == 0;
-    }
-    if (isZero) return;
-    const Real* __restrict const X = product.X + k * stride;
-    for (int i = first; i < end; ++i) {
-        Real sum = column[place(i)];
-        CAROM_FOR_UNROLLED(j, N) sum += factors[j] * X[j * stride + i];
-        column[place(i)] = sum;
-    }
-}
-
-/// Adds rows `first` to `end` of the product's column c to column[place(row)].
-template <class Place>
-CAROM_INLINE void addColumn(const OuterProduct& product, int c, int first, int end, Place place,
-                            Real* column) {
-    int k = 0;
-    for (; k + 4 <= product.width; k += 4) addTerms<4>(product, k, c, first, end, place, column);
-    if (k + 2 <= product.width) {
-        addTerms<2>(product, k, c, first, end, place, column);
-        k += 2;
-    }
-    if (k < product.width) addTerms<1>(product, k, c, first, end, place, column);
-}
-
-constexpr auto inPlace = [](int i) { return i; };
+/// Wide supernodes are taken this many columns at a time, which stay in the cache while they are
+/// used.
+constexpr int BlockWidth = 24;
 
 /// Adds the lower triangle of a product, whose rows are a panel's, to a matrix laid out as L.
 void scatterProduct(const GramPattern& pattern, const Panel& panel, const OuterProduct& product,
                     Real* target) {
     for (const GramPattern::Scatter& scatter : pattern.scatters(panel)) {
-        const auto place = [places = pattern.places(scatter), first = scatter.first](int i) {
-            return places[i - first];
-        };
-        for (int c = scatter.first; c < scatter.end; ++c)
-            addColumn(product, c, c, panel.height, place,
-                      target + scatter.values + std::ptrdiff_t(place(c)) * scatter.height);
+        const int* const places = pattern.places(scatter);
+        const auto place = [&](int i) { return places[i - scatter.first]; };
+        const int last = panel.height - 1;
+        for (int k = 0; k < product.width; k += BlockWidth) {
+            const OuterProduct block = product.terms(k, std::min(k + BlockWidth, product.width));
+            for (int c = scatter.first; c < scatter.end; ++c) {
+                Real* const column =
+                    target + scatter.values + std::ptrdiff_t(place(c)) * scatter.height;
+                // The places ascend, so this finds whether they have gaps.
+                if (last - c >= LongColumn && place(last) - place(c) == last - c)
+                    addLongColumn(block, c, c, panel.height, column + place(c));
+                else addColumn(block, c, c, panel.height, place, column);
+            }
+        }
     }
 }
 
@@ -161,6 +130,7 @@ void GramFactor::eliminate(const Panel& supernode, int& rank) {
     int* const rows = rows_.data() + supernode.rows;
     const auto diagonal = [=](int i) -> Real& { return panel[std::ptrdiff_t(i) * (height + 1)]; };
 
+    const OuterProduct product{panel, panel, weights_.data(), height, width};
     int k = 0;
     for (; k < width; ++k) {
         int best = -1;
@@ -180,7 +150,7 @@ void GramFactor::eliminate(const Panel& supernode, int& rank) {
         }
 
         Real* const column = panel + std::ptrdiff_t(k) * height;
-        addColumn({panel, panel, weights_.data(), height, k}, k, k + 1, height, inPlace, column);
+        addColumn(product.terms(k - k % BlockWidth, k), k, k + 1, height, column);
         const Real pivot = column[k], inverse = 1 / pivot;
         inversePivots_[rows[k]] = inverse;
         weights_[k] = -pivot;
@@ -194,9 +164,13 @@ void GramFactor::eliminate(const Panel& supernode, int& rank) {
             column[i] *= inverse;
             floors_[rows[i]] += roundOff * square(column[i]);
         }
+        if ((k + 1) % BlockWidth != 0) continue;
+        for (int c = k + 1; c < width; ++c)
+            addColumn(product.terms(k + 1 - BlockWidth, k + 1), c, c + 1, height,
+                      panel + std::ptrdiff_t(c) * height);
     }
     rank = k;
-    scatterProduct(*pattern_, supernode, {panel, panel, weights_.data(), height, rank}, L_.data());
+    scatterProduct(*pattern_, supernode, product.terms(0, rank), L_.data());
 }
 
 // Eliminating a column l turns the metric [m ~s; s S] into S + v ~l + l ~v, with v = m l / 2 - s.
@@ -208,20 +182,27 @@ void GramFactor::orthogonalizeNullSpace(const Panel& supernode, int rank) {
     for (int k = 0; k < rank; ++k)
         if (const int other = swaps_[supernode.rows + k]; other != k) exchange(V, height, k, other);
     std::fill_n(weights_.begin(), width, 1);
+    const std::array<OuterProduct, 2> products{
+        {{L, V, weights_.data(), height, width}, {V, L, weights_.data(), height, width}}};
+    const auto update = [&](int c, int first, int end) {
+        for (const OuterProduct& product : products)
+            addColumn(product.terms(first, end), c, c, height, V + std::ptrdiff_t(c) * height);
+    };
 
     for (int k = 0; k < width; ++k) {
         Real *const l = L + std::ptrdiff_t(k) * height, *const s = V + std::ptrdiff_t(k) * height;
-        addColumn({L, V, weights_.data(), height, k}, k, k, height, inPlace, s);
-        addColumn({V, L, weights_.data(), height, k}, k, k, height, inPlace, s);
+        update(k, k - k % BlockWidth, k);
         const Real normSquared = std::max<Real>(s[k], 1); // Only round-off can make it less.
         if (k >= rank) {
             inverseNullNorms_[rows_[supernode.rows + k]] = 1 / normSquared;
             for (int i = k + 1; i < height; ++i) l[i] = s[i] / normSquared;
         }
         for (int i = k + 1; i < height; ++i) s[i] = normSquared / 2 * l[i] - s[i];
+        if ((k + 1) % BlockWidth != 0) continue;
+        for (int c = k + 1; c < width; ++c) update(c, k + 1 - BlockWidth, k + 1);
     }
-    scatterProduct(*pattern_, supernode, {L, V, weights_.data(), height, width}, metric_.data());
-    scatterProduct(*pattern_, supernode, {V, L, weights_.data(), height, width}, metric_.data());
+    for (const OuterProduct& product : products)
+        scatterProduct(*pattern_, supernode, product, metric_.data());
 }
 
 void GramFactor::substitute(const std::vector<Real>& diagonal, Real* x) const {
