@@ -85,10 +85,9 @@ Stage State::getLowestStageChangedSince(StageVersion version) const {
 
 void State::invalidateAllCacheAtOrAbove(Stage stage) const {
     if (stage < Stage::Instance)
-        fail<Exception::StageTooLow>(
-            "Stage {} cannot be invalidated in a const State, because that "
-            "removes variables. Use invalidateAll().",
-            stage.name());
+        fail<Exception::StageTooLow>("Stage {} cannot be invalidated in a const State, because "
+                                     "that removes variables. Use invalidateAll().",
+                                     stage.name());
     if (stage == Stage::Instance) dropResourcesFrom(stage);
     invalidateResults(stage);
 }

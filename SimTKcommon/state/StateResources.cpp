@@ -72,10 +72,9 @@ SubsystemIndex State::addSubsystem(const String& name, const String& version) {
 SubsystemLayout& State::layoutToAllocateIn(Sub i, Stage latest, const char* what) const {
     (void)subsystem(i);
     if (stage_ >= latest)
-        fail<Exception::StageTooHigh>(
-            "{} cannot be allocated in a State at stage {}. Allocate while "
-            "stage {}, or an earlier one, is being realized.",
-            what, stage_.name(), latest.name());
+        fail<Exception::StageTooHigh>("{} cannot be allocated in a State at stage {}. Allocate "
+                                      "while stage {}, or an earlier one, is being realized.",
+                                      what, stage_.name(), latest.name());
     StateLayout& layout = ownLayout();
     layout.lastAllocation = stage_.next();
     return layout.subsystems[i];
@@ -102,10 +101,9 @@ DiscreteVariableIndex State::allocateDiscreteVariable(Sub i, Stage invalidates,
     auto owned = adoptValue(value);
     SubsystemLayout& layout = layoutToAllocateIn(i, Stage::Model, "A discrete variable");
     if (invalidates <= stage_.next())
-        carom::detail::failArgument(
-            "A discrete variable allocated at stage {} cannot invalidate stage "
-            "{}, which would remove it. Name a later stage.",
-            stage_.next().name(), invalidates.name());
+        carom::detail::failArgument("A discrete variable allocated at stage {} cannot invalidate "
+                                    "stage {}, which would remove it. Name a later stage.",
+                                    stage_.next().name(), invalidates.name());
     layout.discrete.push_back({stage_.next(), invalidates, {}});
     subsystems_[i].discrete.push_back(std::move(owned));
     return DiscreteVariableIndex(layout.discrete.size() - 1);
@@ -125,10 +123,9 @@ CacheEntryIndex State::allocateCacheEntry(Sub i, Stage dependsOn, Stage computed
                                           AbstractValue* value) const {
     auto owned = adoptValue(value);
     if (computedBy < dependsOn)
-        carom::detail::failArgument(
-            "A cache entry that depends on stage {} cannot be computed by stage {}. "
-            "Name the earlier stage first.",
-            dependsOn.name(), computedBy.name());
+        carom::detail::failArgument("A cache entry that depends on stage {} cannot be computed by "
+                                    "stage {}. Name the earlier stage first.",
+                                    dependsOn.name(), computedBy.name());
     SubsystemLayout& layout = layoutToAllocateIn(i, Stage::Instance, "A cache entry");
     layout.cached.push_back({stage_.next(), dependsOn, computedBy});
     subsystems_[i].cache.push_back({std::move(owned)});
@@ -233,8 +230,8 @@ void State::adoptTopologyOf(const State& twinDefault) const {
             if (info.computedBy <= Stage::Model &&
                 (info.dependsOn == Stage::Model || info.allocated == Stage::Model))
                 fail("The State belongs to another System of the same topology, whose subsystem "
-                     "\"{}\" has left results of "
-                     "stage Model in it. Copy its variables to a State of this System.",
+                     "\"{}\" has left results of stage Model in it. Copy its variables to a State "
+                     "of this System.",
                      layout.name.c_str());
     invalidateAllCacheAtOrAbove(Stage::Instance);
     for (std::size_t i = 0; i < subsystems_.size(); ++i) {

@@ -31,10 +31,9 @@ private:
 
 EventId System::registerEvent(const State& state, const carom::detail::EventRecord& record) const {
     if (systemTopologyHasBeenRealized())
-        fail<Exception::StageTooHigh>(
-            "An event cannot be created at stage {} of a finished System. Create it in "
-            "realizeSubsystemTopologyImpl.",
-            state.getSystemStage().name());
+        fail<Exception::StageTooHigh>("An event cannot be created at stage {} of a finished "
+                                      "System. Create it in realizeSubsystemTopologyImpl.",
+                                      state.getSystemStage().name());
     guts().events_.push_back(record);
     return EventId(guts().events_.size() - 1);
 }
@@ -151,8 +150,7 @@ int System::Guts::calcEventTriggerInfoImpl(const State& state,
             const EventId id = info.getEventId();
             if (!id.isValid() || id >= std::ssize(events_) || !events_[id].trigger.isValid())
                 fail("The subsystem \"{}\" describes event {}, which is not a triggered event. Use "
-                     "the id "
-                     "from createTriggeredEvent.",
+                     "the id from createTriggeredEvent.",
                      subsystem->getName().c_str(), int(id));
             infoOf(id) = info;
         }

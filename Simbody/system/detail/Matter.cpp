@@ -243,10 +243,9 @@ const Reactions& Matter::reactions(const State& state) const {
 
 void Matter::failNotRealizedHere(const State& state, const char* caller) const {
     getSystem().requireUsable(state);
-    fail<Exception::StageTooLow>(
-        "{} cannot use results that another System computed, at any stage (t = {}). Call "
-        "realize on this System first.",
-        caller, state.getTime());
+    fail<Exception::StageTooLow>("{} cannot use results that another System computed, at any stage "
+                                 "(t = {}). Call realize on this System first.",
+                                 caller, state.getTime());
 }
 
 void Matter::failNonFinite(const State& state) const {

@@ -324,13 +324,11 @@ Real EventLocator::minimumEventInterval() const {
 }
 
 void EventLocator::failAccumulation(int i, const std::string& symptom) const {
-    fail<EventsAccumulate>(
-        "The occurrences of {} accumulate at t = {}: {}. Have the handler end the sequence, for "
-        "instance "
-        "by bringing the body to rest; or, if the rate is intended, lower setMinimumEventInterval "
-        "({} s).",
-        ode_->describeWitness(ode_->state(), i), Shown{crossing_.window[1]}, symptom,
-        Shown{minimumEventInterval()});
+    fail<EventsAccumulate>("The occurrences of {} accumulate at t = {}: {}. Have the handler end "
+                           "the sequence, for instance by bringing the body to rest; or, if the "
+                           "rate is intended, lower setMinimumEventInterval ({} s).",
+                           ode_->describeWitness(ode_->state(), i), Shown{crossing_.window[1]},
+                           symptom, Shown{minimumEventInterval()});
 }
 
 } // namespace carom::detail

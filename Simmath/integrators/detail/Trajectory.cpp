@@ -251,9 +251,8 @@ void Trajectory::returnToStepStart() {
 
 void Trajectory::failStepSize(const std::string& what) {
     fail("At t = {} the step size {}. The variable that limits it is {}, whose value is {}. The "
-         "solution may "
-         "blow up here, or a force may jump; model a jump as an event, and give a stiff model "
-         "CPodesIntegrator.",
+         "solution may blow up here, or a force may jump; model a jump as an event, and give a "
+         "stiff model CPodesIntegrator.",
          Shown{step_.t0}, what,
          ode_.system().describeVariable(ode_.state(), ode_.worstVariable(step_.error)),
          Shown{step_.y0[ode_.worstVariable(step_.error)]});
