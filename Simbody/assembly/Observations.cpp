@@ -1,6 +1,7 @@
 #include "Simbody/assembly/Observations.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "Simbody/system/detail/Instant.h"
 
 #include <map>
 
@@ -35,6 +36,33 @@ Vec3 calcMissRate(const Rotation&, const Vec3& miss, const SpatialVec& V) {
 /// The gradient of half the square of the miss, as a force at the item.
 SpatialVec pullOf(const Vec3&, const Vec3& miss) { return {Vec3(0), miss}; }
 SpatialVec pullOf(const Rotation&, const Vec3& miss) { return {miss, Vec3(0)}; }
+
+/// An entry of the inverse of N: the speed that a unit rate of a free coordinate gives.
+struct SpeedOfCoordinate {
+    int speed;
+    int freeQ;
+    Real value;
+};
+
+std::vector<SpeedOfCoordinate> listSpeedsOfCoordinates(const Assembler& assembler,
+                                                       const State& state) {
+    const auto at = Instant::of(assembler.getMatterSubsystem(), state, Stage::Position,
+                                "An assembly condition's Jacobian");
+    std::vector<SpeedOfCoordinate> entries;
+    for (const Joint& joint : at.tree.joints)
+        for (int i = 0; i < joint.nq; ++i) {
+            const Assembler::FreeQIndex free = assembler.getFreeQIndexOfQ(QIndex(joint.q + i));
+            if (!free.isValid()) continue;
+            Vec7 rates(0);
+            Vec6 speeds(0);
+            rates[i] = 1;
+            multiplyByRateMap(joint, at.q.from(joint.q), at.u + joint.u, {RateMap::NInv}, &rates[0],
+                              &speeds[0]);
+            for (int j = 0; j < joint.nu; ++j)
+                if (speeds[j] != 0) entries.push_back({joint.u + j, free, speeds[j]});
+        }
+    return entries;
+}
 
 } // namespace
 
@@ -209,15 +237,15 @@ CAROM_MEMBER(int)::calcErrors(const State& state, Vector& errors) const {
 CAROM_MEMBER(int)::calcErrorJacobian(const State& state, Matrix& J) const {
     J = Matrix(3 * count(), getNumFreeQs(), 0.0);
     RowVector_<SpatialVec> velocities;
-    Matrix bySpeed(getMatterSubsystem().getNU(state), 3);
+    const std::vector<SpeedOfCoordinate> entries = listSpeedsOfCoordinates(getAssembler(), state);
     forEachObserved(state, [&](Index index, Real share, const Vec3& miss) {
         const Item& own = item(index);
         getMatterSubsystem().calcFrameJacobian(state, own.body, originOf(own.onBody), velocities);
-        for (int j = 0; j < velocities.size(); ++j) {
-            const Vec3 rate = std::sqrt(share) * calcMissRate(own.onBody, miss, velocities[j]);
-            for (int i = 0; i < 3; ++i) bySpeed(j, i) = rate[i];
+        for (const SpeedOfCoordinate& entry : entries) {
+            const Vec3 rate = std::sqrt(share) * entry.value *
+                              calcMissRate(own.onBody, miss, velocities[entry.speed]);
+            for (int i = 0; i < 3; ++i) J(3 * index + i, entry.freeQ) += rate[i];
         }
-        for (int i = 0; i < 3; ++i) J[3 * index + i] = ~convertToFreeQs(state, bySpeed(i));
     });
     return 0;
 }

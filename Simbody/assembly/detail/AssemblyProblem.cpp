@@ -31,6 +31,19 @@ bool findJacobian(const AssemblyCondition& condition, const State& state, Matrix
     return true;
 }
 
+/// sum += factor * ~J * J. A row has entries only for the joints between its body and Ground.
+void addSquares(const Matrix& J, Real factor, Matrix& sum) {
+    std::vector<std::pair<int, Real>> entries;
+    const Window<Real> target = sum.window();
+    for (int row = 0; row < J.nrow(); ++row) {
+        entries.clear();
+        for (int j = 0; j < J.ncol(); ++j)
+            if (J(row, j) != 0) entries.emplace_back(j, J(row, j));
+        for (const auto& [j, right] : entries)
+            for (const auto& [i, left] : entries) target(i, j) += factor * right * left;
+    }
+}
+
 } // namespace
 
 Vector AssemblyProblem::position() const {
@@ -147,7 +160,7 @@ void AssemblyProblem::addGoalDerivatives(Vector& gradient, Matrix& curvature) {
         const Matrix J = jacobianOf(condition, errors.size(), data_->differencesGoals);
         const Real squares = errors.normSqr(),
                    multiple = squares > 0 ? std::abs(2 * goalOf(condition) / squares) : 1;
-        curvature += weighted.weight * multiple * (~J * J);
+        addSquares(J, weighted.weight * multiple, curvature);
     }
 }
 

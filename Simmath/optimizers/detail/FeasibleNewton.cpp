@@ -44,6 +44,13 @@ std::optional<QuadraticStep> solveQuadratic(const MatrixXd& H, const VectorXd& g
     std::vector<Held> held;
     QuadraticStep result{VectorXd::Zero(n), VectorXd::Zero(J.rows())};
     VectorXd& d = result.step;
+    if (J.rows() == 0) { // Inverse kinematics mostly ends here.
+        const Eigen::LLT<MatrixXd> whole(H);
+        if (whole.info() != Eigen::Success) return std::nullopt;
+        d = -whole.solve(g);
+        if ((d.array() >= lowest.array() && d.array() <= highest.array()).all()) return result;
+        d.setZero();
+    }
     for (int count = 0; count < 3 * n + 1; ++count) {
         // One column of zeros keeps the factorization from being empty.
         MatrixXd normals = MatrixXd::Zero(n, J.rows() + std::ssize(held) + 1);
@@ -151,7 +158,7 @@ bool minimizeFeasibly(EquationsAndGoal& problem, const Bounds& bounds, Real accu
     MatrixXd learnt = MatrixXd::Zero(n, n);
     // With no curvature to go by, the first step has length 1.
     const Real scale =
-        here.curvature.trace() > 0 ? 1e-3 * here.curvature.trace() / n : here.gradient.norm();
+        here.curvature.trace() > 0 ? 1e-5 * here.curvature.trace() / n : here.gradient.norm();
     if (!(scale > 0 && scale < Infinity)) return scale == 0;
     Real damping = scale;
 
@@ -179,10 +186,16 @@ bool minimizeFeasibly(EquationsAndGoal& problem, const Bounds& bounds, Real accu
             damping *= 4;
             continue;
         }
-        if (kept > 0.5) damping = std::max(damping / 8, 1e-9 * scale);
+        if (kept > 0.5) damping = std::max(damping / 8, 1e-7 * scale);
+
+        const VectorXd moved = toDense(trial - x);
+        x = trial;
+        problem.noteStep();
+        // A step that is short for its damping says nothing of the distance that is left.
+        if (moved.lpNorm<Eigen::Infinity>() <= accuracy && damping * d.squaredNorm() < promised)
+            return true;
 
         Linearization there(problem, n);
-        const VectorXd moved = toDense(trial - x);
         const VectorXd unexplained = there.gradient - here.gradient +
                                      (there.J - here.J).transpose() * found->multipliers -
                                      (there.curvature + learnt) * moved;
@@ -193,9 +206,7 @@ bool minimizeFeasibly(EquationsAndGoal& problem, const Bounds& bounds, Real accu
         if (there.curvature.trace() > 0 && trialGoal >= 0 && trialGoal < goal / 2)
             learnt *= std::sqrt(trialGoal / goal);
         here = std::move(there);
-        x = trial;
         goal = trialGoal;
-        problem.noteStep();
     }
     problem.moveTo(x);
     return false;
