@@ -75,9 +75,9 @@ private:
     std::vector<int> rankBaseBodies() {
         std::vector<int> ranked(data_.bodies.size() - 1);
         std::iota(ranked.begin(), ranked.end(), 1);
-        std::ranges::stable_sort(ranked, std::greater(), [this](int b) {
-            return std::pair(data_.bodies[b].jointsAsChild.empty(),
-                             data_.bodies[b].jointsAsParent.size());
+        std::ranges::sort(ranked, std::greater(), [this](int b) {
+            return std::tuple(data_.bodies[b].jointsAsChild.empty(),
+                              data_.bodies[b].jointsAsParent.size(), -b);
         });
         return ranked;
     }

@@ -189,7 +189,8 @@ std::string describeErrors(const Instant& at, Stage stage, const Vector& errors,
             offenders.push_back(
                 {&constraint, std::sqrt(squares), isNaN(weighted) ? Infinity : weighted});
     }
-    std::ranges::stable_sort(offenders, std::greater(), &Offender::weighted);
+    std::ranges::sort(offenders, {},
+                      [](const Offender& one) { return std::pair(-one.weighted, one.constraint); });
 
     constexpr std::size_t MostNamed = 8;
     const std::size_t named = std::min(offenders.size(), MostNamed);
