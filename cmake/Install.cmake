@@ -3,8 +3,11 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Carom)
 
-install(TARGETS Carom carom_common carom_math carom_simbody EXPORT CaromTargets)
-install(DIRECTORY include/ SimTKcommon Simmath Simbody
+install(TARGETS Carom carom_common carom_math carom_solvers carom_simbody EXPORT CaromTargets)
+if(TARGET carom_program)
+  install(TARGETS carom_program)
+endif()
+install(DIRECTORY include/ SimTKcommon Simmath Simbody Nonsmooth
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/carom FILES_MATCHING PATTERN "*.h")
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
@@ -12,7 +15,7 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
 install(EXPORT CaromTargets NAMESPACE Carom:: DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
-install(FILES cmake/CaromConfig.cmake cmake/CaromSundials.cmake
+install(FILES cmake/CaromConfig.cmake cmake/CaromSundials.cmake cmake/CaromSolverLibraries.cmake
               ${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake DESTINATION ${package_dir})
 
 # CMake does not search this folder, so a real Simbody is never displaced unasked.
@@ -25,7 +28,15 @@ file(RELATIVE_PATH pc_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN CAROM_SUNDIALS_LIBRARIES " " pc_sundials)
 configure_file(cmake/carom.pc.in ${PROJECT_BINARY_DIR}/carom.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/carom.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+set(pc_solver_libraries "")
+foreach(name ${CAROM_SOLVER_LIBRARIES})
+  get_target_property(files Carom::${name} INTERFACE_LINK_LIBRARIES)
+  list(APPEND pc_solver_libraries ${files})
+endforeach()
+list(JOIN pc_solver_libraries " " pc_solver_libraries)
+configure_file(cmake/carom-solvers.pc.in ${PROJECT_BINARY_DIR}/carom-solvers.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/carom.pc ${PROJECT_BINARY_DIR}/carom-solvers.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
@@ -33,7 +44,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_CONTACT "The Carom project")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev (>= 9), libsundials-dev (>= 6.4)")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS libeigen3-dev)
+  list(JOIN CAROM_SOLVER_PACKAGES ", " solver_packages)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev (>= 9), libsundials-dev (>= 6.4), ${solver_packages}")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS libsuperlu-dev)
   include(CPack)
 endif()

@@ -14,13 +14,16 @@ function(forbid pattern reason)
   endforeach()
 endfunction()
 
-set(entry_headers "Simbody.h|SimTK[a-z]+.h|Carom.h")
+set(entry_headers "Simbody.h|SimTK[a-z]+.h|Carom[A-Za-z]*.h")
 forbid("Simmath/|Simbody/|Nonsmooth/|${entry_headers}" "SimTKcommon is the first library"
        SimTKcommon/*.h SimTKcommon/*.cpp)
 forbid("Simbody/|Nonsmooth/|${entry_headers}" "Simmath uses only SimTKcommon" Simmath/*.h Simmath/*.cpp)
 forbid("Nonsmooth/|${entry_headers}" "Simbody uses only the libraries before it" Simbody/*.h Simbody/*.cpp)
-forbid(".*/detail/" "examples use public headers only" examples/*.h examples/*.cpp)
+forbid("Simmath/|Simbody/|SimTKcommon/(state|system)/|${entry_headers}" "the solvers know matrices, not Systems"
+       Nonsmooth/solvers/*.h Nonsmooth/solvers/*.cpp)
+forbid(".*/detail/" "programs use public headers only" examples/*.h examples/*.cpp cli/*.h cli/*.cpp)
 
 set(EXCEPT "/detail/|EigenMaps.h")
 forbid("Eigen/|fmt/|sundials/|cvode/|.*/Fail.h|.*/EigenMaps.h" "users do not compile against the dependencies"
        include/*.h SimTKcommon/*.h Simmath/*.h Simbody/*.h)
+forbid("fmt/|.*/detail/" "the solvers' users compile against Eigen alone" Nonsmooth/solvers/*.h)

@@ -1,4 +1,4 @@
-# A user's project. scripts/check-packaging copies it out of the checkout, with examples/bounce.cpp.
+# A user's project. scripts/check-packaging copies it out of the checkout, with two examples.
 cmake_minimum_required(VERSION 3.22)
 project(User CXX)
 add_executable(bounce bounce.cpp)
@@ -6,6 +6,8 @@ add_executable(bounce bounce.cpp)
 if(HOW STREQUAL "find")
   find_package(Carom REQUIRED)
   target_link_libraries(bounce PRIVATE Carom::Carom)
+  add_executable(table table.cpp)
+  target_link_libraries(table PRIVATE Carom::Solvers)
 elseif(HOW STREQUAL "fetch")
   include(FetchContent)
   FetchContent_Declare(Carom GIT_REPOSITORY ${CAROM_URL} GIT_TAG ${CAROM_COMMIT})

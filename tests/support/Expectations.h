@@ -2,34 +2,9 @@
 #pragma once
 
 #include "Carom.h"
-
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
-#include <initializer_list>
-#include <string>
+#include "ErrorChecks.h"
 
 namespace carom::test {
-
-/// The message of the exception that the action throws, or nothing.
-template <class Action> std::string errorOf(Action action) {
-    try {
-        action();
-    } catch (const std::exception& error) {
-        return error.what();
-    }
-    return {};
-}
-
-/// Does the text contain all the words, in any letter case?
-inline testing::AssertionResult mentions(const std::string& text,
-                                         std::initializer_list<const char*> words) {
-    for (const char* word : words)
-        if (String::toLower(text).find(String::toLower(word)) == std::string::npos)
-            return testing::AssertionFailure()
-                   << "\"" << word << "\" is not in the error \"" << text << '"';
-    return testing::AssertionSuccess();
-}
 
 /// Element by element: relative to the larger magnitude, and absolute below 1.
 template <class A, class B>
@@ -68,7 +43,4 @@ private:
 
 } // namespace carom::test
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a statement.
-#define EXPECT_ERROR(statement, ...)                                                               \
-    EXPECT_TRUE(::carom::test::mentions(::carom::test::errorOf([&] { statement; }), {__VA_ARGS__}))
 #define EXPECT_CLOSE(...) EXPECT_TRUE(::carom::test::isClose(__VA_ARGS__))

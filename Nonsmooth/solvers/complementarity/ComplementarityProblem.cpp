@@ -1,0 +1,65 @@
+#include "Nonsmooth/solvers/complementarity/ComplementarityProblem.h"
+
+#include "Nonsmooth/solvers/core/detail/BoxAlgebra.h"
+#include "Nonsmooth/solvers/core/detail/InputChecks.h"
+
+namespace carom {
+namespace {
+
+Bounds lcpBounds(int size, int free) {
+    if (free < 0 || free > size)
+        detail::failArgument(
+            "The number of free rows is {}. Give a number from 0 to {}, the size of "
+            "the problem.",
+            free, size);
+    Bounds bounds{.lower = DenseVector::Zero(size)};
+    bounds.lower.head(free).setConstant(-unbounded);
+    return bounds;
+}
+
+Bounds relayBounds(int size, const DenseVector& amplitude) {
+    detail::requireVector("amplitude", amplitude, size);
+    for (int i = 0; i < size; ++i)
+        if (amplitude[i] < 0)
+            detail::failArgument("amplitude[{}] is {}. Give one that is not negative.", i,
+                                 amplitude[i]);
+    return {-amplitude, amplitude};
+}
+
+} // namespace
+
+BoxProblem::BoxProblem(const AnyMatrix& M, DenseVector q, Bounds bounds)
+    : M_(M.csr()), q_(std::move(q)) {
+    if (M.rows() != M.cols())
+        detail::failArgument("M has size {} by {}. Give a square matrix.", M.rows(), M.cols());
+    detail::requireMatrix("M", M_, M.rows(), M.rows());
+    detail::requireVector("q", q_, M.rows());
+    bounds_ = detail::completeBounds("z", std::move(bounds), size());
+}
+
+LcpProblem::LcpProblem(const AnyMatrix& M, DenseVector q, int free)
+    : BoxProblem(M, std::move(q), lcpBounds(M.rows(), free)) {}
+
+RelayProblem::RelayProblem(const AnyMatrix& M, DenseVector q, const DenseVector& amplitude)
+    : BoxProblem(M, std::move(q), relayBounds(M.rows(), amplitude)) {}
+
+Real complementarityError(const BoxProblem& problem, const DenseVector& z) {
+    detail::requireLength("z", z.size(), problem.size());
+    DenseVector w(z.size()), preciseW(z.size());
+    for (int row = 0; row < z.size(); ++row) {
+        Real sum = 0;
+        long double preciseSum = 0;
+        for (CsrMatrix::InnerIterator entry(problem.M(), row); entry; ++entry) {
+            sum += entry.value() * z[entry.index()];
+            preciseSum += static_cast<long double>(entry.value()) * z[entry.index()];
+        }
+        w[row] = sum + problem.q()[row];
+        preciseW[row] = static_cast<Real>(preciseSum + problem.q()[row]);
+    }
+    const Bounds& bounds = problem.bounds();
+    return detail::relativeError(
+        std::max(detail::boxResidual(bounds, z, w), detail::boxResidual(bounds, z, preciseW)),
+        std::hypot(detail::safeNorm(problem.q()), detail::distanceFromZero(bounds)));
+}
+
+} // namespace carom

@@ -1,0 +1,156 @@
+// The linear solvers by name, and the default that joins them.
+#include "Nonsmooth/solvers/complementarity/ComplementaritySolvers.h"
+
+#include "Nonsmooth/solvers/complementarity/detail/BoxMethods.h"
+#include "Nonsmooth/solvers/core/detail/InputChecks.h"
+
+#include <random>
+
+namespace carom {
+namespace detail {
+namespace {
+
+constexpr int unlimitedSteps = std::numeric_limits<int>::max();
+
+template <class Method>
+SolveReport solveMonitored(const BoxProblem& problem, const SolveOptions& options,
+                           const Method& method) {
+    Monitor monitor(options, problem.size(),
+                    [&](const DenseVector& z) { return complementarityError(problem, z); });
+    if (monitor.running()) method(monitor);
+    return monitor.finish();
+}
+
+/// Pivoting is exact and needs little of M, but is dense. Sweeps and Newton steps scale to large
+/// problems. Where all fail the problem is not monotone, and another start may succeed.
+class DefaultLcp {
+public:
+    DefaultLcp(const BoxProblem& problem, Monitor& monitor)
+        : problem_(problem), monitor_(monitor) {}
+
+    void run() {
+        const bool isLarge = problem_.size() > 250;
+        if (problem_.size() > 30) sweep(isLarge ? 300 : 30);
+        if (!isLarge) pivot();
+        newton(monitor_.best());
+        if (isLarge) pivot();
+        enumerateIfAtMost(10);
+        sweep(1000);
+        for (int round = 0; round < 50 && monitor_.running(); ++round) restart();
+        enumerateIfAtMost(18);
+    }
+
+private:
+    /// Null if the solve is over, or the problem is too large.
+    const StandardLcp* standard() {
+        if (!monitor_.running() || StandardLcp::orderBound(problem_) > maxDenseOrder)
+            return nullptr;
+        if (!standard_) standard_.emplace(problem_, monitor_);
+        return &*standard_;
+    }
+    int pivotLimit() const { return 1000 + 50 * standard_->size(); }
+
+    void sweep(int sweeps) {
+        if ((problem_.M().diagonal().array() > 0).all())
+            runPgs(problem_, monitor_, {.sweeps = sweeps, .mixing = true});
+    }
+    void pivot() {
+        if (standard()) runLemke(*standard_, monitor_, pivotLimit());
+    }
+    void newton(const DenseVector& start) { runNewton(problem_, monitor_, start, 500); }
+    void enumerateIfAtMost(int size) {
+        if (standard() && standard_->size() <= size) enumerate(*standard_, monitor_);
+    }
+
+    void restart() {
+        if (const StandardLcp* lcp = standard()) {
+            const DenseVector covering = (3 * draw(lcp->size())).array().exp();
+            const DenseVector basis =
+                draw(lcp->size()) - DenseVector::Constant(lcp->size(), next());
+            followLemkePath(*lcp, monitor_, basis, covering, pivotLimit());
+        }
+        const Real size = std::max(monitor_.best().lpNorm<Eigen::Infinity>(),
+                                   problem_.q().lpNorm<Eigen::Infinity>());
+        newton(size * std::exp(3 * next()) * draw(problem_.size()));
+    }
+
+    /// From -1 to 1, and the same on every machine.
+    Real next() { return 2 * Real(random_()) / std::minstd_rand::max() - 1; }
+    DenseVector draw(int size) {
+        DenseVector values(size);
+        for (Real& value : values) value = next();
+        return values;
+    }
+
+    const BoxProblem& problem_;
+    Monitor& monitor_;
+    std::optional<StandardLcp> standard_;
+    std::minstd_rand random_;
+};
+
+constexpr NamedSolver<BoxProblem> namedLcpSolvers[] = {
+    {"default", "Sweeps, pivots and Newton steps, with restarts", solveLcp},
+    {"lemke", "Lemke's method with lexicographic pivoting", solveLemke},
+    {"pgs", "Projected Gauss-Seidel",
+     [](const BoxProblem& problem, const SolveOptions& options) {
+         return solvePgs(problem, options);
+     }},
+    {"psor", "Projected over-relaxation by 1.3",
+     [](const BoxProblem& problem, const SolveOptions& options) {
+         return solvePgs(problem, options, 1.3);
+     }},
+    {"newton", "Semismooth Newton on the Fischer-Burmeister function", solveNewton},
+    {"enumeration", "Every choice of active bounds, for small problems", solveByEnumeration},
+};
+
+} // namespace
+} // namespace detail
+
+using namespace detail;
+
+SolveReport solveLcp(const BoxProblem& problem, const SolveOptions& options) {
+    return solveMonitored(problem, options,
+                          [&](Monitor& monitor) { DefaultLcp(problem, monitor).run(); });
+}
+
+SolveReport solveLemke(const BoxProblem& problem, const SolveOptions& options) {
+    requireOrderAtMost("Lemke's method", StandardLcp::orderBound(problem), maxDenseOrder);
+    return solveMonitored(problem, options, [&](Monitor& monitor) {
+        runLemke(StandardLcp(problem, monitor), monitor, unlimitedSteps);
+    });
+}
+
+SolveReport solvePgs(const BoxProblem& problem, const SolveOptions& options, Real relaxation) {
+    requireRelaxation(relaxation);
+    return solveMonitored(problem, options, [&](Monitor& monitor) {
+        runPgs(problem, monitor, {.sweeps = unlimitedSteps, .relaxation = relaxation});
+    });
+}
+
+SolveReport solveNewton(const BoxProblem& problem, const SolveOptions& options) {
+    return solveMonitored(problem, options, [&](Monitor& monitor) {
+        runNewton(problem, monitor, monitor.best(), unlimitedSteps);
+    });
+}
+
+SolveReport solveByEnumeration(const BoxProblem& problem, const SolveOptions& options) {
+    requireOrderAtMost("enumeration", StandardLcp::orderBound(problem), maxDenseOrder);
+    const auto& [lower, upper] = problem.bounds();
+    const auto bounds = lower.array().isFinite().count() + upper.array().isFinite().count();
+    if (bounds > 30)
+        failArgument(
+            "The problem has {} bounds, past the size limit of 30 for enumeration. Use the "
+            "default solver.",
+            bounds);
+    return solveMonitored(problem, options, [&](Monitor& monitor) {
+        enumerate(StandardLcp(problem, monitor), monitor);
+    });
+}
+
+std::span<const NamedSolver<BoxProblem>> lcpSolvers() { return namedLcpSolvers; }
+
+const NamedSolver<BoxProblem>& findLcpSolver(std::string_view name) {
+    return findByName(lcpSolvers(), name);
+}
+
+} // namespace carom

@@ -1,0 +1,16 @@
+// Opening and replacing files, with errors that name them.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+
+namespace carom::detail {
+
+void openForReading(const std::filesystem::path& path, std::filebuf& file);
+
+/// Has `write` fill a draft beside the file, and puts the draft in its place once it is whole.
+void replaceFile(const std::filesystem::path& path,
+                 const std::function<void(std::ostream&)>& write);
+
+} // namespace carom::detail

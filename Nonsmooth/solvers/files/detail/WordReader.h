@@ -1,0 +1,57 @@
+// A text file of words and numbers, line by line.
+#pragma once
+
+#include "SimTKcommon/errors/detail/Fail.h"
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace carom::detail {
+
+/// It takes ASCII, UTF-8 and UTF-16, any line ending, and any white space between words. Letters
+/// come out in lower case.
+class WordReader {
+public:
+    static constexpr std::size_t maxLineLength = 1 << 20;
+
+    explicit WordReader(const std::filesystem::path& path);
+    /// From now on, this character hides the rest of its line.
+    void skipCommentsFrom(char mark) { commentMark_ = mark; }
+
+    /// Goes to the next line that has words. False at the end of the file.
+    bool nextLine();
+    int count() const { return static_cast<int>(words_.size()); }
+    std::string_view word(int index) const { return words_[index]; }
+    /// The word as it can stand in a message: short, and without control characters.
+    std::string shown(int index) const;
+    long long integer(int index) const;
+    /// It is finite. The exponent may be marked with Fortran's D.
+    Real real(int index) const;
+
+    std::string place() const {
+        return fmt::format("{}, line {}", name_, std::max(lineNumber_, 1L));
+    }
+    template <class... Args>
+    [[noreturn]] void fail(fmt::format_string<const Args&...> format, const Args&... args) const {
+        detail::fail("{}: {}", place(), fmt::format(format, args...));
+    }
+
+private:
+    enum class Encoding { Bytes, Utf16Little, Utf16Big };
+
+    int nextCharacter();
+    bool readLine();
+
+    std::string name_;
+    std::filebuf file_;
+    Encoding encoding_ = Encoding::Bytes;
+    char commentMark_ = '\n';
+    bool afterReturn_ = false;
+    long lineNumber_ = 0;
+    std::string line_;
+    std::vector<std::string_view> words_;
+};
+
+} // namespace carom::detail

@@ -1,0 +1,210 @@
+// Goldfarb and Idnani's method needs a positive definite Hessian. A singular Q gets a proximal
+// term, whose centre follows the solutions until they settle.
+#include "Nonsmooth/solvers/core/detail/InputChecks.h"
+#include "Nonsmooth/solvers/optimization/detail/ProgramMonitor.h"
+#include "Nonsmooth/solvers/optimization/detail/WorkingSet.h"
+
+namespace carom {
+namespace detail {
+namespace {
+
+class DualActiveSet {
+public:
+    DualActiveSet(const QuadraticProgram& program, Monitor& monitor)
+        : program_(program), monitor_(monitor), n_(program.size()),
+          rows_(n_ + program.constraints()), normals_(n_, rows_), lower_(rows_), upper_(rows_),
+          x_(monitor.best().head(n_)),
+          slack_(0.01 * monitor.options().tolerance * errorScale(program) / std::sqrt(rows_)) {
+        normals_ << DenseMatrix::Identity(n_, n_), DenseMatrix(program.A()).transpose();
+        lower_ << program.bounds().lower, program.rowBounds().lower;
+        upper_ << program.bounds().upper, program.rowBounds().upper;
+        lengths_ = normals_.colwise().norm().cwiseMax(std::numeric_limits<Real>::min());
+        factorHessian();
+        if (!monitor.best().isZero(0)) activateWarmStart();
+    }
+
+    SolveStatus run() {
+        for (int idle = 0; idle < 50 && monitor_.next(); ++idle) {
+            centre_ = x_;
+            minimizeOnWorkingSet();
+            while (const std::optional<Side> side = mostViolated())
+                if (!enforce(*side)) {
+                    offer();
+                    return SolveStatus::Infeasible;
+                }
+            const Real before = monitor_.bestError();
+            if (offer() < 0.999 * before) idle = 0;
+            if (weight_ > 0 && extrapolate() == unbounded) return SolveStatus::Unbounded;
+        }
+        return SolveStatus::Stalled;
+    }
+
+private:
+    /// One bound of a row, as sign * normal . x >= sign * bound.
+    struct Side {
+        int row;
+        Real sign;
+        Real multiplier = 0;
+    };
+
+    DenseVector normalOf(const Side& side) const { return side.sign * normals_.col(side.row); }
+    Real shortfallOf(const Side& side) const {
+        return side.sign *
+               ((side.sign > 0 ? lower_ : upper_)[side.row] - normals_.col(side.row).dot(x_));
+    }
+    bool isEquation(const Side& side) const { return lower_[side.row] == upper_[side.row]; }
+    WorkingSet::Response push(const Side& side) const {
+        return set_.respond(normalOf(side), DenseVector::Zero(std::ssize(active_)));
+    }
+    void activate(const Side& side) {
+        set_.add(normalOf(side));
+        active_.push_back(side);
+    }
+    void release(int index) {
+        set_.remove(index);
+        active_.erase(active_.begin() + index);
+    }
+
+    void factorHessian() {
+        DenseMatrix H = program_.Q();
+        curvature_ = n_ > 0 ? H.cwiseAbs().maxCoeff() : 0;
+        std::optional<WorkingSet> set = WorkingSet::factor(H, 1e-8 * curvature_);
+        if (!set) {
+            weight_ = curvature_ > 0 ? 1e-7 * curvature_ : 1e-4 * errorScale(program_);
+            H.diagonal().array() += weight_;
+            set = WorkingSet::factor(H, weight_ / 2);
+        }
+        if (!set)
+            failArgument(
+                "Q has a negative eigenvalue. Give solveActiveSet a positive semidefinite Q.");
+        set_ = std::move(*set);
+    }
+
+    void activateWarmStart() {
+        const auto y = monitor_.best().tail(program_.constraints());
+        DenseVector pull(rows_);
+        pull << program_.Q() * x_ + program_.c() - program_.A().transpose() * y, y;
+        for (int row = 0; row < rows_ && !monitor_.outOfTime(); ++row) {
+            const Side side{row, pull[row] > 0 ? 1.0 : -1.0};
+            if (-shortfallOf(side) < std::abs(pull[row]) && push(side).moves) activate(side);
+        }
+    }
+
+    /// Works with corrections, so that a repeated call also refines. Releases the bounds that pull.
+    void minimizeOnWorkingSet() {
+        while (true) {
+            DenseVector force = -(program_.Q() * x_ + program_.c() + weight_ * (x_ - centre_));
+            DenseVector shortfall(active_.size());
+            for (int k = 0; const Side& side : active_) {
+                force += side.multiplier * normalOf(side);
+                shortfall[k++] = shortfallOf(side);
+            }
+            const WorkingSet::Response response = set_.respond(force, shortfall);
+            x_ += response.dx;
+            int worst = -1;
+            for (int k = 0; k < std::ssize(active_); ++k) {
+                active_[k].multiplier += response.dy[k];
+                if (!isEquation(active_[k]) &&
+                    active_[k].multiplier < (worst < 0 ? 0 : active_[worst].multiplier))
+                    worst = k;
+            }
+            if (worst < 0) return;
+            release(worst);
+        }
+    }
+
+    std::optional<Side> mostViolated() const {
+        DenseVector values = normals_.transpose() * x_;
+        for (const Side& side : active_)
+            values[side.row] = (side.sign > 0 ? lower_ : upper_)[side.row];
+        const Real size = std::max(x_.norm(), reach_);
+        std::optional<Side> worst;
+        Real largest = 0;
+        for (int row = 0; row < rows_; ++row) {
+            const Real below = lower_[row] - values[row], above = values[row] - upper_[row];
+            const Real violation = std::max(below, above);
+            if (violation > slack_ + 1e-14 * size * lengths_[row] &&
+                violation / lengths_[row] > largest)
+                largest = violation / lengths_[row], worst = Side{row, below > above ? 1.0 : -1.0};
+        }
+        return worst;
+    }
+
+    /// Raises a bound's multiplier until the bound holds, releasing those whose own reach zero.
+    bool enforce(Side side) {
+        while (monitor_.next()) {
+            const auto [dx, dy, moves] = push(side);
+            Real length = moves ? shortfallOf(side) / normalOf(side).dot(dx) : unbounded;
+            int blocking = -1;
+            for (int k = 0; k < dy.size(); ++k)
+                if (dy[k] * lengths_[active_[k].row] < -1e-12 * lengths_[side.row] &&
+                    !isEquation(active_[k]) && active_[k].multiplier < -dy[k] * length)
+                    length = std::max(active_[k].multiplier / -dy[k], 0.0), blocking = k;
+            if (!(length < unbounded)) return false;
+
+            reach_ = std::max(reach_, x_.norm());
+            if (moves) x_ += length * dx;
+            side.multiplier += length;
+            for (int k = 0; k < dy.size(); ++k) active_[k].multiplier += length * dy[k];
+            if (blocking < 0) {
+                activate(side);
+                return true;
+            }
+            release(blocking);
+        }
+        return false;
+    }
+
+    /// If the last proximal step was along a line on which the objective is flat, goes on along it
+    /// to the next bound. Returns how many such steps that is.
+    Real extrapolate() {
+        const DenseVector step = x_ - centre_, rates = normals_.transpose() * step;
+        const DenseVector values = normals_.transpose() * x_;
+        const Real length = step.norm();
+        if (!monitor_.running() || (program_.Q() * step).norm() > 1e-12 * curvature_ * length ||
+            !(program_.c().dot(step) < -100 * slack_ * length) || length < 1e-6 * x_.norm())
+            return 0;
+        Real steps = unbounded;
+        for (int row = 0; row < rows_; ++row)
+            if (std::abs(rates[row]) > 1e-11 * lengths_[row] * length)
+                steps = std::min(steps, ((rates[row] > 0 ? upper_ : lower_)[row] - values[row]) /
+                                            rates[row]);
+        if (steps > 0 && steps < unbounded) x_ += steps * step;
+        return steps;
+    }
+
+    Real offer() {
+        DenseVector both = DenseVector::Zero(rows_);
+        for (const Side& side : active_) both[side.row] = side.sign * side.multiplier;
+        both.head(n_) = x_;
+        reach_ = 0;
+        return monitor_.offer(both);
+    }
+
+    const QuadraticProgram& program_;
+    Monitor& monitor_;
+    int n_, rows_; // The bounds on x come first among the rows.
+    DenseMatrix normals_;
+    DenseVector lower_, upper_, lengths_, x_, centre_;
+    Real slack_;     // A violation that does not matter.
+    Real reach_ = 0; // The largest |x| since the last refinement, which sets the rounding error.
+    Real curvature_ = 0, weight_ = 0;
+    WorkingSet set_;
+    std::vector<Side> active_;
+};
+
+} // namespace
+} // namespace detail
+
+SolveReport solveActiveSet(const QuadraticProgram& program, const SolveOptions& options) {
+    if (program.size() + program.constraints() > detail::maxDenseOrder)
+        detail::failArgument(
+            "The program has {} unknowns and constraints, past the size limit of {} "
+            "for solveActiveSet. Use solveProjectedCg, solveUzawa or solveSimplex.",
+            program.size() + program.constraints(), detail::maxDenseOrder);
+    detail::Monitor monitor = detail::monitorOf(program, options);
+    if (!monitor.running()) return monitor.finish();
+    return monitor.finish(detail::DualActiveSet(program, monitor).run());
+}
+
+} // namespace carom

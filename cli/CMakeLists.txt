@@ -1,0 +1,16 @@
+find_package(CLI11 2 QUIET)
+find_package(nlohmann_json 3 QUIET)
+if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
+  message(NOTICE "The carom program is left out. To have it, install libcli11-dev and nlohmann-json3-dev.")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(carom_program ${sources})
+carom_configure_target(carom_program)
+file(RELATIVE_PATH to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(carom_program PROPERTIES OUTPUT_NAME carom INSTALL_RPATH $ORIGIN/${to_libdir})
+target_compile_definitions(carom_program PRIVATE CAROM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(carom_program PRIVATE Carom::Solvers fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Its time is spent in the libraries, and CLI11 is slow to optimize.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,120 @@
+#include "SolverCommands.h"
+
+#include "CaromSolvers.h"
+#include "ProgressLine.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <csignal>
+#include <iostream>
+
+#include <unistd.h>
+
+namespace carom::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// The first Ctrl-C ends the solve and keeps its best iterate. A second ends the program.
+void catchInterrupt() {
+    std::signal(SIGINT, [](int) {
+        interrupted = 1;
+        std::signal(SIGINT, SIG_DFL);
+    });
+}
+
+/// Finds what would waste a long solve, or destroy its input.
+void checkRequest(const SolveRequest& request, std::initializer_list<fs::path> inputs) {
+    if (request.repeat < 1)
+        throw std::invalid_argument(fmt::format("--repeat is {}. Give 1 or more.", request.repeat));
+    if (request.output.empty()) return;
+    std::error_code ignored;
+    for (const fs::path& input : inputs)
+        if (fs::equivalent(input, request.output, ignored))
+            throw std::invalid_argument(
+                fmt::format("--output names the input {}. Name another file.", input.string()));
+    const fs::path output = fs::absolute(request.output), folder = output.parent_path();
+    if (fs::is_directory(output, ignored) || !fs::is_directory(folder, ignored) ||
+        access((fs::exists(output, ignored) ? output : folder).c_str(), W_OK) != 0)
+        throw std::invalid_argument(fmt::format(
+            "Cannot write {}. Give --output a file in a folder that exists and can be written.",
+            request.output));
+}
+
+void print(const SolveReport& report, const SolveRequest& request) {
+    if (request.json) {
+        const nlohmann::ordered_json json = {
+            {"converged", report.converged()},   {"error", report.error},
+            {"iterations", report.iterations},   {"seconds", report.seconds},
+            {"status", toString(report.status)}, {"solver", request.solver}};
+        std::cout << json << '\n';
+        return;
+    }
+    std::cout << fmt::format(
+        "{}: error {:.3g} after {} iteration{}, in {:.3g} s\n",
+        report.converged() ? "Solved" : fmt::format("Unsolved ({})", toString(report.status)),
+        report.error, report.iterations, report.iterations == 1 ? "" : "s", report.seconds);
+}
+
+ExitStatus solveAndReport(const SolveRequest& request,
+                          const std::function<SolveReport(const SolveOptions&)>& solve) {
+    catchInterrupt();
+    SolveReport best;
+    for (int run = 0; run == 0 || (run < request.repeat && !interrupted); ++run) {
+        ProgressLine line(request.timeLimit);
+        SolveReport report = solve({.tolerance = request.tolerance,
+                                    .maxIterations = std::numeric_limits<int>::max(),
+                                    .timeLimit = request.timeLimit,
+                                    .threads = request.threads,
+                                    .progress = [&line](const SolveProgress& progress) {
+                                        line.show(progress);
+                                        return !interrupted;
+                                    }});
+        if (run == 0 || (report.converged() ? !best.converged() || report.seconds < best.seconds
+                                            : report.error < best.error))
+            best = std::move(report);
+    }
+    print(best, request);
+    std::cout.flush();
+    if (!request.output.empty()) writeNumbers(request.output, best.solution);
+    return best.converged() ? ExitStatus::Success : ExitStatus::Unsolved;
+}
+
+template <class Problem> std::string list(std::span<const NamedSolver<Problem>> solvers) {
+    std::string text;
+    for (const NamedSolver<Problem>& solver : solvers)
+        text += fmt::format("  {:18}{}\n", solver.name, solver.description);
+    return text;
+}
+
+} // namespace
+
+ExitStatus solveFrictionFile(const std::string& file, const SolveRequest& request) {
+    const auto& solver = findFrictionSolver(request.solver);
+    checkRequest(request, {file});
+    const FclibProblem problem = readFclib(file);
+    return solveAndReport(request, [&](const SolveOptions& options) {
+        const auto* global = std::get_if<GlobalFrictionProblem>(&problem);
+        if (!global) return solver.solve(std::get<FrictionProblem>(problem), options);
+        return solver.name == "uzawa" ? solveUzawa(*global, options)
+                                      : solveFriction(*global, options, solver.solve);
+    });
+}
+
+ExitStatus solveLcpFiles(const std::string& mFile, const std::string& qFile, int free,
+                         const SolveRequest& request) {
+    const auto& solver = findLcpSolver(request.solver);
+    checkRequest(request, {mFile, qFile});
+    const AnyMatrix M = readMatrixMarket(mFile);
+    const LcpProblem problem(M, readMatrixMarketVector(qFile), free);
+    return solveAndReport(
+        request, [&](const SolveOptions& options) { return solver.solve(problem, options); });
+}
+
+std::string listFrictionSolvers() { return list(frictionSolvers()); }
+std::string listLcpSolvers() { return list(lcpSolvers()); }
+
+} // namespace carom::cli

@@ -1,0 +1,29 @@
+// carom friction and carom lcp.
+#pragma once
+
+#include <string>
+
+namespace carom::cli {
+
+enum class ExitStatus { Success = 0, Unsolved = 1, BadInput = 2 };
+
+struct SolveRequest {
+    std::string solver = "default";
+    double tolerance = 1e-8;
+    double timeLimit = 60;
+    int threads = 1;
+    int repeat = 1;
+    std::string output;
+    bool json = false;
+};
+
+// Bad input is thrown.
+ExitStatus solveFrictionFile(const std::string& file, const SolveRequest& request);
+ExitStatus solveLcpFiles(const std::string& mFile, const std::string& qFile, int free,
+                         const SolveRequest& request);
+
+// One line for each.
+std::string listFrictionSolvers();
+std::string listLcpSolvers();
+
+} // namespace carom::cli
