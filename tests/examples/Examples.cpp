@@ -125,4 +125,11 @@ TEST(Example, BreakingWeld) {
                                      isRow({4, 3 * time + 7.5 * (4 - time), 1.5 * time})));
 }
 
+// It slides once the push passes mu m g = 29.43 N.
+TEST(Example, Table) {
+    EXPECT_THAT(outputOf("table"),
+                testing::ElementsAre(isRow({10, 98.1, 0}), isRow({20, 98.1, 0}),
+                                     isRow({30, 98.1, 0.057}), isRow({40, 98.1, 1.057})));
+}
+
 } // namespace carom::test

@@ -55,7 +55,7 @@ void Monitor::keep(const DenseVector& iterate, Real error, bool measured) {
     const Real size = iterate.lpNorm<1>();
     if (error < milestoneError_ / 2 || milestoneSize_ == 0)
         milestoneError_ = error, milestoneSize_ = size;
-    else if (size > 1e4 * milestoneSize_ && error > options_.tolerance) return;
+    else if (size > 1e3 * milestoneSize_ && error > options_.tolerance) return;
     best_ = iterate;
     error_ = error;
     measured_ = measured;
