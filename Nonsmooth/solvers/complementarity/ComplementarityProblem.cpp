@@ -56,10 +56,20 @@ Real complementarityError(const BoxProblem& problem, const DenseVector& z) {
         w[row] = sum + problem.q()[row];
         preciseW[row] = static_cast<Real>(preciseSum + problem.q()[row]);
     }
-    const Bounds& bounds = problem.bounds();
-    return detail::relativeError(
-        std::max(detail::boxResidual(bounds, z, w), detail::boxResidual(bounds, z, preciseW)),
-        std::hypot(detail::safeNorm(problem.q()), detail::distanceFromZero(bounds)));
+    if (!z.allFinite() || !w.allFinite()) return unbounded;
+
+    const auto& [lower, upper] = problem.bounds();
+    const DenseVector nearest = detail::projectOnBox(problem.bounds(), DenseVector::Zero(z.size()));
+    const Real scale = std::hypot(detail::safeNorm(problem.q()),
+                                  nearest.isZero(0) ? 0 : detail::safeNorm(problem.M() * nearest));
+    for (int i = 0; i < z.size(); ++i) {
+        const Real width = upper[i] - lower[i];
+        const Real size = width > 0 && width < unbounded ? width : std::abs(nearest[i]);
+        const Real weight = size > 0 ? std::clamp(scale / size, 1.0, 1e12) : 1;
+        for (Real* entry : {&w[i], &preciseW[i]})
+            *entry = std::clamp(*entry, weight * (z[i] - upper[i]), weight * (z[i] - lower[i]));
+    }
+    return detail::relativeError(std::max(detail::safeNorm(w), detail::safeNorm(preciseW)), scale);
 }
 
 } // namespace carom

@@ -37,10 +37,13 @@ public:
     RelayProblem(const AnyMatrix& M, DenseVector q, const DenseVector& amplitude);
 };
 
-/// |z - P(z - w)| / |q|, where P projects on the box. For an LCP the entries are min(z, w), and w
-/// in the free rows. If the box does not hold zero, its distance joins |q|; if that is zero there
-/// is no division. So that a huge z cannot pass by rounding, w is also summed in extended
-/// precision.
+/// For an LCP, the norm of min(z, w), with w in the free rows, over |q| unless that is zero. So
+/// that a huge z cannot pass by rounding, w is also summed in extended precision.
+///
+/// In general the entries are w clamped between k (z - upper) and k (z - lower). The divisor s is
+/// the norm of q and M p together, where p is the point of the box nearest to zero. The weight k is
+/// s over the interval's width, or over |p| if it has none, kept between 1 and 1e12. So a narrow
+/// interval counts as much as a wide one.
 Real complementarityError(const BoxProblem& problem, const DenseVector& z);
 
 /// The same conditions on w = function(z).

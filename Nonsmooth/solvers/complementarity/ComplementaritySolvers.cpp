@@ -3,8 +3,7 @@
 
 #include "Nonsmooth/solvers/complementarity/detail/BoxMethods.h"
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
-
-#include <random>
+#include "Nonsmooth/solvers/core/detail/RestartPoints.h"
 
 namespace carom {
 namespace detail {
@@ -64,28 +63,20 @@ private:
 
     void restart() {
         if (const StandardLcp* lcp = standard()) {
-            const DenseVector covering = (3 * draw(lcp->size())).array().exp();
+            const DenseVector covering = (3 * random_.vector(lcp->size())).array().exp();
             const DenseVector basis =
-                draw(lcp->size()) - DenseVector::Constant(lcp->size(), next());
+                random_.vector(lcp->size()) - DenseVector::Constant(lcp->size(), random_.next());
             followLemkePath(*lcp, monitor_, basis, covering, pivotLimit());
         }
         const Real size = std::max(monitor_.best().lpNorm<Eigen::Infinity>(),
                                    problem_.q().lpNorm<Eigen::Infinity>());
-        newton(size * std::exp(3 * next()) * draw(problem_.size()));
-    }
-
-    /// From -1 to 1, and the same on every machine.
-    Real next() { return 2 * Real(random_()) / std::minstd_rand::max() - 1; }
-    DenseVector draw(int size) {
-        DenseVector values(size);
-        for (Real& value : values) value = next();
-        return values;
+        newton(size * std::exp(3 * random_.next()) * random_.vector(problem_.size()));
     }
 
     const BoxProblem& problem_;
     Monitor& monitor_;
     std::optional<StandardLcp> standard_;
-    std::minstd_rand random_;
+    RestartPoints random_;
 };
 
 constexpr NamedSolver<BoxProblem> namedLcpSolvers[] = {

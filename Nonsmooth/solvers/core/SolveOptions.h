@@ -14,7 +14,7 @@ using FactorizationMaker = std::function<std::unique_ptr<SparseFactorization>()>
 
 struct SolveProgress {
     int iterations;
-    Real error; ///< The least so far.
+    Real error; ///< The least so far. It is infinite while a global problem is being reduced.
     Real seconds;
 };
 

@@ -91,7 +91,10 @@ private:
         for (int column = 0; column < matrix_.columns; ++column) {
             const int first = banner_.mirror == 0 ? 0 : column + (banner_.mirror < 0);
             for (int row = first; row < matrix_.rows; ++row) {
-                if (wordsTaken_ == text_.count()) nextLine(), wordsTaken_ = 0;
+                if (wordsTaken_ == text_.count()) {
+                    nextLine();
+                    wordsTaken_ = 0;
+                }
                 if (text_.count() > 1 && !isVector)
                     text_.fail("there are {} numbers. Give one on each line, column by column.",
                                text_.count());

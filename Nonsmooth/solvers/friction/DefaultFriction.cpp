@@ -1,5 +1,7 @@
 // The default solver. Its choices rest on counts of operations and never on the clock, so that its
 // results can be reproduced.
+#include "Nonsmooth/solvers/core/detail/Patience.h"
+#include "Nonsmooth/solvers/core/detail/RestartPoints.h"
 #include "Nonsmooth/solvers/friction/detail/ContactNewton.h"
 #include "Nonsmooth/solvers/friction/detail/GaussSeidel.h"
 #include "Nonsmooth/solvers/friction/detail/InteriorPoint.h"
@@ -25,10 +27,11 @@ public:
         newton.run(x_, 1);
         x_ = contacts_.best();
 
-        Real milestone = unbounded;
-        for (int round = 0, idle = 0; idle < 20 && monitor_.running(); ++round, ++idle) {
+        Patience patience(20, 0.5);
+        for (int round = 0; patience.remains() && monitor_.running(); ++round) {
             followPathAndFinish(round, newton);
-            if (monitor_.bestError() < milestone / 2) milestone = monitor_.bestError(), idle = 0;
+            restartNewton(round);
+            patience.record(monitor_.bestError());
         }
     }
 
@@ -75,11 +78,29 @@ private:
         x_ = contacts_.best();
     }
 
+    /// The best iterate may be far from every solution, so these start from zero or at random. They
+    /// are the likelier to succeed the fewer the contacts are.
+    void restartNewton(int round) {
+        constexpr ContactFunction functions[] = {ContactFunction::AlartCurnier,
+                                                 ContactFunction::FischerBurmeister,
+                                                 ContactFunction::NaturalMap};
+        const int attempts = 1 + 200 / (10 + contacts_.count());
+        for (int attempt = round * attempts; attempt < (round + 1) * attempts && monitor_.running();
+             ++attempt) {
+            DenseVector x = DenseVector::Zero(contacts_.size());
+            if (attempt >= 6) x = std::exp(2 * random_.next()) * random_.vector(contacts_.size());
+            ContactNewton<D> newton(contacts_, system(), functions[attempt % 3]);
+            if (attempt % 2 == 0) newton.run(x, 15);
+            else newton.runProximal(x, 0.1, 60);
+        }
+    }
+
     ScaledContacts<D>& contacts_;
     Monitor& monitor_;
     GaussSeidel<D> sweeps_;
     std::optional<ContactSystem<D>> system_;
     DenseVector x_;
+    RestartPoints random_;
 };
 
 } // namespace

@@ -18,10 +18,10 @@ Eigen::Index checkContacts(int dimension, const DenseVector& mu, const char* nam
                              name, velocities.size(), mu.size(), dimension);
     detail::requireVector(name, velocities, velocities.size());
     for (Eigen::Index c = 0; c < mu.size(); ++c)
-        if (!(mu[c] >= 0 && mu[c] < unbounded))
-            detail::failArgument("mu[{}] is {}. Give a friction coefficient that is finite and not "
-                                 "negative.",
-                                 c, detail::Shown{mu[c]});
+        if (!(mu[c] >= 0 && mu[c] <= maxFrictionCoefficient))
+            detail::failArgument("mu[{}] is {}. Give a friction coefficient that is not negative, "
+                                 "and is at most {:g}.",
+                                 c, detail::Shown{mu[c]}, maxFrictionCoefficient);
     return velocities.size();
 }
 
@@ -52,7 +52,7 @@ GlobalFrictionProblem::GlobalFrictionProblem(int dimension, const AnyMatrix& M, 
 }
 
 FrictionProblem GlobalFrictionProblem::reduce() const {
-    return detail::FactoredMass(*this).reduce();
+    return *detail::FactoredMass(*this).reduce([] { return false; }); // NOLINT(*-optional-access)
 }
 
 DenseVector GlobalFrictionProblem::velocities(const DenseVector& r) const {
@@ -78,7 +78,8 @@ Real frictionError(const GlobalFrictionProblem& problem, const DenseVector& r) {
 Real detail::coulombError(const DenseVector& mu, const DenseVector& r, const DenseVector& u,
                           Real scale) {
     // The residual is homogeneous, so dividing first keeps its squares within range.
-    const Real divisor = scale > 0 ? 1 / scale : 1;
+    if (scale == 0) scale = 1;
+    const Real divisor = 1 / std::max(scale, std::numeric_limits<Real>::min());
     Real residual = 0, size = 0;
     withDimension(r.size() == 2 * mu.size() ? 2 : 3, [&]<int D>() {
         for (int c = 0; c < mu.size(); ++c) {
@@ -90,7 +91,7 @@ Real detail::coulombError(const DenseVector& mu, const DenseVector& r, const Den
     });
     constexpr Real spacing = std::numeric_limits<Real>::epsilon();
     if (std::isnan(residual + size)) return unbounded;
-    return std::sqrt(std::max(residual, spacing * spacing * size));
+    return std::sqrt(std::max(residual, spacing * spacing * size)) / (divisor * scale);
 }
 
 } // namespace carom

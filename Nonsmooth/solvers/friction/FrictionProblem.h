@@ -9,6 +9,8 @@ namespace detail {
 class FactoredMass;
 }
 
+inline constexpr Real maxFrictionCoefficient = 1e12;
+
 /// Find reactions r, with velocities u = W r + q, such that each contact is
 ///
 ///     open        r = 0 and uN >= 0,

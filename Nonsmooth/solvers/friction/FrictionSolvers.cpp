@@ -66,7 +66,24 @@ SolveReport solveFriction(const GlobalFrictionProblem& problem, const SolveOptio
     const detail::Stopwatch stopwatch;
     detail::requireValid(options);
     const detail::FactoredMass mass(problem, options.threads);
-    const FrictionProblem local = mass.reduce();
+    int asked = 0;
+    Real nextProgress = 0.1;
+    SolveStatus stop = SolveStatus::TimeLimit;
+    const std::optional<FrictionProblem> local = mass.reduce([&] {
+        if (++asked % 8 != 0) return false; // Most contacts take no longer than reading the clock.
+        const Real seconds = stopwatch.seconds();
+        if (options.progress && seconds > nextProgress) {
+            nextProgress = seconds + 0.1;
+            if (!options.progress({0, unbounded, seconds})) stop = SolveStatus::Cancelled;
+        }
+        return seconds > options.timeLimit || stop == SolveStatus::Cancelled;
+    });
+    if (!local) {
+        const auto measure = [&](const DenseVector& r) { return mass.error(r); };
+        SolveReport report = detail::Monitor(options, problem.size(), measure).finish(stop);
+        report.seconds = stopwatch.seconds();
+        return report;
+    }
 
     SolveOptions remaining = options;
     const Real spent = stopwatch.seconds();
@@ -75,7 +92,7 @@ SolveReport solveFriction(const GlobalFrictionProblem& problem, const SolveOptio
         remaining.progress = [&](const SolveProgress& now) {
             return options.progress({now.iterations, now.error, now.seconds + spent});
         };
-    SolveReport report = solver ? solver(local, remaining) : solveFriction(local, remaining);
+    SolveReport report = solver ? solver(*local, remaining) : solveFriction(*local, remaining);
 
     report.error = mass.error(report.solution);
     if (report.error <= options.tolerance) report.status = SolveStatus::Converged;

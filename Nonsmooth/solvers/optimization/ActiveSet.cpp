@@ -1,6 +1,7 @@
 // Goldfarb and Idnani's method needs a positive definite Hessian. A singular Q gets a proximal
 // term, whose centre follows the solutions until they settle.
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
+#include "Nonsmooth/solvers/core/detail/Patience.h"
 #include "Nonsmooth/solvers/optimization/detail/ProgramMonitor.h"
 #include "Nonsmooth/solvers/optimization/detail/WorkingSet.h"
 
@@ -8,23 +9,53 @@ namespace carom {
 namespace detail {
 namespace {
 
+/// Ruiz's scaling of the matrix [Q A'; A 0]. Returns the scales of the unknowns.
+DenseVector equilibratingScales(const QuadraticProgram& program) {
+    const int n = program.size();
+    DenseVector scales = DenseVector::Ones(n + program.constraints()), largest(scales.size());
+    const auto measure = [&](const CsrMatrix& matrix, int firstRow) {
+        for (int row = 0; row < matrix.rows(); ++row)
+            for (CsrMatrix::InnerIterator entry(matrix, row); entry; ++entry) {
+                const Real size =
+                    std::abs(entry.value()) * scales[firstRow + row] * scales[entry.index()];
+                for (const int i : {firstRow + row, entry.index()})
+                    largest[i] = std::max(largest[i], size);
+            }
+    };
+    for (int pass = 0; pass < 20; ++pass) {
+        largest.setZero();
+        measure(program.Q(), 0);
+        measure(program.A(), n);
+        for (int i = 0; i < scales.size(); ++i)
+            if (largest[i] > 0) scales[i] /= std::sqrt(largest[i]);
+    }
+    for (int i = 0; i < n; ++i) // Where there is curvature, it sets the scale.
+        if (const Real own = program.Q().coeff(i, i); own > 0)
+            scales[i] = std::min(1 / std::sqrt(own), 1e6 * scales[i]);
+    return scales.head(n);
+}
+
+/// Its unknowns are scaled. The values of the rows, and their multipliers, are not.
 class DualActiveSet {
 public:
     DualActiveSet(const QuadraticProgram& program, Monitor& monitor)
-        : program_(program), monitor_(monitor), n_(program.size()),
-          rows_(n_ + program.constraints()), normals_(n_, rows_), lower_(rows_), upper_(rows_),
-          x_(monitor.best().head(n_)),
-          slack_(0.01 * monitor.options().tolerance * errorScale(program) / std::sqrt(rows_)) {
+        : monitor_(monitor), n_(program.size()), rows_(n_ + program.constraints()),
+          scales_(equilibratingScales(program)), c_(scales_.cwiseProduct(program.c())),
+          Q_(scales_.asDiagonal() * program.Q() * scales_.asDiagonal()), normals_(n_, rows_),
+          lower_(rows_), upper_(rows_), x_(monitor.best().head(n_).cwiseQuotient(scales_)),
+          units_(program),
+          slack_(0.01 * monitor.options().tolerance * units_.primal / std::sqrt(rows_)) {
         normals_ << DenseMatrix::Identity(n_, n_), DenseMatrix(program.A()).transpose();
+        normals_.array().colwise() *= scales_.array();
         lower_ << program.bounds().lower, program.rowBounds().lower;
         upper_ << program.bounds().upper, program.rowBounds().upper;
         lengths_ = normals_.colwise().norm().cwiseMax(std::numeric_limits<Real>::min());
         factorHessian();
-        if (!monitor.best().isZero(0)) activateWarmStart();
+        if (!monitor.best().isZero(0)) activateWarmStart(program);
     }
 
     SolveStatus run() {
-        for (int idle = 0; idle < 50 && monitor_.next(); ++idle) {
+        for (Patience patience(50, 0.999); patience.remains() && monitor_.next();) {
             centre_ = x_;
             minimizeOnWorkingSet();
             while (const std::optional<Side> side = mostViolated())
@@ -32,8 +63,7 @@ public:
                     offer();
                     return SolveStatus::Infeasible;
                 }
-            const Real before = monitor_.bestError();
-            if (offer() < 0.999 * before) idle = 0;
+            patience.record(offer());
             if (weight_ > 0 && extrapolate() == unbounded) return SolveStatus::Unbounded;
         }
         return SolveStatus::Stalled;
@@ -66,24 +96,21 @@ private:
     }
 
     void factorHessian() {
-        DenseMatrix H = program_.Q();
+        const auto interrupted = [&] { return monitor_.outOfTime(); };
+        DenseMatrix H = Q_;
         curvature_ = n_ > 0 ? H.cwiseAbs().maxCoeff() : 0;
-        std::optional<WorkingSet> set = WorkingSet::factor(H, 1e-8 * curvature_);
-        if (!set) {
-            weight_ = curvature_ > 0 ? 1e-7 * curvature_ : 1e-4 * errorScale(program_);
-            H.diagonal().array() += weight_;
-            set = WorkingSet::factor(H, weight_ / 2);
-        }
-        if (!set)
+        if (set_.factor(H, 1e-8 * curvature_, interrupted)) return;
+        weight_ = curvature_ > 0 ? 1e-7 * curvature_ : c_.isZero(0) ? 1 : 1e-4 * c_.norm();
+        H.diagonal().array() += weight_;
+        if (!set_.factor(H, weight_ / 2, interrupted) && !interrupted())
             failArgument(
                 "Q has a negative eigenvalue. Give solveActiveSet a positive semidefinite Q.");
-        set_ = std::move(*set);
     }
 
-    void activateWarmStart() {
-        const auto y = monitor_.best().tail(program_.constraints());
+    void activateWarmStart(const QuadraticProgram& program) {
+        const DenseVector x = monitor_.best().head(n_), y = monitor_.best().tail(rows_ - n_);
         DenseVector pull(rows_);
-        pull << program_.Q() * x_ + program_.c() - program_.A().transpose() * y, y;
+        pull << program.Q() * x + program.c() - program.A().transpose() * y, y;
         for (int row = 0; row < rows_ && !monitor_.outOfTime(); ++row) {
             const Side side{row, pull[row] > 0 ? 1.0 : -1.0};
             if (-shortfallOf(side) < std::abs(pull[row]) && push(side).moves) activate(side);
@@ -93,7 +120,7 @@ private:
     /// Works with corrections, so that a repeated call also refines. Releases the bounds that pull.
     void minimizeOnWorkingSet() {
         while (true) {
-            DenseVector force = -(program_.Q() * x_ + program_.c() + weight_ * (x_ - centre_));
+            DenseVector force = -(Q_ * x_ + c_ + weight_ * (x_ - centre_));
             DenseVector shortfall(active_.size());
             for (int k = 0; const Side& side : active_) {
                 force += side.multiplier * normalOf(side);
@@ -124,8 +151,10 @@ private:
             const Real below = lower_[row] - values[row], above = values[row] - upper_[row];
             const Real violation = std::max(below, above);
             if (violation > slack_ + 1e-14 * size * lengths_[row] &&
-                violation / lengths_[row] > largest)
-                largest = violation / lengths_[row], worst = Side{row, below > above ? 1.0 : -1.0};
+                violation / lengths_[row] > largest) {
+                largest = violation / lengths_[row];
+                worst = Side{row, below > above ? 1.0 : -1.0};
+            }
         }
         return worst;
     }
@@ -138,8 +167,10 @@ private:
             int blocking = -1;
             for (int k = 0; k < dy.size(); ++k)
                 if (dy[k] * lengths_[active_[k].row] < -1e-12 * lengths_[side.row] &&
-                    !isEquation(active_[k]) && active_[k].multiplier < -dy[k] * length)
-                    length = std::max(active_[k].multiplier / -dy[k], 0.0), blocking = k;
+                    !isEquation(active_[k]) && active_[k].multiplier < -dy[k] * length) {
+                    length = std::max(active_[k].multiplier / -dy[k], 0.0);
+                    blocking = k;
+                }
             if (!(length < unbounded)) return false;
 
             reach_ = std::max(reach_, x_.norm());
@@ -161,8 +192,10 @@ private:
         const DenseVector step = x_ - centre_, rates = normals_.transpose() * step;
         const DenseVector values = normals_.transpose() * x_;
         const Real length = step.norm();
-        if (!monitor_.running() || (program_.Q() * step).norm() > 1e-12 * curvature_ * length ||
-            !(program_.c().dot(step) < -100 * slack_ * length) || length < 1e-6 * x_.norm())
+        if (!monitor_.running() || (Q_ * step).norm() > 1e-12 * curvature_ * length ||
+            !(c_.dot(step) <
+              -monitor_.options().tolerance * units_.dual * scales_.cwiseProduct(step).norm()) ||
+            length < 1e-6 * x_.norm())
             return 0;
         Real steps = unbounded;
         for (int row = 0; row < rows_; ++row)
@@ -176,16 +209,18 @@ private:
     Real offer() {
         DenseVector both = DenseVector::Zero(rows_);
         for (const Side& side : active_) both[side.row] = side.sign * side.multiplier;
-        both.head(n_) = x_;
+        both.head(n_) = scales_.cwiseProduct(x_);
         reach_ = 0;
         return monitor_.offer(both);
     }
 
-    const QuadraticProgram& program_;
     Monitor& monitor_;
     int n_, rows_; // The bounds on x come first among the rows.
+    DenseVector scales_, c_;
+    CsrMatrix Q_;
     DenseMatrix normals_;
     DenseVector lower_, upper_, lengths_, x_, centre_;
+    ProgramUnits units_;
     Real slack_;     // A violation that does not matter.
     Real reach_ = 0; // The largest |x| since the last refinement, which sets the rounding error.
     Real curvature_ = 0, weight_ = 0;

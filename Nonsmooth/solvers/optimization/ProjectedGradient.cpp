@@ -11,12 +11,11 @@ class BoxDescent {
 public:
     BoxDescent(const QuadraticProgram& program, const SolveOptions& options)
         : program_(program), bounds_(program.bounds()), monitor_(monitorOf(program, options)),
-          scale_(errorScale(program)) {
+          units_(program), diagonal_(program.Q().diagonal().cwiseAbs()) {
         if (program.constraints() > 0)
             failArgument("The projected methods take only bounds, but A has {} rows. Use "
                          "solveActiveSet.",
                          program.constraints());
-        if (program.Q().nonZeros() > 0) flat_ = 1e-14 * program.Q().coeffs().abs().maxCoeff();
         moveTo(projectOnBox(bounds_, monitor_.best()));
     }
 
@@ -50,7 +49,12 @@ private:
     void moveTo(DenseVector x) {
         x_ = std::move(x);
         gradient_ = program_.Q() * x_ + program_.c();
-        monitor_.offer(x_, boxResidual(bounds_, x_, gradient_) / scale_);
+        monitor_.offer(x_);
+    }
+
+    /// Is the curvature along a direction negative, or lost in rounding?
+    bool isFlat(const DenseVector& direction, Real curvature) const {
+        return curvature <= 1e-14 * diagonal_.dot(direction.cwiseAbs2());
     }
 
     DenseVector freeMask() const {
@@ -74,9 +78,10 @@ private:
                    curvature = direction.dot(program_.Q() * direction);
         if (!(slope < 0)) return 0;
         Real length = -slope / curvature;
-        if (curvature <= flat_ * direction.squaredNorm()) {
+        if (isFlat(direction, curvature)) {
             length = lastBreakpoint(direction);
-            if (length == 0 && -slope > monitor_.options().tolerance * scale_ * direction.norm())
+            if (length == 0 &&
+                -slope > monitor_.options().tolerance * units_.dual * direction.norm())
                 status_ = SolveStatus::Unbounded;
         }
         for (int halvings = 0; halvings < 200 && length > 0; ++halvings, length /= 2) {
@@ -111,12 +116,12 @@ private:
         DenseVector residual = -mask.cwiseProduct(gradient_), direction = residual;
         DenseVector step = DenseVector::Zero(x_.size());
         const Real goal =
-            std::max(1e-3 * residual.norm(), 0.1 * monitor_.options().tolerance * scale_);
+            std::max(1e-3 * residual.norm(), 0.1 * monitor_.options().tolerance * units_.dual);
         for (Real squared = residual.squaredNorm(), most = 0;
              squared > goal * goal && monitor_.next();) {
             const DenseVector product = mask.cwiseProduct(program_.Q() * direction);
             const Real curvature = direction.dot(product);
-            if (curvature <= flat_ * direction.squaredNorm()) return descend(direction);
+            if (isFlat(direction, curvature)) return descend(direction);
             const Real length = squared / curvature, fall = length * squared / 2;
             step += length * direction;
             if (fall <= 0.05 * most && projectOnBox(bounds_, x_ + step) != x_ + step) break;
@@ -131,9 +136,8 @@ private:
     const QuadraticProgram& program_;
     const Bounds& bounds_;
     Monitor monitor_;
-    Real scale_;
-    Real flat_ = 0; // A curvature that is lost in rounding.
-    DenseVector x_, gradient_;
+    ProgramUnits units_;
+    DenseVector diagonal_, x_, gradient_;
     SolveStatus status_ = SolveStatus::Stalled;
 };
 

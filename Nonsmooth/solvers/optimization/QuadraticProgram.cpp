@@ -7,6 +7,12 @@
 namespace carom {
 namespace {
 
+// A unit is at least this part of the numbers that it measures, which leaves room for their
+// rounding.
+constexpr Real leastUnit = 1e-6;
+
+Real largestOf(const DenseVector& x) { return x.size() > 0 ? x.lpNorm<Eigen::Infinity>() : 0; }
+
 void requireSymmetric(const CsrMatrix& Q) {
     const Real slack = Q.nonZeros() > 0 ? 1e-10 * Q.coeffs().abs().maxCoeff() : 0;
     for (int i = 0; i < Q.rows(); ++i)
@@ -45,20 +51,29 @@ LinearProgram::LinearProgram(const DenseVector& c, Bounds bounds, const AnyMatri
     : QuadraticProgram(TripletMatrix{int(c.size()), int(c.size())}, c, std::move(bounds), A,
                        std::move(rowBounds)) {}
 
-Real detail::errorScale(const QuadraticProgram& program) {
-    const Real scale = std::hypot(safeNorm(program.c()), distanceFromZero(program.bounds()),
-                                  distanceFromZero(program.rowBounds()));
-    return scale > 0 ? scale : 1;
+detail::ProgramUnits::ProgramUnits(const QuadraticProgram& program) {
+    Real bound = 0;
+    for (const Bounds* bounds : {&program.bounds(), &program.rowBounds()})
+        for (const DenseVector* side : {&bounds->lower, &bounds->upper})
+            for (const Real value : *side)
+                if (std::isfinite(value)) bound = std::max(bound, std::abs(value));
+    const Real cost = largestOf(program.c());
+    primal = bound > 0 ? std::min(bound, 1.0) : 1;
+    dual = cost > 0 ? std::clamp(1.0, leastUnit * cost, cost) : 1;
 }
 
 Real optimalityError(const QuadraticProgram& program, const DenseVector& x, const DenseVector& y) {
     using namespace detail;
     requireLength("x", x.size(), program.size());
     requireLength("The vector of multipliers", y.size(), program.constraints());
-    const DenseVector gradient = (program.Q() * x - program.A().transpose() * y) + program.c();
-    return relativeError(std::hypot(boxResidual(program.bounds(), x, gradient),
-                                    boxResidual(program.rowBounds(), program.A() * x, y)),
-                         errorScale(program));
+    const DenseVector curvature = program.Q() * x, rows = program.A() * x;
+    const DenseVector gradient = (curvature - program.A().transpose() * y) + program.c();
+    const ProgramUnits least(program);
+    const Real primal = std::max(least.primal, leastUnit * std::max(largestOf(x), largestOf(rows)));
+    const Real ratio = primal / std::max(least.dual, leastUnit * largestOf(curvature));
+    return relativeError(std::hypot(boxResidual(program.bounds(), x, ratio * gradient),
+                                    boxResidual(program.rowBounds(), rows, ratio * y)),
+                         primal);
 }
 
 detail::Monitor detail::monitorOf(const QuadraticProgram& program, const SolveOptions& options) {

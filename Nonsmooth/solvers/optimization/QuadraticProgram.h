@@ -39,8 +39,12 @@ public:
 
 /// The residual of the Karush-Kuhn-Tucker conditions: Q x + c - A'y is complementary to the bounds
 /// on x, as in a BoxProblem, and the multipliers y to those on A x. So y is positive at a lower
-/// bound. It is divided by the norm of c and of the distances of both boxes from zero, unless that
-/// is zero.
+/// bound.
+///
+/// The residual is absolute for data between 1 and 1e6, so that a large cost hides no small one.
+/// Beyond that range its units follow the data. That of x and A x is the largest finite bound if
+/// that is below 1, and at least 1e-6 of their largest entry. That of the gradient and y is the
+/// largest cost if that is below 1, and at least 1e-6 of the largest entry of c and Q x.
 Real optimalityError(const QuadraticProgram& program, const DenseVector& x,
                      const DenseVector& y = {});
 

@@ -5,11 +5,18 @@ namespace {
 
 Real recomputedError(const BoxProblem& problem, const DenseVector& z) {
     const Bounds& bounds = problem.bounds();
-    const Real distance =
-        boxResidualOf(bounds, DenseVector::Zero(z.size()), DenseVector::Zero(z.size()));
-    const Real scale = std::hypot(problem.q().norm(), distance);
-    return boxResidualOf(bounds, z, DenseMatrix(problem.M()) * z + problem.q()) /
-           (scale > 0 ? scale : 1);
+    const DenseMatrix M = problem.M();
+    const DenseVector nearest = bounds.lower.cwiseMax(0).cwiseMin(bounds.upper);
+    const Real scale = std::hypot(problem.q().norm(), (M * nearest).norm());
+    DenseVector residual = M * z + problem.q();
+    for (int i = 0; i < z.size(); ++i) {
+        const Real width = bounds.upper[i] - bounds.lower[i];
+        const Real size = std::isnormal(width) ? width : std::abs(nearest[i]);
+        const Real k = size > 0 ? std::max(scale / size, 1.0) : 1;
+        residual[i] = std::min(std::max(residual[i], k * (z[i] - bounds.upper[i])),
+                               k * (z[i] - bounds.lower[i]));
+    }
+    return residual.norm() / (scale > 0 ? scale : 1);
 }
 
 testing::AssertionResult solves(const SolveReport& report, const BoxProblem& problem) {
@@ -42,6 +49,11 @@ TEST_P(EachLcpSolver, MatchesClosedForms) {
     EXPECT_TRUE(isNear(
         solve(BoxProblem(M, vectorOf({0, 0}), {vectorOf({3, -9}), vectorOf({3, -2})})).solution,
         vectorOf({3, -2})));
+}
+
+TEST_P(EachLcpSolver, AWeakRelayStillSwitches) {
+    EXPECT_TRUE(isNear(solve(RelayProblem(identity(1), vectorOf({1e6}), vectorOf({1e-3}))).solution,
+                       vectorOf({-1e-3}), 1e-10));
 }
 
 TEST_P(EachLcpSolver, SolvesMurtysExample) {
@@ -132,6 +144,18 @@ TEST(Lemke, SolvesDegenerateMonotoneProblems) {
         w.head(seed % 3).setZero();
         const LcpProblem problem(M, w - M * z, seed % 3);
         EXPECT_TRUE(solves(solveLemke(problem, {.maxIterations = 500}), problem)) << seed;
+    }
+}
+
+TEST(Lemke, SolvesMixedProblemsWithDependentEquations) {
+    for (int seed = 0; seed < 600; ++seed) {
+        Dice dice(seed);
+        const int size = 6 + dice.below(6), free = size - 2 - dice.below(2);
+        const DenseMatrix M = dice.gram(size, size / 2);
+        const DenseVector signs = dice.vector(size);
+        DenseVector w = (-signs).cwiseMax(0);
+        w.head(free).setZero();
+        EXPECT_TRUE(solveLemke(LcpProblem(M, w - M * signs.cwiseMax(0), free)).converged()) << seed;
     }
 }
 

@@ -167,11 +167,11 @@ TEST(DefaultFriction, SolvesHyperstaticProblemsWithLargeMassRatios) {
 }
 
 TEST(DefaultFriction, SolvesPlantedProblemsOfLowRankAndHighFriction) {
-    for (int seed = 0; seed < 30; ++seed) {
+    for (int seed = 0; seed < 400; ++seed) {
         Dice dice(seed);
         const int dimension = 2 + seed % 2, size = dimension * (3 + dice.below(8));
         const PlantedFriction planted(dice, dimension, dice.gram(size, 2 * size / 3),
-                                      0.5 * (seed % 3 + 1));
+                                      0.5 * (seed % 5 + 1));
         const SolveReport report = solveFriction(planted.problem());
         EXPECT_TRUE(isSolved(report, planted.errorOf(report.solution))) << seed;
     }
@@ -229,6 +229,23 @@ TEST(GlobalFriction, ReducesAsDenseAlgebraDoes) {
     }
 }
 
+TEST(GlobalFriction, ReducesAChainAndCanStopWhileItDoes) {
+    // The inverse of the second difference of order n is min(i, j) (n + 1 - max(i, j)) / (n + 1).
+    const int n = 240;
+    DenseMatrix M = 2 * identity(n), inverse(n, n);
+    M.diagonal(1).setConstant(-1);
+    M.diagonal(-1).setConstant(-1);
+    for (int i = 1; i <= n; ++i)
+        for (int j = 1; j <= n; ++j)
+            inverse(i - 1, j - 1) = std::min(i, j) * (n + 1.0 - std::max(i, j)) / (n + 1);
+    const GlobalFrictionProblem chain(3, M, identity(n), -DenseVector::Ones(n),
+                                      DenseVector::Zero(n), DenseVector::Ones(n / 3));
+    EXPECT_TRUE(isNear(AnyMatrix(chain.reduce().W()).dense(), inverse, 1e-11));
+    const SolveReport stopped = solveFriction(chain, {.timeLimit = 1e-12});
+    EXPECT_EQ(stopped.status, SolveStatus::TimeLimit);
+    EXPECT_DOUBLE_EQ(stopped.error, frictionError(chain, stopped.solution));
+}
+
 TEST(GlobalFriction, UzawaFindsPlantedSolutionsWithoutW) {
     for (int seed = 0; seed < 6; ++seed) {
         Dice dice(seed);
@@ -265,6 +282,10 @@ TEST(FrictionInput, ErrorsNameTheCause) {
     EXPECT_ERROR(GlobalFrictionProblem(3, -I, I, q, q, mu), "M(0, 0)", "-1", "positive definite");
     EXPECT_ERROR(solveFriction(GlobalFrictionProblem(3, DenseMatrix::Ones(3, 3), I, q, q, mu)), "M",
                  "singular");
+
+    EXPECT_ERROR(FrictionProblem(3, I, q, 1e160 * mu), "mu[0]", "at most 1e+12");
+    EXPECT_ERROR(solveFriction(GlobalFrictionProblem(3, 1e-200 * I, 1e200 * I, q, q, mu)),
+                 "overflows", "units");
 
     const FrictionProblem problem(3, I, q, mu);
     EXPECT_ERROR(solveFriction(problem, {.tolerance = -1}), "tolerance", "-1");

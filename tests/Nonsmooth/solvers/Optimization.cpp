@@ -3,15 +3,24 @@
 namespace carom::test {
 namespace {
 
+/// For programs whose data are below 1e6.
 testing::AssertionResult isOptimal(const SolveReport& report, const QuadraticProgram& program) {
+    const auto unitOf = [](const std::vector<DenseVector>& data) {
+        Real largest = 0;
+        for (const DenseVector& values : data)
+            for (const Real value : values)
+                largest = std::max(largest, std::isinf(value) ? 0 : std::abs(value));
+        return largest > 0 && largest < 1 ? largest : 1;
+    };
+    const Bounds &bounds = program.bounds(), &rows = program.rowBounds();
+    const Real primal = unitOf({bounds.lower, bounds.upper, rows.lower, rows.upper}),
+               ratio = primal / unitOf({program.c()});
     const DenseVector &x = report.solution, &y = report.multipliers;
     const DenseMatrix A = program.A();
     const DenseVector gradient = DenseMatrix(program.Q()) * x + program.c() - A.transpose() * y;
-    const Real scale = std::hypot(program.c().norm(), boxResidualOf(program.bounds(), 0 * x, 0 * x),
-                                  boxResidualOf(program.rowBounds(), 0 * y, 0 * y));
-    return isSolved(report, std::hypot(boxResidualOf(program.bounds(), x, gradient),
-                                       boxResidualOf(program.rowBounds(), A * x, y)) /
-                                (scale > 0 ? scale : 1));
+    return isSolved(report, std::hypot(boxResidualOf(bounds, x, ratio * gradient),
+                                       boxResidualOf(rows, A * x, ratio * y)) /
+                                primal);
 }
 
 /// A convex program, and its least value.
@@ -64,6 +73,14 @@ TEST_P(EachQpSolver, ReportsAnUnboundedObjective) {
         solve({Q, vectorOf({-1, -1}), {.lower = DenseVector::Zero(2)}}, {.maxIterations = 10'000});
     EXPECT_EQ(report.status, SolveStatus::Unbounded);
     EXPECT_TRUE(report.solution.allFinite());
+}
+
+TEST_P(EachQpSolver, LargeNumbersHideNoSmallOnes) {
+    const DenseMatrix Q{{1e8, 0}, {0, 1e-7}};
+    EXPECT_TRUE(isNear(solve({Q, vectorOf({0, -1})}).solution, vectorOf({0, 1e7})));
+    EXPECT_TRUE(
+        isNear(solve({0 * identity(1), vectorOf({-1e9}), {vectorOf({0}), vectorOf({1})}}).solution,
+               vectorOf({1})));
 }
 
 TEST_P(EachQpSolver, TakesWarmStartsAndLimits) {
@@ -162,6 +179,33 @@ TEST_P(EachLpSolver, TellsInfeasibleFromUnbounded) {
     EXPECT_EQ(
         solve({vectorOf({-1, 0}), positive, DenseMatrix{{1, -1}}, {.upper = vectorOf({1})}}).status,
         SolveStatus::Unbounded);
+}
+
+TEST_P(EachLpSolver, IsNotMisledByScalesOrEmptyColumns) {
+    const Bounds positive{.lower = DenseVector::Zero(2)};
+    const DenseMatrix second{{0, 1}}, uneven{{1e-6, 1e6}};
+    const DenseVector one = vectorOf({1});
+    EXPECT_TRUE(isNear(
+        solve({vectorOf({-1, 1e9}), positive, DenseMatrix{{1, -1}}, {.upper = 5 * one}}).solution,
+        vectorOf({5, 0})));
+    EXPECT_TRUE(isNear(solve({vectorOf({-1, 0}), positive, uneven, {.upper = one}}).solution,
+                       vectorOf({1e6, 0})));
+    EXPECT_EQ(solve({vectorOf({1e9, 1}),
+                     {positive.lower, vectorOf({unbounded, 1})},
+                     second,
+                     {.lower = 5 * one}})
+                  .status,
+              SolveStatus::Infeasible);
+    EXPECT_EQ(solve({vectorOf({1, 1}), positive, 0 * second, {.lower = one}}).status,
+              SolveStatus::Infeasible);
+    EXPECT_EQ(solve({vectorOf({2, 1}), {}, -3 * second, {3 * one, 3 * one}}).status,
+              SolveStatus::Unbounded);
+    EXPECT_EQ(solve({vectorOf({0, -1}), positive, second, {.lower = 1e9 * one}}).status,
+              SolveStatus::Unbounded);
+    if (GetParam() == "simplex") {
+        EXPECT_ERROR(solve({vectorOf({1, 1}), positive, second, {.lower = 1e100 * one}}), "1e+100",
+                     "limit");
+    }
 }
 
 TEST_P(EachLpSolver, StopsWhenAskedAndPassesExceptionsOn) {

@@ -4,7 +4,9 @@
 #include "Nonsmooth/solvers/complementarity/detail/BoxMethods.h"
 #include "Nonsmooth/solvers/core/detail/BoxAlgebra.h"
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
+#include "Nonsmooth/solvers/core/detail/Patience.h"
 #include "Nonsmooth/solvers/factorization/detail/ChosenFactorization.h"
+#include "Nonsmooth/solvers/factorization/detail/SupernodalLu.h"
 
 #include <array>
 
@@ -43,17 +45,16 @@ public:
         norm_ = evaluate(z_);
         monitor_.offer(z_);
         recent_.fill(norm_);
-        Real milestone = norm_;
-        for (int done = 0, idle = 0;
-             done < steps && idle < 30 && norm_ > 0 && norm_ < unbounded && monitor_.next();
-             ++done) {
+        Patience patience(30, 0.9, norm_);
+        for (int done = 0; done < steps && patience.remains(); ++done) {
+            if (!(norm_ > 0 && norm_ < unbounded) || !monitor_.next()) return;
             linearize();
             const DenseVector residual = residual_;
             if (!takeNewtonStep(residual) && !takeDampedStep(residual)) return;
-            monitor_.offer(z_);
+            monitor_.offer(projectOnBox(function_.bounds, z_));
+            if (monitor_.running()) monitor_.offer(z_);
             recent_[done % recent_.size()] = norm_;
-            if (norm_ < 0.9 * milestone) milestone = norm_, idle = 0;
-            else ++idle;
+            patience.record(norm_);
         }
     }
 
@@ -84,8 +85,25 @@ private:
     }
 
     bool solve(const TripletMatrix& triplets, DenseVector& x) {
-        const CscMatrix matrix = AnyMatrix(triplets).csc();
-        if (monitor_.outOfTime() || !matrix.coeffs().allFinite()) return false;
+        const AnyMatrix any(triplets);
+        const CsrMatrix& rows = any.csr();
+        const SolveOptions& options = monitor_.options();
+        if (monitor_.outOfTime() || !rows.coeffs().allFinite()) return false;
+        if (n_ > 200 && !options.factorization) {
+            // Fixed pivots are far faster than KLU's, can be interrupted, and are usually good
+            // enough.
+            SupernodalLu lu(rows);
+            DenseVector solution = x;
+            if (lu.factor(rows.valuePtr(), options.threads, [&] { return monitor_.outOfTime(); })) {
+                lu.solve(solution);
+                if ((rows * solution - x).norm() <= 1e-6 * x.norm()) {
+                    x = solution;
+                    return true;
+                }
+            }
+            if (!lu.pattern().fits || lu.pattern().multiplications > 2e8) return false;
+        }
+        const CscMatrix matrix = any.csc();
         factors_->analyze(matrix);
         if (!factors_->factor(matrix)) return false;
         factors_->solve(x);

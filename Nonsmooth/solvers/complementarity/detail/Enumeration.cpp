@@ -15,8 +15,11 @@ DenseVector solveBasic(const StandardLcp& lcp, const std::vector<int>& basic) {
         int row = -1, column = -1;
         for (int j = 0; j < size; ++j)
             for (int i = 0; i < size; ++i)
-                if (columnOfRow[i] < 0 && std::abs(tableau(i, j)) > largest)
-                    largest = std::abs(tableau(i, j)), row = i, column = j;
+                if (columnOfRow[i] < 0 && std::abs(tableau(i, j)) > largest) {
+                    largest = std::abs(tableau(i, j));
+                    row = i;
+                    column = j;
+                }
         if (row < 0) break;
         exchangeVariables(tableau, row, column);
         tableau.col(column).setZero(); // It now stands for a w, which is zero.

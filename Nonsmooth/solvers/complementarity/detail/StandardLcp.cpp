@@ -76,15 +76,25 @@ void StandardLcp::equilibrate() {
 /// Gauss-Jordan elimination with complete pivoting. Leaves the rows and columns that it cannot use.
 void StandardLcp::eliminateFree(std::vector<int>& rows, std::vector<int>& columns,
                                 const Monitor& monitor) {
+    if (rows.empty()) return;
+    // What remains of a dependent row is rounding error, on which Lemke's method must not pivot.
+    DenseMatrix noise = 1e-12 * tableau_.cwiseAbs();
     while (!monitor.outOfTime()) {
         Real largest = 1e-13;
         int row = -1, column = -1;
         for (const int j : columns)
             for (const int i : rows)
-                if (std::abs(tableau_(i, j)) > largest)
-                    largest = std::abs(tableau_(i, j)), row = i, column = j;
+                if (std::abs(tableau_(i, j)) > largest) {
+                    largest = std::abs(tableau_(i, j));
+                    row = i;
+                    column = j;
+                }
         if (row < 0) return;
         exchangeVariables(tableau_, row, column);
+        noise.row(row).setZero();
+        noise.col(column).setZero();
+        tableau_ = (tableau_.array().abs() < noise.array()).select(0, tableau_);
+        noise = noise.cwiseMax(1e-12 * tableau_.cwiseAbs());
         eliminated_.push_back({row, column, 1});
         std::erase(rows, row);
         std::erase(columns, column);

@@ -10,13 +10,17 @@ constexpr int updateColumn(int slot) { return 2 + 2 * slot; }
 constexpr int imageColumn(int slot) { return 3 + 2 * slot; }
 
 CAROM_INLINE Real dotOfQuads(const Real* a, const Real* b, Eigen::Index size) {
-    Quad even = {}, odd = {}, x, y;
-    Eigen::Index i = 0;
-    for (; i + 4 < size; i += 8) {
-        load(x, a + i), load(y, b + i), even += x * y;
-        load(x, a + i + 4), load(y, b + i + 4), odd += x * y;
+    const auto addProduct = [&](Quad& sum, Eigen::Index i) {
+        Quad x, y;
+        load(x, a + i);
+        load(y, b + i);
+        sum += x * y;
+    };
+    Quad even = {}, odd = {};
+    for (Eigen::Index i = 0; i < size; i += 8) {
+        addProduct(even, i);
+        if (i + 4 < size) addProduct(odd, i + 4);
     }
-    if (i < size) load(x, a + i), load(y, b + i), even += x * y;
     even += odd;
     return (even[0] + even[1]) + (even[2] + even[3]);
 }

@@ -25,8 +25,4 @@ Real boxResidual(const Bounds& bounds, const DenseVector& z, const DenseVector& 
     return safeNorm(w.cwiseMax(z - bounds.upper).cwiseMin(z - bounds.lower));
 }
 
-Real distanceFromZero(const Bounds& bounds) {
-    return safeNorm(projectOnBox(bounds, DenseVector::Zero(bounds.lower.size())));
-}
-
 } // namespace carom::detail

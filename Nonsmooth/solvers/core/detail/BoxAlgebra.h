@@ -17,7 +17,4 @@ inline DenseVector projectOnBox(const Bounds& bounds, const DenseVector& x) {
 /// The norm of z - P(z - w), computed without cancellation: for z >= 0 its entries are min(z, w).
 Real boxResidual(const Bounds& bounds, const DenseVector& z, const DenseVector& w);
 
-/// The distance from zero to the box.
-Real distanceFromZero(const Bounds& bounds);
-
 } // namespace carom::detail

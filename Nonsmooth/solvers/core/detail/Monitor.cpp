@@ -53,9 +53,11 @@ void Monitor::keep(const DenseVector& iterate, Real error, bool measured) {
     if (!(error < error_)) return;
     // Where there is no solution the iterates diverge, and in the end gain by rounding alone.
     const Real size = iterate.lpNorm<1>();
-    if (error < milestoneError_ / 2 || milestoneSize_ == 0)
-        milestoneError_ = error, milestoneSize_ = size;
-    else if (size > 1e3 * milestoneSize_ && error > options_.tolerance) return;
+    if (error < milestoneError_ / 2 || milestoneSize_ == 0) {
+        milestoneError_ = error;
+        milestoneSize_ = size;
+    }
+    if (size > 1e3 * milestoneSize_ && error > options_.tolerance) return;
     best_ = iterate;
     error_ = error;
     measured_ = measured;

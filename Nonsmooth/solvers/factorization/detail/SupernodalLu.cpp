@@ -122,7 +122,8 @@ void SupernodalLu::subtractUpdate(int s, const SupernodalPattern::Update& update
                 int i = 0;
                 for (Quad x, y; i + 4 <= run->length; i += 4) {
                     CAROM_FOR_UNROLLED(c, columns) {
-                        load(x, targets[c] + to + i), load(y, product + c * stride + i);
+                        load(x, targets[c] + to + i);
+                        load(y, product + c * stride + i);
                         store(targets[c] + to + i, x - y);
                     }
                 }
@@ -214,11 +215,16 @@ void SupernodalLu::eliminate(int s, bool transposed, Real* x) const {
         const int* row = &pattern_.rows[node.firstRow];
         for (int i = 0, within = 0; i < node.height; i += 4) {
             Quad sum = {}, column;
-            for (int k = 0; k < width; ++k)
-                load(column, below + k * stride + i), sum += column * own[k];
+            for (int k = 0; k < width; ++k) {
+                load(column, below + k * stride + i);
+                sum += column * own[k];
+            }
             for (int lane = 0; lane < std::min(4, node.height - i); ++lane) {
                 x[*row * block + within] -= sum[lane];
-                if (++within == block) within = 0, ++row;
+                if (++within == block) {
+                    within = 0;
+                    ++row;
+                }
             }
         }
     });
@@ -235,7 +241,8 @@ void SupernodalLu::substituteBack(int s, Real* x, Real* gathered) const {
     for (int k = 0; k < node.width && node.height > 0; ++k) {
         Quad sum = {}, column, known;
         for (int i = 0; i < node.height; i += 4) {
-            load(column, panel + k * stride + node.upper() + i), load(known, gathered + i);
+            load(column, panel + k * stride + node.upper() + i);
+            load(known, gathered + i);
             sum += column * known;
         }
         own[k] -= (sum[0] + sum[1]) + (sum[2] + sum[3]);

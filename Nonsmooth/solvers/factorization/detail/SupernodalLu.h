@@ -13,6 +13,9 @@ class SupernodalLu {
 public:
     /// The arrays of the pattern must outlive it.
     SupernodalLu(std::span<const int> rowStarts, std::span<const int> columns, int blockSize);
+    explicit SupernodalLu(const CsrMatrix& pattern)
+        : SupernodalLu({pattern.outerIndexPtr(), std::size_t(pattern.rows() + 1)},
+                       {pattern.innerIndexPtr(), std::size_t(pattern.nonZeros())}, 1) {}
 
     const SupernodalPattern& pattern() const { return pattern_; }
 

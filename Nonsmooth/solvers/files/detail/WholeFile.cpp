@@ -28,7 +28,10 @@ void replaceFile(const fs::path& path, const std::function<void(std::ostream&)>&
     errno = 0;
     error.clear();
     std::ofstream file(draft, std::ios::binary);
-    if (file) write(file), file.close();
+    if (file) {
+        write(file);
+        file.close();
+    }
     if (!file) error.assign(errno != 0 ? errno : EIO, std::generic_category());
     else if (!direct) fs::rename(draft, path, error);
     std::error_code ignored;

@@ -21,8 +21,9 @@ int WordReader::nextCharacter() {
     const int first = file_.sbumpc();
     if (first == EOF) return EOF;
     if (encoding_ == Encoding::Bytes) {
-        if (first == 0xC2 && file_.sgetc() == noBreakSpace) return file_.sbumpc(), ' ';
-        return first;
+        if (first != 0xC2 || file_.sgetc() != noBreakSpace) return first;
+        file_.sbumpc();
+        return ' ';
     }
     const int second = file_.sbumpc();
     if (second == EOF) fail("the file is cut off within a character. Save it again.");

@@ -1,5 +1,7 @@
 #include "Nonsmooth/solvers/friction/detail/ContactNewton.h"
 
+#include "Nonsmooth/solvers/core/detail/Patience.h"
+
 #include <algorithm>
 #include <array>
 
@@ -52,22 +54,21 @@ template <int D> std::optional<Real> ContactNewton<D>::step(DenseVector& x, Real
     return std::nullopt;
 }
 
-template <int D> void ContactNewton<D>::run(DenseVector& x, int patience) {
+template <int D> void ContactNewton<D>::run(DenseVector& x, int idleSteps) {
     if (!contacts_.monitor().running()) return;
     weight_ = smoothing_ = 0;
     centre_ = x;
-    Real norm = evaluate(x), milestone = norm;
+    Real norm = evaluate(x);
+    Patience patience(idleSteps, 0.5, norm);
     // A step may rise to the largest recent residual, which lets it cross kinks (Grippo,
     // Lampariello and Lucidi, SIAM J. Numer. Anal. 23, 1986).
     std::array<Real, 5> recent{};
     recent.fill(norm);
-    for (int done = 0, idle = 0; idle < patience && norm > 0 && contacts_.monitor().next();
-         ++done) {
+    for (int done = 0; patience.remains() && norm > 0 && contacts_.monitor().next(); ++done) {
         const std::optional<Real> reached = step(x, norm, std::ranges::max(recent));
         if (!reached) return;
         norm = recent[done % recent.size()] = *reached;
-        if (norm < milestone / 2) milestone = norm, idle = 0;
-        else ++idle;
+        patience.record(norm);
     }
 }
 

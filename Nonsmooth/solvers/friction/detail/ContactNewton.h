@@ -11,9 +11,9 @@ template <int D> class ContactNewton {
 public:
     ContactNewton(ScaledContacts<D>& contacts, ContactSystem<D>& system, ContactFunction function);
 
-    /// Steps on the problem as it is, until the solve is over or `patience` steps in a row have
+    /// Steps on the problem as it is, until the solve is over or `idleSteps` steps in a row have
     /// failed to halve the residual.
-    void run(DenseVector& x, int patience);
+    void run(DenseVector& x, int idleSteps);
     /// Proximal-point iterations from the weight given, until the solve is over, they stall, or
     /// they have taken that many steps.
     void runProximal(DenseVector& x, Real weight, int steps);

@@ -9,8 +9,8 @@ namespace carom::detail {
 
 template <int D>
 ContactSystem<D>::ContactSystem(const ScaledContacts<D>& contacts)
-    : contacts_(contacts), blocks_(contacts.pattern().blockCount() * D * D) {
-    lu_.emplace(contacts.pattern().rowStarts(), contacts.pattern().columns(), D);
+    : contacts_(contacts), blocks_(contacts.pattern().blockCount() * D * D),
+      lu_(contacts.pattern().rowStarts(), contacts.pattern().columns(), D) {
     if (contacts.monitor().options().factorization) prepareBackEnd();
 }
 
@@ -32,7 +32,7 @@ template <int D> void ContactSystem<D>::requireFit() const {
 
 template <int D> Real ContactSystem<D>::costInSweeps() const {
     // The weights are times in units of one multiplication in a large dense product.
-    const SupernodalPattern& factors = lu_->pattern();
+    const SupernodalPattern& factors = lu_.pattern();
     const Real entries = Real(blocks_.size()), count = contacts_.count();
     const Real sweep = 3 * entries + 150 * D * count + 1000;
     const Real step = 1.5 * factors.multiplications + 30 * Real(factors.entries()) + 20 * entries +
@@ -52,15 +52,15 @@ void ContactSystem<D>::setRow(int c, const LocalMatrix<D>& A, const LocalMatrix<
 template <int D> bool ContactSystem<D>::factor() {
     const Monitor& monitor = contacts_.monitor();
     if (!backEnd_)
-        return lu_->factor(blocks_.data(), monitor.options().threads,
-                           [&monitor] { return monitor.outOfTime(); });
+        return lu_.factor(blocks_.data(), monitor.options().threads,
+                          [&monitor] { return monitor.outOfTime(); });
     for (int k = 0; k < matrix_.nonZeros(); ++k) matrix_.valuePtr()[k] = blocks_[sources_[k]];
     return blocks_.allFinite() && backEnd_->factor(matrix_);
 }
 
 template <int D> void ContactSystem<D>::solve(DenseVector& x) const {
     if (backEnd_) backEnd_->solve(x);
-    else lu_->solve(x);
+    else lu_.solve(x);
 }
 
 template class ContactSystem<2>;

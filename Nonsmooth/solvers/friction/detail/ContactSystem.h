@@ -13,7 +13,7 @@ public:
     explicit ContactSystem(const ScaledContacts<D>& contacts);
 
     /// False if the factors are past the limit on entries.
-    bool fits() const { return !lu_ || lu_->pattern().fits; }
+    bool fits() const { return backEnd_ || lu_.pattern().fits; }
     void requireFit() const;
     /// Roughly, the number of sweeps that take as long as one Newton step.
     Real costInSweeps() const;
@@ -28,7 +28,7 @@ private:
 
     const ScaledContacts<D>& contacts_;
     DenseVector blocks_;
-    std::optional<SupernodalLu> lu_;
+    SupernodalLu lu_;
     // In place of that, the user's factorization, and the entry of blocks_ for each of its matrix.
     std::unique_ptr<SparseFactorization> backEnd_;
     CscMatrix matrix_;

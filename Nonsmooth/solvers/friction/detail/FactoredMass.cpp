@@ -1,6 +1,10 @@
 #include "Nonsmooth/solvers/friction/detail/FactoredMass.h"
 
-#include "Nonsmooth/solvers/friction/detail/HalfSolvedJacobian.h"
+#include "Nonsmooth/solvers/core/detail/InputChecks.h"
+#include "Nonsmooth/solvers/friction/detail/ContactAlgebra.h"
+#include "Nonsmooth/solvers/friction/detail/Reduction.h"
+
+#include <algorithm>
 
 namespace carom::detail {
 namespace {
@@ -10,9 +14,12 @@ namespace {
                  "motion has a mass or a stiffness.");
 }
 
+void requireInRange(const Eigen::Ref<const DenseVector>& values, const char* name) {
+    if (!values.allFinite()) failArgument("{} overflows. Give M, H and f in other units.", name);
+}
+
 SupernodalLu factorMass(const CsrMatrix& M, int threads) {
-    SupernodalLu lu({M.outerIndexPtr(), std::size_t(M.rows() + 1)},
-                    {M.innerIndexPtr(), std::size_t(M.nonZeros())}, 1);
+    SupernodalLu lu(M);
     if (!lu.pattern().fits)
         failArgument("The factors of M are past the size limit of {} entries. Split the problem.",
                      maxMatrixEntries);
@@ -32,7 +39,8 @@ std::optional<std::vector<int>> touchedRows(const CsrMatrix& M, const CscMatrix&
     std::vector<int> rows;
     std::vector<bool> isTouched(M.rows());
     const auto touch = [&](int row) {
-        if (!isTouched[row]) isTouched[row] = true, rows.push_back(row);
+        if (!isTouched[row]) rows.push_back(row);
+        isTouched[row] = true;
     };
     std::for_each_n(H.innerIndexPtr(), H.nonZeros(), touch);
     for (std::size_t k = 0; k < rows.size(); ++k) {
@@ -81,13 +89,16 @@ FactoredMass::FactoredMass(const GlobalFrictionProblem& problem, int threads)
     : problem_(problem), touched_(dropUntouched(problem)), M_(touched_ ? touched_->M : problem.M()),
       H_(touched_ ? touched_->H : problem.H()), lu_(factorMass(M_, threads)),
       q_(H_.transpose() * solveChecked(M_, lu_, touched_ ? touched_->f : problem.f()) +
-         problem.w()) {}
+         problem.w()) {
+    requireInRange(q_, "H' inv(M) f");
+}
 
 DenseVector FactoredMass::solveAll(const CsrMatrix& M, const DenseVector& force) {
     return solveChecked(M, factorMass(M, 1), force);
 }
 
 DenseVector FactoredMass::contactVelocities(const DenseVector& r) const {
+    if (r.isZero(0)) return q_;
     DenseVector v = H_ * r;
     lu_.solve(v);
     return H_.transpose() * v + q_;
@@ -97,9 +108,14 @@ Real FactoredMass::error(const DenseVector& r) const {
     return coulombError(problem_.mu(), r, contactVelocities(r), safeNorm(q_));
 }
 
-FrictionProblem FactoredMass::reduce() const {
-    const auto product = [&]<int D>() { return HalfSolvedJacobian<D>(lu_, H_).product(); };
-    return {withDimension(problem_.dimension(), product), q_, problem_.mu()};
+std::optional<FrictionProblem>
+FactoredMass::reduce(const std::function<bool()>& interrupted) const {
+    std::optional<BlockSparseMatrix> W = formW(lu_, H_, problem_.dimension(), interrupted);
+    if (!W) return std::nullopt;
+    requireInRange(
+        Eigen::Map<DenseVector>(W->values(), W->blockCount() * W->blockSize() * W->blockSize()),
+        "H' inv(M) H");
+    return FrictionProblem(std::move(*W), q_, problem_.mu());
 }
 
 } // namespace carom::detail

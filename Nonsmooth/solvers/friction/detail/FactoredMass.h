@@ -20,7 +20,8 @@ public:
     /// u, without forming W.
     DenseVector contactVelocities(const DenseVector& r) const;
     Real error(const DenseVector& r) const;
-    FrictionProblem reduce() const;
+    /// Nothing if it was interrupted.
+    std::optional<FrictionProblem> reduce(const std::function<bool()>& interrupted) const;
 
 private:
     /// The problem without the bodies that nothing touches.

@@ -8,6 +8,7 @@
 // keep Newton's pace.
 #include "Nonsmooth/solvers/friction/detail/InteriorPoint.h"
 
+#include "Nonsmooth/solvers/core/detail/Patience.h"
 #include "Nonsmooth/solvers/friction/detail/ConeAlgebra.h"
 #include "Nonsmooth/solvers/friction/detail/ContactNewton.h"
 
@@ -24,9 +25,8 @@ template <int D> struct PathContact {
     /// The mean of the two products, after a step of this length.
     Real product(Real length) const {
         const Local<D> reaction = x + length * dx;
-        return (reaction.dot(slip + length * dSlip) +
-                reaction[0] * (separation + length * dSeparation)) /
-               2;
+        const Real normal = reaction[0] * (separation + length * dSeparation);
+        return (normal + reaction.dot(slip + length * dSlip)) / 2;
     }
 
     /// What the complementarity conditions add to W, as a function of dx.
@@ -177,12 +177,12 @@ template <int D>
 void followCentralPath(ScaledContacts<D>& contacts, ContactSystem<D>& system, DenseVector& x,
                        const PathSettings& settings) {
     CentralPath<D> path(contacts, system, x, settings);
-    Real least = unbounded, milestone = unbounded;
-    for (int idle = 0; idle < settings.patience && contacts.monitor().next() && path.step();) {
+    Patience patience(settings.patience, 0.7);
+    for (Real least = unbounded; patience.remains() && contacts.monitor().next() && path.step();) {
         const Real error = path.offer();
-        if (error < least) least = error, x = path.x();
-        if (error < 0.7 * milestone) milestone = error, idle = 0;
-        else idle += least < 1e-6 ? 10 : 1; // So near the end, it is rounding that holds it back.
+        if (error < least) x = path.x();
+        least = std::min(least, error);
+        patience.record(error, least < 1e-6 ? 10 : 1); // So near the end, rounding holds it back.
     }
 }
 

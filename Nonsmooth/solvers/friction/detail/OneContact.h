@@ -123,7 +123,8 @@ private:
                            divisor = determinant + lambda * (trace + lambda);
                 const Real excess = divisor - length;
                 if (std::abs(excess) <= 1e-12 * length) {
-                    direction[1] = -t1 / length, direction[2] = -t2 / length;
+                    direction[1] = -t1 / length;
+                    direction[2] = -t2 / length;
                     break;
                 }
                 (excess < 0 ? low : high) = lambda;

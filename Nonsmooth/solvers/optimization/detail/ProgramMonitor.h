@@ -1,3 +1,4 @@
+// The error measure of a QP, for the methods that solve one.
 #pragma once
 
 #include "Nonsmooth/solvers/core/detail/Monitor.h"
@@ -5,8 +6,14 @@
 
 namespace carom::detail {
 
-/// What optimalityError divides by.
-Real errorScale(const QuadraticProgram& program);
+/// The units of optimalityError: one for x and A x, and one for gradients and multipliers.
+struct ProgramUnits {
+    /// The least that they can be.
+    explicit ProgramUnits(const QuadraticProgram& program);
+
+    Real primal, dual;
+};
+
 /// Its iterates are x followed by the multipliers of A's rows.
 Monitor monitorOf(const QuadraticProgram& program, const SolveOptions& options);
 

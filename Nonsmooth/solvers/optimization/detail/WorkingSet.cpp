@@ -1,19 +1,22 @@
 #include "Nonsmooth/solvers/optimization/detail/WorkingSet.h"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Jacobi>
 
 namespace carom::detail {
 
-std::optional<WorkingSet> WorkingSet::factor(const DenseMatrix& H, Real leastPivot) {
-    const Eigen::LLT<DenseMatrix> cholesky(H);
-    if (cholesky.info() != Eigen::Success ||
-        (cholesky.matrixLLT().diagonal().array().square() < leastPivot).any())
-        return std::nullopt;
-    WorkingSet set;
-    set.J_ = cholesky.matrixU().solve(DenseMatrix::Identity(H.rows(), H.rows()));
-    set.R_.setZero(H.rows(), H.rows());
-    return set;
+bool WorkingSet::factor(const DenseMatrix& H, Real leastPivot,
+                        const std::function<bool()>& interrupted) {
+    // Each column of J is a unit vector, made conjugate to those before it.
+    J_.setZero(H.rows(), H.rows());
+    R_.setZero(H.rows(), H.rows());
+    for (int k = 0; k < H.rows(); ++k) {
+        const DenseVector overlaps = J_.topLeftCorner(k, k).transpose() * H.col(k).head(k);
+        const Real pivot = H(k, k) - overlaps.squaredNorm();
+        if (!(pivot > leastPivot) || interrupted()) return false;
+        J_(k, k) = 1 / std::sqrt(pivot);
+        J_.col(k).head(k) = J_.topLeftCorner(k, k) * (-J_(k, k) * overlaps);
+    }
+    return true;
 }
 
 WorkingSet::Response WorkingSet::respond(const DenseVector& force,

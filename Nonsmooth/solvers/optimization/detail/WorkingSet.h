@@ -3,7 +3,7 @@
 
 #include "Nonsmooth/solvers/core/EigenTypes.h"
 
-#include <optional>
+#include <functional>
 
 namespace carom::detail {
 
@@ -11,8 +11,9 @@ namespace carom::detail {
 /// J J' = inv(H) and J'N = [R; 0]. So the last columns of J span the motions that N allows.
 class WorkingSet {
 public:
-    /// Nothing if a pivot of H is below `leastPivot`.
-    static std::optional<WorkingSet> factor(const DenseMatrix& H, Real leastPivot);
+    /// Starts without normals. False if it is interrupted, or a pivot of H is not above
+    /// `leastPivot`.
+    bool factor(const DenseMatrix& H, Real leastPivot, const std::function<bool()>& interrupted);
 
     /// The dx and dy of H dx - N dy = force, N'dx = shortfall.
     struct Response {

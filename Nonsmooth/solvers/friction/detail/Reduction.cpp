@@ -1,0 +1,183 @@
+// With M = L U, W is (inv(U') H)' (inv(L) H). A contact's columns of those two factors are nonzero
+// only in the supernodes between its own rows and the roots of the elimination forest. Where few
+// contacts share those paths, as with rigid bodies, the product is cheap. Otherwise whole solves
+// are.
+#include "Nonsmooth/solvers/friction/detail/Reduction.h"
+
+#include "Nonsmooth/solvers/core/detail/InputChecks.h"
+#include "Nonsmooth/solvers/friction/detail/ContactAlgebra.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace carom::detail {
+namespace {
+
+template <int D> class Reduction {
+public:
+    Reduction(const SupernodalLu& lu, const CscMatrix& H, const std::function<bool()>& interrupted)
+        : lu_(lu), tree_(lu.pattern()), H_(H), interrupted_(interrupted),
+          contacts_(int(H.cols()) / D), starts_(contacts_ + 1), lastPiece_(tree_.count(), -1) {}
+
+    std::optional<BlockSparseMatrix> run() {
+        const bool byPieces = findPieces(false);
+        if (!byPieces) findPieces(true);
+        BlockSparseMatrix W = pattern();
+        if (!(byPieces ? solveHalves() && multiplyHalves(W) : solveColumns(W))) return std::nullopt;
+        return W;
+    }
+
+private:
+    /// A contact's rows in one supernode. Each has D numbers of inv(L) H, and D of inv(U') H.
+    struct Piece {
+        int node, contact;
+        int previous; // In the same supernode, or -1.
+        int sharers;  // The number of pieces there, up to this one.
+        int offset;
+    };
+
+    std::span<const Piece> piecesOf(int c) const {
+        return {pieces_.data() + starts_[c], pieces_.data() + starts_[c + 1]};
+    }
+    template <class Visit> void forEachSharer(const Piece& piece, const Visit& visit) const {
+        for (int p = lastPiece_[piece.node]; p >= 0; p = pieces_[p].previous) visit(pieces_[p]);
+    }
+
+    /// False if their product would cost more than whole solves. Those need only the roots.
+    bool findPieces(bool onlyRoots) {
+        std::vector<int> reached, lastContact(tree_.count(), -1),
+            rootOf(onlyRoots ? tree_.count() : 0);
+        for (int s = int(rootOf.size()) - 1; s >= 0; --s)
+            rootOf[s] = tree_.nodes[s].parent < 0 ? s : rootOf[tree_.nodes[s].parent];
+        std::ranges::fill(lastPiece_, -1);
+        pieces_.clear();
+        pieces_.reserve(H_.nonZeros());
+        Real savings = 3.0 * contacts_ * Real(tree_.entries() + H_.nonZeros());
+        size_ = 0;
+        for (int c = 0; c < contacts_; ++c) {
+            reached.clear();
+            for (int k = H_.outerIndexPtr()[D * c]; k < H_.outerIndexPtr()[D * c + D]; ++k) {
+                const int own = tree_.nodeOf[tree_.pivotOf[H_.innerIndexPtr()[k]]];
+                for (int s = onlyRoots ? rootOf[own] : own;
+                     s >= 0 && std::exchange(lastContact[s], c) != c; s = tree_.nodes[s].parent)
+                    reached.push_back(s);
+            }
+            std::ranges::sort(reached);
+            for (const int s : reached) {
+                const int previous = std::exchange(lastPiece_[s], int(pieces_.size()));
+                const int sharers = previous < 0 ? 1 : pieces_[previous].sharers + 1;
+                pieces_.push_back({s, c, previous, sharers, int(size_)});
+                size_ += 2 * D * tree_.nodes[s].width;
+                savings -= 2.0 * sharers * (2 + D * tree_.nodes[s].width);
+            }
+            starts_[c + 1] = static_cast<int>(pieces_.size());
+            if (!onlyRoots && (savings < 0 || size_ > maxMatrixEntries / 4)) return false;
+        }
+        return true;
+    }
+
+    /// Two contacts are coupled if they share a root.
+    BlockSparseMatrix pattern() const {
+        const auto requireFit = [](Real blocks) {
+            if (blocks * D * D > maxMatrixEntries)
+                failArgument(
+                    "The local form of this problem is past the size limit of {} entries. Use "
+                    "the Uzawa solver, which does not form it.",
+                    maxMatrixEntries);
+        };
+        for (const Piece& piece : pieces_) requireFit(Real(piece.sharers) * piece.sharers);
+        std::vector<int> rowStarts(contacts_ + 1), columns, lastRow(contacts_, -1);
+        for (int c = 0; c < contacts_; ++c) {
+            lastRow[c] = c;
+            columns.push_back(c);
+            for (const Piece& piece : piecesOf(c))
+                if (tree_.nodes[piece.node].parent < 0)
+                    forEachSharer(piece, [&](const Piece& other) {
+                        if (std::exchange(lastRow[other.contact], c) != c)
+                            columns.push_back(other.contact);
+                    });
+            std::sort(columns.begin() + rowStarts[c], columns.end());
+            requireFit(Real(columns.size()));
+            rowStarts[c + 1] = static_cast<int>(columns.size());
+        }
+        return {D, contacts_, std::move(rowStarts), std::move(columns)};
+    }
+
+    bool solveHalves() {
+        halves_.resize(size_);
+        DenseVector x = DenseVector::Zero(H_.rows());
+        for (int c = 0; c < contacts_; ++c) {
+            if (interrupted_()) return false;
+            for (int column = 0; column < 2 * D; ++column) {
+                for (CscMatrix::InnerIterator entry(H_, D * c + column % D); entry; ++entry)
+                    x[tree_.pivotOf[entry.index()]] = entry.value();
+                for (const Piece& piece : piecesOf(c)) {
+                    lu_.eliminate(piece.node, column >= D, x.data());
+                    const auto& node = tree_.nodes[piece.node];
+                    for (int i = 0; i < node.width; ++i)
+                        halves_[piece.offset + 2 * D * i + column] =
+                            std::exchange(x[node.first + i], 0);
+                }
+            }
+        }
+        return true;
+    }
+
+    bool multiplyHalves(BlockSparseMatrix& W) const {
+        std::vector<Real*> blockOf(contacts_);
+        for (int c = 0; c < contacts_; ++c) {
+            if (interrupted_()) return false;
+            for (int b = W.rowStarts()[c]; b < W.rowStarts()[c + 1]; ++b)
+                blockOf[W.columns()[b]] = W.values() + b * D * D;
+            for (const Piece& left : piecesOf(c))
+                forEachSharer(left, [&](const Piece& right) {
+                    LocalMatrix<D> sum(blockOf[right.contact]);
+                    for (int i = 0; i < tree_.nodes[left.node].width; ++i)
+                        sum.noalias() += Local<D>(&halves_[left.offset + 2 * D * i + D]) *
+                                         Local<D>(&halves_[right.offset + 2 * D * i]).transpose();
+                    std::copy_n(sum.data(), D * D, blockOf[right.contact]);
+                });
+        }
+        return true;
+    }
+
+    bool solveColumns(BlockSparseMatrix& W) const {
+        // The pattern is symmetric, so the blocks of each row are met in their order.
+        std::vector<int> next(W.rowStarts().begin(), W.rowStarts().end());
+        for (int c = 0; c < contacts_; ++c) {
+            if (interrupted_()) return false;
+            for (int j = 0; j < D; ++j) {
+                DenseVector v = H_.col(D * c + j);
+                lu_.solve(v);
+                for (int b = W.rowStarts()[c]; b < W.rowStarts()[c + 1]; ++b) {
+                    const int row = W.columns()[b];
+                    for (int i = 0; i < D; ++i)
+                        W.values()[(next[row] * D + j) * D + i] = H_.col(D * row + i).dot(v);
+                    if (j == D - 1) ++next[row];
+                }
+            }
+        }
+        return true;
+    }
+
+    const SupernodalLu& lu_;
+    const SupernodalPattern& tree_;
+    const CscMatrix& H_;
+    const std::function<bool()>& interrupted_;
+    int contacts_;
+    std::vector<int> starts_, lastPiece_;
+    std::vector<Piece> pieces_;
+    long long size_ = 0;
+    std::vector<Real> halves_;
+};
+
+} // namespace
+
+std::optional<BlockSparseMatrix> formW(const SupernodalLu& lu, const CscMatrix& H, int dimension,
+                                       const std::function<bool()>& interrupted) {
+    return withDimension(dimension,
+                         [&]<int D>() { return Reduction<D>(lu, H, interrupted).run(); });
+}
+
+} // namespace carom::detail
