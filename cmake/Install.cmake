@@ -10,7 +10,7 @@ endif()
 install(DIRECTORY include/ SimTKcommon Simmath Simbody Nonsmooth
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/carom FILES_MATCHING PATTERN "*.h")
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
 
 install(EXPORT CaromTargets NAMESPACE Carom:: DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake

@@ -19,5 +19,15 @@ TEST(Threads, DoNotChangeWhatASolverFinds) {
     EXPECT_TRUE(threaded.solution == single.solution);
 }
 
+TEST(Threads, EndWhenAFactorizationIsInterrupted) {
+    Dice dice(2);
+    const DenseMatrix M = 400 * identity(360) + dice.matrix(360, 360);
+    const GlobalFrictionProblem problem(3, M, identity(360), dice.vector(360), dice.vector(360),
+                                        DenseVector::Ones(120));
+    const SolveReport report = solveFriction(problem, {.timeLimit = 1e-9, .threads = 2});
+    EXPECT_EQ(report.status, SolveStatus::TimeLimit);
+    EXPECT_TRUE(isNear(report.solution, DenseVector::Zero(360), 0));
+}
+
 } // namespace
 } // namespace carom::test

@@ -2,6 +2,7 @@
 #include "Nonsmooth/solvers/complementarity/ComplementaritySolvers.h"
 
 #include "Nonsmooth/solvers/complementarity/detail/BoxMethods.h"
+#include "Nonsmooth/solvers/core/detail/BoxAlgebra.h"
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
 #include "Nonsmooth/solvers/core/detail/RestartPoints.h"
 
@@ -11,17 +12,34 @@ namespace {
 
 constexpr int unlimitedSteps = std::numeric_limits<int>::max();
 
+Yardstick yardstickOf(const BoxProblem& problem) {
+    const Bounds& bounds = problem.bounds();
+    Yardstick yardstick{[&](const DenseVector& z) { return complementarityError(problem, z); },
+                        [&](DenseVector& z) { z = projectOnBox(bounds, z); }};
+    const DenseVector diagonal = DenseVector(problem.M().diagonal()).cwiseAbs();
+    if ((diagonal.array() > balanceAllowance).any())
+        yardstick.balancedError = [&, weights =
+                                          DenseVector(diagonal.cwiseMax(1))](const DenseVector& z) {
+            const Bounds room{weights.cwiseProduct(bounds.lower - z),
+                              weights.cwiseProduct(bounds.upper - z)};
+            const DenseVector product = problem.M() * z;
+            return relativeError(boxResidual(room, 0 * z, product + problem.q()),
+                                 std::max(safeNorm(problem.q()), safeNorm(product)));
+        };
+    return yardstick;
+}
+
 template <class Method>
 SolveReport solveMonitored(const BoxProblem& problem, const SolveOptions& options,
                            const Method& method) {
-    Monitor monitor(options, problem.size(),
-                    [&](const DenseVector& z) { return complementarityError(problem, z); });
+    Monitor monitor(options, problem.size(), yardstickOf(problem));
     if (monitor.running()) method(monitor);
     return monitor.finish();
 }
 
-/// Pivoting is exact and needs little of M, but is dense. Sweeps and Newton steps scale to large
-/// problems. Where all fail the problem is not monotone, and another start may succeed.
+/// Pivoting is exact and needs little of M, but is dense. Sweeps, Newton steps and interior points
+/// scale to large problems. Where all fail the problem is not monotone, and another start may
+/// succeed.
 class DefaultLcp {
 public:
     DefaultLcp(const BoxProblem& problem, Monitor& monitor)
@@ -31,6 +49,8 @@ public:
         const bool isLarge = problem_.size() > 250;
         if (problem_.size() > 30) sweep(isLarge ? 300 : 30);
         if (!isLarge) pivot();
+        runNewton(problem_, monitor_, monitor_.best(), 10);
+        runInteriorPoint(problem_, monitor_);
         newton(monitor_.best());
         if (isLarge) pivot();
         enumerateIfAtMost(10);
@@ -44,8 +64,8 @@ private:
     const StandardLcp* standard() {
         if (!monitor_.running() || StandardLcp::orderBound(problem_) > maxDenseOrder)
             return nullptr;
-        if (!standard_) standard_.emplace(problem_, monitor_);
-        return &*standard_;
+        if (!standard_) standard_ = std::make_unique<StandardLcp>(problem_, monitor_);
+        return standard_.get();
     }
     int pivotLimit() const { return 1000 + 50 * standard_->size(); }
 
@@ -75,12 +95,12 @@ private:
 
     const BoxProblem& problem_;
     Monitor& monitor_;
-    std::optional<StandardLcp> standard_;
+    std::unique_ptr<StandardLcp> standard_;
     RestartPoints random_;
 };
 
 constexpr NamedSolver<BoxProblem> namedLcpSolvers[] = {
-    {"default", "Sweeps, pivots and Newton steps, with restarts", solveLcp},
+    {"default", "Sweeps, pivots, Newton steps and interior points, with restarts", solveLcp},
     {"lemke", "Lemke's method with lexicographic pivoting", solveLemke},
     {"pgs", "Projected Gauss-Seidel",
      [](const BoxProblem& problem, const SolveOptions& options) {
@@ -91,6 +111,7 @@ constexpr NamedSolver<BoxProblem> namedLcpSolvers[] = {
          return solvePgs(problem, options, 1.3);
      }},
     {"newton", "Semismooth Newton on the Fischer-Burmeister function", solveNewton},
+    {"interior-point", "Predictor-corrector interior-point method", solveInteriorPoint},
     {"enumeration", "Every choice of active bounds, for small problems", solveByEnumeration},
 };
 
@@ -124,8 +145,12 @@ SolveReport solveNewton(const BoxProblem& problem, const SolveOptions& options) 
     });
 }
 
+SolveReport solveInteriorPoint(const BoxProblem& problem, const SolveOptions& options) {
+    return solveMonitored(problem, options,
+                          [&](Monitor& monitor) { runInteriorPoint(problem, monitor); });
+}
+
 SolveReport solveByEnumeration(const BoxProblem& problem, const SolveOptions& options) {
-    requireOrderAtMost("enumeration", StandardLcp::orderBound(problem), maxDenseOrder);
     const auto& [lower, upper] = problem.bounds();
     const auto bounds = lower.array().isFinite().count() + upper.array().isFinite().count();
     if (bounds > 30)
@@ -133,6 +158,7 @@ SolveReport solveByEnumeration(const BoxProblem& problem, const SolveOptions& op
             "The problem has {} bounds, past the size limit of 30 for enumeration. Use the "
             "default solver.",
             bounds);
+    requireOrderAtMost("enumeration", StandardLcp::orderBound(problem), maxDenseOrder);
     return solveMonitored(problem, options, [&](Monitor& monitor) {
         enumerate(StandardLcp(problem, monitor), monitor);
     });

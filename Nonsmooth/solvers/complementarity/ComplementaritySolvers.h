@@ -27,6 +27,9 @@ SolveReport solvePgs(const BoxProblem& problem, const SolveOptions& options = {}
 SolveReport solveNewton(const BoxProblem& problem, const SolveOptions& options = {});
 SolveReport solveNewton(const NcpProblem& problem, const SolveOptions& options = {});
 
+/// Predictor-corrector steps, finished by Newton's. It suits a large positive semidefinite M.
+SolveReport solveInteriorPoint(const BoxProblem& problem, const SolveOptions& options = {});
+
 /// Tries each choice of active bounds, of which there may be at most 30.
 SolveReport solveByEnumeration(const BoxProblem& problem, const SolveOptions& options = {});
 

@@ -68,7 +68,8 @@ Real complementarityError(const NcpProblem& problem, const DenseVector& z) {
 SolveReport solveNewton(const NcpProblem& problem, const SolveOptions& options) {
     CheckedNcp ncp(problem);
     detail::Monitor monitor(options, problem.size,
-                            [&](const DenseVector& z) { return ncp.error(z); });
+                            {[&](const DenseVector& z) { return ncp.error(z); },
+                             [&](DenseVector& z) { z = detail::projectOnBox(ncp.bounds(), z); }});
     runNewton(detail::BoxFunction{
                   ncp.bounds(), [&](const DenseVector& z) { return ncp.value(z); },
                   [&](const DenseVector& z) -> const CsrMatrix& { return ncp.jacobian(z); }},

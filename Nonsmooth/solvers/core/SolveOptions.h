@@ -28,7 +28,8 @@ struct SolveOptions {
     /// A warm start, such as an earlier report's solution and multipliers. Empty means zero.
     DenseVector start = {};
     DenseVector startMultipliers = {};
-    /// Is called before each iteration. Returning false cancels the solve.
+    /// Is called before each iteration, and during long factorizations. Returning false cancels the
+    /// solve.
     std::function<bool(const SolveProgress&)> progress = {};
     /// Replaces the built-in sparse LU, for example with `makeUmfpack`.
     FactorizationMaker factorization = {};

@@ -22,7 +22,9 @@ std::string_view toString(SolveStatus status);
 
 struct SolveReport {
     SolveStatus status = SolveStatus::Stalled;
-    /// Of `solution`, by the error measure of the problem.
+    /// Of `solution`, by the error measure of the problem. It is infinite if the solve was stopped
+    /// before it
+    /// had factored the M of a global problem.
     Real error = unbounded;
     /// Sweeps, pivots or Newton steps.
     int iterations = 0;

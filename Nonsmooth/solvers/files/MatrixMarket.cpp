@@ -26,7 +26,7 @@ Banner readBanner(WordReader& text) {
                                                        : 0.0};
     if (!banner.isArray && format != "coordinate")
         text.fail("the format is \"{}\". Use coordinate or array.", text.shown(2));
-    if (field != "real" && field != "double" && field != "integer" &&
+    if (field != "real" && field != "double" && !field.ends_with("integer") &&
         (!banner.isPattern || banner.isArray))
         text.fail("the entries are \"{}\". Use real or integer, or pattern with coordinates.",
                   text.shown(3));

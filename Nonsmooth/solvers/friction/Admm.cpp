@@ -17,8 +17,8 @@ template <int D> void runAdmm(ScaledContacts<D>& contacts) {
         for (int c = 0; c < contacts.count(); ++c) system.setRow(c, identity, penalty * identity);
         return system.factor();
     };
-    while (!factor()) // Only an indefinite W is singular after the shift.
-        if ((penalty *= 3) > 100) return;
+    for (; !factor(); penalty *= 3) // Only an indefinite W is singular after the shift.
+        if (penalty > 100) return;
 
     DenseVector z = contacts.best(), x, y, velocity(contacts.size());
     contacts.velocities(z, y);

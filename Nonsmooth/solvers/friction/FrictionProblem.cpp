@@ -1,7 +1,7 @@
 #include "Nonsmooth/solvers/friction/FrictionProblem.h"
 
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
-#include "Nonsmooth/solvers/friction/detail/ContactAlgebra.h"
+#include "Nonsmooth/solvers/friction/detail/CoulombError.h"
 #include "Nonsmooth/solvers/friction/detail/FactoredMass.h"
 
 namespace carom {
@@ -52,7 +52,8 @@ GlobalFrictionProblem::GlobalFrictionProblem(int dimension, const AnyMatrix& M, 
 }
 
 FrictionProblem GlobalFrictionProblem::reduce() const {
-    return *detail::FactoredMass(*this).reduce([] { return false; }); // NOLINT(*-optional-access)
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): nothing interrupts it.
+    return *detail::FactoredMass(*this).reduce([] { return false; });
 }
 
 DenseVector GlobalFrictionProblem::velocities(const DenseVector& r) const {
@@ -62,36 +63,13 @@ DenseVector GlobalFrictionProblem::velocities(const DenseVector& r) const {
 
 Real frictionError(const FrictionProblem& problem, const DenseVector& r) {
     detail::requireLength("r", r.size(), problem.size());
-    DenseVector u = problem.q();
-    if (!r.isZero(0))
-        detail::withDimension(problem.dimension(), [&]<int D>() {
-            detail::multiplyAdd<D>(problem.W(), problem.W().values(), r, problem.q(), u);
-        });
-    return detail::coulombError(problem.mu(), r, u, detail::safeNorm(problem.q()));
+    return detail::coulombError(problem.mu(), r, detail::contactVelocities(problem, r),
+                                detail::safeNorm(problem.q()));
 }
 
 Real frictionError(const GlobalFrictionProblem& problem, const DenseVector& r) {
     detail::requireLength("r", r.size(), problem.size());
     return r.allFinite() ? detail::FactoredMass(problem).error(r) : unbounded;
-}
-
-Real detail::coulombError(const DenseVector& mu, const DenseVector& r, const DenseVector& u,
-                          Real scale) {
-    // The residual is homogeneous, so dividing first keeps its squares within range.
-    if (scale == 0) scale = 1;
-    const Real divisor = 1 / std::max(scale, std::numeric_limits<Real>::min());
-    Real residual = 0, size = 0;
-    withDimension(r.size() == 2 * mu.size() ? 2 : 3, [&]<int D>() {
-        for (int c = 0; c < mu.size(); ++c) {
-            const Local<D> reaction = divisor * at<D>(r, c), velocity = divisor * at<D>(u, c);
-            const Local<D> trial = reaction - withSlipTerm(velocity, mu[c]);
-            residual += (reaction - projectOnCone(trial, mu[c])).squaredNorm();
-            size += reaction.squaredNorm() + 0 * trial.sum(); // The projection might hide a NaN.
-        }
-    });
-    constexpr Real spacing = std::numeric_limits<Real>::epsilon();
-    if (std::isnan(residual + size)) return unbounded;
-    return std::sqrt(std::max(residual, spacing * spacing * size)) / (divisor * scale);
 }
 
 } // namespace carom

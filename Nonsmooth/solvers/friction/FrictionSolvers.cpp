@@ -1,9 +1,7 @@
-// The solvers by name, and on the global form.
+// The solvers by name.
 #include "Nonsmooth/solvers/friction/FrictionSolvers.h"
 
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
-#include "Nonsmooth/solvers/core/detail/Monitor.h"
-#include "Nonsmooth/solvers/friction/detail/FactoredMass.h"
 
 namespace carom {
 namespace {
@@ -59,46 +57,6 @@ std::span<const NamedSolver<FrictionProblem>> frictionSolvers() { return namedFr
 
 const NamedSolver<FrictionProblem>& findFrictionSolver(std::string_view name) {
     return detail::findByName(frictionSolvers(), name);
-}
-
-SolveReport solveFriction(const GlobalFrictionProblem& problem, const SolveOptions& options,
-                          const FrictionSolver& solver) {
-    const detail::Stopwatch stopwatch;
-    detail::requireValid(options);
-    const detail::FactoredMass mass(problem, options.threads);
-    int asked = 0;
-    Real nextProgress = 0.1;
-    SolveStatus stop = SolveStatus::TimeLimit;
-    const std::optional<FrictionProblem> local = mass.reduce([&] {
-        if (++asked % 8 != 0) return false; // Most contacts take no longer than reading the clock.
-        const Real seconds = stopwatch.seconds();
-        if (options.progress && seconds > nextProgress) {
-            nextProgress = seconds + 0.1;
-            if (!options.progress({0, unbounded, seconds})) stop = SolveStatus::Cancelled;
-        }
-        return seconds > options.timeLimit || stop == SolveStatus::Cancelled;
-    });
-    if (!local) {
-        const auto measure = [&](const DenseVector& r) { return mass.error(r); };
-        SolveReport report = detail::Monitor(options, problem.size(), measure).finish(stop);
-        report.seconds = stopwatch.seconds();
-        return report;
-    }
-
-    SolveOptions remaining = options;
-    const Real spent = stopwatch.seconds();
-    remaining.timeLimit = std::max(options.timeLimit - spent, std::numeric_limits<Real>::min());
-    if (options.progress)
-        remaining.progress = [&](const SolveProgress& now) {
-            return options.progress({now.iterations, now.error, now.seconds + spent});
-        };
-    SolveReport report = solver ? solver(*local, remaining) : solveFriction(*local, remaining);
-
-    report.error = mass.error(report.solution);
-    if (report.error <= options.tolerance) report.status = SolveStatus::Converged;
-    else if (report.converged()) report.status = SolveStatus::Stalled;
-    report.seconds = stopwatch.seconds();
-    return report;
 }
 
 } // namespace carom

@@ -1,7 +1,7 @@
 // Frictional contact as a variational inequality on De Saxcé's velocity.
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
 #include "Nonsmooth/solvers/friction/FrictionSolvers.h"
-#include "Nonsmooth/solvers/friction/detail/FactoredMass.h"
+#include "Nonsmooth/solvers/friction/detail/GlobalSolve.h"
 #include "Nonsmooth/solvers/friction/detail/ScaledContacts.h"
 #include "Nonsmooth/solvers/variational/detail/ProjectionIteration.h"
 
@@ -24,11 +24,7 @@ void projectReactions(const DenseVector& mu, const DenseVector& q, ProjectionRul
                          at<D>(value, c) = withSlipTerm<D>(at<D>(u, c), mu[c]);
                      return value;
                  },
-             .project =
-                 [&](DenseVector& r) {
-                     for (int c = 0; c < mu.size(); ++c)
-                         at<D>(r, c) = projectOnCone<D>(at<D>(r, c), mu[c]);
-                 },
+             .project = [&](DenseVector& r) { projectOnCones(mu, r); },
              .offer = [&](const DenseVector& r,
                           const DenseVector&) { monitor.offer(r, coulombError(mu, r, u, scale)); },
              .weights = weights},
@@ -38,15 +34,8 @@ void projectReactions(const DenseVector& mu, const DenseVector& q, ProjectionRul
 
 SolveReport projectLocal(const FrictionProblem& problem, const SolveOptions& options,
                          ProjectionRule rule, const DenseVector& weights) {
-    Monitor monitor(options, problem.size(),
-                    [&](const DenseVector& r) { return frictionError(problem, r); });
-    const auto velocities = [&](const DenseVector& r) {
-        DenseVector u;
-        withDimension(problem.dimension(), [&]<int D>() {
-            multiplyAdd<D>(problem.W(), problem.W().values(), r, problem.q(), u);
-        });
-        return u;
-    };
+    Monitor monitor(options, problem.size(), yardstickOf(problem));
+    const auto velocities = [&](const DenseVector& r) { return contactVelocities(problem, r); };
     projectReactions(problem.mu(), problem.q(), rule, velocities, weights, monitor);
     return monitor.finish();
 }
@@ -75,30 +64,33 @@ SolveReport solveExtragradient(const FrictionProblem& problem, const SolveOption
 }
 
 SolveReport solveUzawa(const FrictionProblem& problem, const SolveOptions& options) {
-    const int dimension = problem.dimension();
-    DenseVector diagonal(problem.size());
-    for (int c = 0; c < problem.contacts(); ++c)
-        diagonal.segment(c * dimension, dimension) =
-            problem.W().block(problem.W().find(c, c)).diagonal();
-    return detail::projectLocal(problem, options, detail::ProjectionRule::FixedPoint,
-                                detail::contactWeights(diagonal, dimension));
+    return detail::projectLocal(
+        problem, options, detail::ProjectionRule::FixedPoint,
+        detail::contactWeights(detail::diagonalOfW(problem), problem.dimension()));
 }
 
 SolveReport solveUzawa(const GlobalFrictionProblem& problem, const SolveOptions& options) {
-    std::optional<detail::FactoredMass> mass; // It is factored on the monitor's clock.
-    detail::Monitor monitor(options, problem.size(), [&](const DenseVector& r) {
-        if (!mass) mass.emplace(problem, options.threads);
-        return mass->error(r);
-    });
+    using namespace detail;
+    GlobalSolve global(problem, options);
+    const FactoredMass* mass = global.mass();
+    if (!mass) return global.abandon();
+    const auto velocities = [&](const DenseVector& r) { return mass->contactVelocities(r); };
     // W's diagonal, if M were diagonal.
     const DenseVector diagonal =
         problem.H().cwiseAbs2().transpose() * DenseVector(problem.M().diagonal()).cwiseInverse();
-    if (mass)
-        detail::projectReactions(
-            problem.mu(), mass->q(), detail::ProjectionRule::FixedPoint,
-            [&](const DenseVector& r) { return mass->contactVelocities(r); },
-            detail::contactWeights(diagonal, problem.dimension()), monitor);
-    return monitor.finish();
+    Yardstick yardstick{[&](const DenseVector& r) { return mass->error(r); },
+                        [&](DenseVector& r) { projectOnCones(problem.mu(), r); }};
+    if ((diagonal.array() > balanceAllowance).any())
+        yardstick.balancedError = [&](const DenseVector& r) {
+            return balancedCoulombError(problem.mu(), diagonal, r, velocities(r),
+                                        safeNorm(mass->q()));
+        };
+
+    const SolveOptions remaining = global.remainingOptions();
+    Monitor monitor(remaining, problem.size(), yardstick);
+    projectReactions(problem.mu(), mass->q(), ProjectionRule::FixedPoint, velocities,
+                     contactWeights(diagonal, problem.dimension()), monitor);
+    return global.finish(monitor.finish());
 }
 
 } // namespace carom

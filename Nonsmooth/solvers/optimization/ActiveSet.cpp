@@ -96,7 +96,7 @@ private:
     }
 
     void factorHessian() {
-        const auto interrupted = [&] { return monitor_.outOfTime(); };
+        const auto interrupted = [&] { return monitor_.interrupted(); };
         DenseMatrix H = Q_;
         curvature_ = n_ > 0 ? H.cwiseAbs().maxCoeff() : 0;
         if (set_.factor(H, 1e-8 * curvature_, interrupted)) return;
@@ -111,7 +111,7 @@ private:
         const DenseVector x = monitor_.best().head(n_), y = monitor_.best().tail(rows_ - n_);
         DenseVector pull(rows_);
         pull << program.Q() * x + program.c() - program.A().transpose() * y, y;
-        for (int row = 0; row < rows_ && !monitor_.outOfTime(); ++row) {
+        for (int row = 0; row < rows_ && !monitor_.interrupted(); ++row) {
             const Side side{row, pull[row] > 0 ? 1.0 : -1.0};
             if (-shortfallOf(side) < std::abs(pull[row]) && push(side).moves) activate(side);
         }

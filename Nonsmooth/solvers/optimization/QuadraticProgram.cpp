@@ -81,7 +81,7 @@ detail::Monitor detail::monitorOf(const QuadraticProgram& program, const SolveOp
         return optimalityError(program, both.head(program.size()),
                                both.tail(program.constraints()));
     };
-    return {options, program.size(), measure, program.constraints()};
+    return {options, program.size(), {measure}, program.constraints()};
 }
 
 } // namespace carom

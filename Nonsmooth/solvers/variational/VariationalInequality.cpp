@@ -42,7 +42,7 @@ SolveReport solveByProjections(const VariationalProblem& problem, const SolveOpt
                                ProjectionRule rule) {
     requireValid(problem);
     detail::Monitor monitor(options, problem.size,
-                            [&](const DenseVector& x) { return variationalError(problem, x); });
+                            {[&](const DenseVector& x) { return variationalError(problem, x); }});
     iterateProjections({.function = [&](const DenseVector& x) { return valueAt(problem, x); },
                         .project = [&](DenseVector& x) { projectChecked(problem.project, x); },
                         .offer =
@@ -99,7 +99,7 @@ SolveReport solveUzawa(const SaddlePointProblem& problem, const SolveOptions& op
     const auto measure = [&](const DenseVector& both) {
         return saddlePointError(problem, both.head(unknowns), both.tail(multipliers));
     };
-    detail::Monitor monitor(options, unknowns, measure, multipliers);
+    detail::Monitor monitor(options, unknowns, {measure}, multipliers);
     if (!monitor.running()) return monitor.finish();
     const auto factors = detail::chosenFactorization(options);
     factors->analyze(problem.A());

@@ -56,6 +56,13 @@ TEST_P(EachLcpSolver, AWeakRelayStillSwitches) {
                        vectorOf({-1e-3}), 1e-10));
 }
 
+TEST_P(EachLcpSolver, ALargeMatrixDoesNotMakeSmallUnknownsZero) {
+    const DenseMatrix M{{2, 1}, {1, 2}};
+    const SolveReport report = solve(LcpProblem(1e10 * M, vectorOf({-1, -6})));
+    EXPECT_TRUE(report.converged());
+    EXPECT_TRUE(isNear(1e10 * report.solution, vectorOf({0, 3}), 1e-3));
+}
+
 TEST_P(EachLcpSolver, SolvesMurtysExample) {
     // Murty, Math. Program. Study 7 (1978): it takes Lemke's method 2^n pivots.
     DenseMatrix M = identity(7);
@@ -98,7 +105,8 @@ TEST_P(EachLcpSolver, AnEmptyProblemIsSolved) {
 TEST_P(EachLcpSolver, AProblemWithNoSolutionEndsUnsolved) {
     const DenseMatrix opposed{{1, -1}, {-1, 1}};
     for (const LcpProblem& problem :
-         {LcpProblem(-identity(1), vectorOf({-1})), LcpProblem(0 * identity(1), vectorOf({1}), 1),
+         {LcpProblem(-identity(1), vectorOf({-1})), LcpProblem(-1e10 * identity(1), vectorOf({-1})),
+          LcpProblem(0 * identity(1), vectorOf({1}), 1),
           LcpProblem(opposed, vectorOf({1, -1.0001}))}) {
         const SolveReport report = solve(problem, {.maxIterations = 3000});
         EXPECT_FALSE(report.converged());
@@ -183,7 +191,7 @@ TEST(DefaultLcp, SolvesIndefiniteAndBadlyScaledProblems) {
 
 TEST(DefaultLcp, AStringHangsOntoATable) {
     // -u'' = -16 with u(0) = u(1) = 0.5 and u >= 0 meets the table at x = 1/4, as 8 (x - 1/4)^2.
-    const int cells = 400;
+    const int cells = 6400; // Too many for pivoting.
     TripletMatrix M{cells - 1, cells - 1};
     for (int i = 0; i < cells - 1; ++i) {
         M.entries.emplace_back(i, i, 2);
@@ -191,9 +199,9 @@ TEST(DefaultLcp, AStringHangsOntoATable) {
     }
     DenseVector q = DenseVector::Constant(cells - 1, 16.0 / (cells * cells));
     q[0] = q[cells - 2] -= 0.5;
-    const SolveReport report = solveLcp(LcpProblem(M, q), {.tolerance = 1e-12});
+    const SolveReport report = solveLcp(LcpProblem(M, q), {.tolerance = 1e-13});
     ASSERT_TRUE(report.converged());
-    EXPECT_NEAR(report.solution[cells / 8 - 1], 0.125, 1e-8);
+    EXPECT_NEAR(report.solution[cells / 8 - 1], 0.125, 1e-7);
     EXPECT_NEAR(report.solution[cells / 2], 0, 1e-8);
 }
 

@@ -71,6 +71,13 @@ TEST_P(EachFrictionSolver, FindsPlantedSolutions) {
     }
 }
 
+TEST_P(EachFrictionSolver, LightBodiesDoNotMakeSmallReactionsZero) {
+    const PlantedFriction planted = coupled();
+    const SolveReport report = solve({3, 1e9 * planted.W, planted.q, planted.mu});
+    EXPECT_TRUE(report.converged());
+    EXPECT_TRUE(isNear(1e9 * report.solution, planted.r, 1e-3));
+}
+
 TEST_P(EachFrictionSolver, SolvesSingularProblems) {
     for (int seed = 0; seed < 8; ++seed) {
         SCOPED_TRACE(seed);
@@ -103,7 +110,7 @@ TEST_P(EachFrictionSolver, AnEmptyOrRestingProblemIsSolvedAtOnce) {
 
 TEST_P(EachFrictionSolver, AProblemWithNoSolutionEndsUnsolved) {
     Dice dice(2);
-    for (const Real diagonal : {0.0, -1.0}) {
+    for (const Real diagonal : {0.0, -1.0, -1e10}) {
         PlantedFriction wall(dice, 3, diagonal * identity(3), 0.5);
         wall.q = vectorOf({-1, 0.1, 0});
         const SolveReport report = solve(wall.problem(), {.maxIterations = 2000});

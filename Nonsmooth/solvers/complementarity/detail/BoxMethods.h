@@ -15,6 +15,8 @@ void runPgs(const BoxProblem& problem, Monitor& monitor, const PgsSettings& sett
 
 void runNewton(const BoxProblem& problem, Monitor& monitor, const DenseVector& start, int steps);
 
+void runInteriorPoint(const BoxProblem& problem, Monitor& monitor);
+
 /// One path. It starts with the unknowns basic where `basis` is positive, as far as they can be.
 void followLemkePath(const StandardLcp& lcp, Monitor& monitor, const DenseVector& basis,
                      const DenseVector& covering, int pivots);

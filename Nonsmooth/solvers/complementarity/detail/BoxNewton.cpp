@@ -5,8 +5,7 @@
 #include "Nonsmooth/solvers/core/detail/BoxAlgebra.h"
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
 #include "Nonsmooth/solvers/core/detail/Patience.h"
-#include "Nonsmooth/solvers/factorization/detail/ChosenFactorization.h"
-#include "Nonsmooth/solvers/factorization/detail/SupernodalLu.h"
+#include "Nonsmooth/solvers/factorization/detail/CheckedLu.h"
 
 #include <array>
 
@@ -29,8 +28,7 @@ SoftMinimum softMinimum(Real a, Real b) {
 class BoxNewton {
 public:
     BoxNewton(const BoxFunction& function, Monitor& monitor, const DenseVector& start)
-        : function_(function), monitor_(monitor), n_(static_cast<int>(start.size())),
-          factors_(chosenFactorization(monitor.options())),
+        : function_(function), monitor_(monitor), n_(static_cast<int>(start.size())), lu_(monitor),
           z_(projectOnBox(function.bounds, start)), rowScale_(n_), residual_(n_), byZ_(n_),
           byW_(n_) {
         // Each w is measured in the units of z.
@@ -45,14 +43,13 @@ public:
         norm_ = evaluate(z_);
         monitor_.offer(z_);
         recent_.fill(norm_);
-        Patience patience(30, 0.9, norm_);
+        Patience patience(30, 0.99, norm_);
         for (int done = 0; done < steps && patience.remains(); ++done) {
             if (!(norm_ > 0 && norm_ < unbounded) || !monitor_.next()) return;
             linearize();
             const DenseVector residual = residual_;
             if (!takeNewtonStep(residual) && !takeDampedStep(residual)) return;
-            monitor_.offer(projectOnBox(function_.bounds, z_));
-            if (monitor_.running()) monitor_.offer(z_);
+            monitor_.offer(z_);
             recent_[done % recent_.size()] = norm_;
             patience.record(norm_);
         }
@@ -84,30 +81,9 @@ private:
         }
     }
 
-    bool solve(const TripletMatrix& triplets, DenseVector& x) {
-        const AnyMatrix any(triplets);
-        const CsrMatrix& rows = any.csr();
-        const SolveOptions& options = monitor_.options();
-        if (monitor_.outOfTime() || !rows.coeffs().allFinite()) return false;
-        if (n_ > 200 && !options.factorization) {
-            // Fixed pivots are far faster than KLU's, can be interrupted, and are usually good
-            // enough.
-            SupernodalLu lu(rows);
-            DenseVector solution = x;
-            if (lu.factor(rows.valuePtr(), options.threads, [&] { return monitor_.outOfTime(); })) {
-                lu.solve(solution);
-                if ((rows * solution - x).norm() <= 1e-6 * x.norm()) {
-                    x = solution;
-                    return true;
-                }
-            }
-            if (!lu.pattern().fits || lu.pattern().multiplications > 2e8) return false;
-        }
-        const CscMatrix matrix = any.csc();
-        factors_->analyze(matrix);
-        if (!factors_->factor(matrix)) return false;
-        factors_->solve(x);
-        return x.allFinite();
+    bool solve(const TripletMatrix& matrix, DenseVector& x) {
+        lu_.setMatrix(matrix);
+        return lu_.solve(x);
     }
 
     bool takeNewtonStep(const DenseVector& residual) {
@@ -156,7 +132,7 @@ private:
     const BoxFunction& function_;
     Monitor& monitor_;
     int n_;
-    std::unique_ptr<SparseFactorization> factors_;
+    CheckedLu lu_;
     DenseVector z_, rowScale_, residual_, byZ_, byW_;
     TripletMatrix matrix_;
     Real norm_ = 0, damping_ = 1e-3;

@@ -12,11 +12,11 @@ namespace {
 class LemkeTableau {
 public:
     LemkeTableau(const StandardLcp& lcp, const DenseVector& basis, const DenseVector& covering,
-                 const Monitor& monitor)
+                 Monitor& monitor)
         : n_(lcp.size()), tableau_(n_, n_ + 2), basic_(n_), columnOf_(2 * n_ + 1, -1),
           swapped_(n_) {
         tableau_ << lcp.M(), covering, lcp.q();
-        for (int i = 0; i < n_ && !monitor.outOfTime(); ++i) {
+        for (int i = 0; i < n_ && !monitor.interrupted(); ++i) {
             if (!(basis[i] > 0)) continue;
             const Real largest = std::max(tableau_.col(i).lpNorm<Eigen::Infinity>(), 1e-3);
             swapped_[i] = std::abs(tableau_(i, i)) > 1e-5 * largest;

@@ -27,7 +27,7 @@ int StandardLcp::orderBound(const BoxProblem& problem) {
     return problem.size() + int((lower.array().isFinite() && upper.array().isFinite()).count());
 }
 
-StandardLcp::StandardLcp(const BoxProblem& problem, const Monitor& monitor)
+StandardLcp::StandardLcp(const BoxProblem& problem, Monitor& monitor)
     : problem_(problem), tableau_(problem.size(), problem.size() + 1),
       origin_(DenseVector::Zero(problem.size())) {
     tableau_ << DenseMatrix(problem.M()), problem.q();
@@ -47,7 +47,7 @@ StandardLcp::StandardLcp(const BoxProblem& problem, const Monitor& monitor)
     }
     std::vector<int> freeColumns = freeRows;
     eliminateFree(freeRows, freeColumns, monitor);
-    if (monitor.outOfTime()) return;
+    if (monitor.interrupted()) return;
     for (std::size_t k = 0; k < freeRows.size(); ++k)
         for (const Real sign : {1.0, -1.0})
             unknowns_.push_back({freeRows[k], freeColumns[k], sign});
@@ -75,11 +75,11 @@ void StandardLcp::equilibrate() {
 
 /// Gauss-Jordan elimination with complete pivoting. Leaves the rows and columns that it cannot use.
 void StandardLcp::eliminateFree(std::vector<int>& rows, std::vector<int>& columns,
-                                const Monitor& monitor) {
+                                Monitor& monitor) {
     if (rows.empty()) return;
     // What remains of a dependent row is rounding error, on which Lemke's method must not pivot.
     DenseMatrix noise = 1e-12 * tableau_.cwiseAbs();
-    while (!monitor.outOfTime()) {
+    while (!monitor.interrupted()) {
         Real largest = 1e-13;
         int row = -1, column = -1;
         for (const int j : columns)

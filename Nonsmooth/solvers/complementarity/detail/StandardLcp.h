@@ -14,7 +14,7 @@ void exchangeVariables(DenseMatrix& tableau, int row, int column);
 /// unknown with two bounds gains a multiplier for the upper one.
 class StandardLcp {
 public:
-    StandardLcp(const BoxProblem& problem, const Monitor& monitor);
+    StandardLcp(const BoxProblem& problem, Monitor& monitor);
     /// The most rows that a dense matrix will have, unless free unknowns must be split.
     static int orderBound(const BoxProblem& problem);
 
@@ -35,7 +35,7 @@ private:
     };
 
     void equilibrate();
-    void eliminateFree(std::vector<int>& rows, std::vector<int>& columns, const Monitor& monitor);
+    void eliminateFree(std::vector<int>& rows, std::vector<int>& columns, Monitor& monitor);
     void assemble();
 
     const BoxProblem& problem_;

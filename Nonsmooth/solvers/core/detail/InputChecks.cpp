@@ -5,7 +5,7 @@
 namespace carom::detail {
 
 void requireValid(const SolveOptions& options) {
-    requirePositive("The tolerance", options.tolerance);
+    requirePositive("The tolerance", requireFinite("The tolerance", options.tolerance));
     if (!(options.timeLimit > 0))
         failArgument("The time limit is {}. Give a positive number of seconds.",
                      Shown{options.timeLimit});

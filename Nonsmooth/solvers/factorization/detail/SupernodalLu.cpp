@@ -175,21 +175,25 @@ bool SupernodalLu::factor(const Real* blocks, int threads,
         }
         return factorPanel(s);
     };
-    const auto work = [&](Scratch& scratch) {
+    const auto work = [&](Scratch& scratch, bool mayInterrupt) {
         for (int s = 0; !failed && (s = next++) < pattern_.count();) {
-            if ((isLong && interrupted()) ||
+            if ((mayInterrupt && interrupted()) ||
                 !vectorized([&] { return factorSupernode(s, scratch); }))
                 failed = true;
             else done[s].store(true, std::memory_order_release);
         }
     };
     Scratch scratch(pattern_);
-    {
-        std::vector<std::jthread> helpers(threads - 1);
+    std::vector<std::jthread> helpers(threads - 1);
+    try {
         for (std::jthread& helper : helpers)
-            helper = std::jthread([&work, own = scratch]() mutable { work(own); });
-        work(scratch);
+            helper = std::jthread([&work, own = scratch]() mutable { work(own, false); });
+        work(scratch, isLong);
+    } catch (...) {
+        failed = true; // Or the helpers would wait for ever.
+        throw;
     }
+    helpers.clear();
     return !failed;
 }
 

@@ -20,7 +20,8 @@ public:
     const SupernodalPattern& pattern() const { return pattern_; }
 
     /// `blocks` follow the pattern, and each is stored by columns. False if a pivot is zero, or if
-    /// `interrupted` said so. Each sum is taken in the same order by any number of threads.
+    /// `interrupted` said so, which only the calling thread asks. Each sum is taken in the same
+    /// order by any number of threads.
     bool factor(const Real* blocks, int threads, const std::function<bool()>& interrupted);
     void solve(DenseVector& x) const;
 

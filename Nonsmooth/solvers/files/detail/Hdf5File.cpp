@@ -6,7 +6,7 @@
 
 #include <hdf5.h>
 
-#include <limits>
+#include <exception>
 
 namespace carom::detail {
 namespace {
@@ -48,7 +48,10 @@ Hdf5File::Silence::Silence() : lock(hdf5Mutex()) {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-Hdf5File::Silence::~Silence() { H5Eset_auto2(H5E_DEFAULT, printer, printerData); }
+Hdf5File::Silence::~Silence() {
+    // A damaged file makes HDF5 leak, of which it would complain when the program ends.
+    if (std::uncaught_exceptions() == 0) H5Eset_auto2(H5E_DEFAULT, printer, printerData);
+}
 
 Hdf5File::Hdf5File() {
     const Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
@@ -86,6 +89,11 @@ template <class T> std::vector<T> Hdf5File::read(const std::string& name, long l
     if (count == 0) return {};
     const Hdf5Id data(H5Dopen2(id_, name.c_str(), H5P_DEFAULT)),
         transfer(H5Pcreate(H5P_DATASET_XFER));
+    const Hdf5Id type(H5Dget_type(data));
+    if ((H5Tget_class(type) != H5T_INTEGER && H5Tget_class(type) != H5T_FLOAT) ||
+        H5Tget_size(type) > 16 ||
+        H5Tget_precision(type) + std::size_t(H5Tget_offset(type)) > 8 * H5Tget_size(type))
+        failToRead(name);
     // Deflate, the usual filter, packs at most 1032 bytes into one. Numbers that were never stored
     // would take memory all the same.
     if (hsize_t(count) > 2000 * (H5Dget_storage_size(data) + 1000)) failToRead(name);

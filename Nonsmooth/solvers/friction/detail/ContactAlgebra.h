@@ -84,7 +84,4 @@ void multiplyAdd(const BlockSparseMatrix& pattern, const Real* values, const Den
     });
 }
 
-/// The error measure of reactions r and velocities u, where `scale` is |q|.
-Real coulombError(const DenseVector& mu, const DenseVector& r, const DenseVector& u, Real scale);
-
 } // namespace carom::detail

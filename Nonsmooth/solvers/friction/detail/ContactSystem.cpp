@@ -50,10 +50,10 @@ void ContactSystem<D>::setRow(int c, const LocalMatrix<D>& A, const LocalMatrix<
 }
 
 template <int D> bool ContactSystem<D>::factor() {
-    const Monitor& monitor = contacts_.monitor();
+    Monitor& monitor = contacts_.monitor();
     if (!backEnd_)
         return lu_.factor(blocks_.data(), monitor.options().threads,
-                          [&monitor] { return monitor.outOfTime(); });
+                          [&monitor] { return monitor.interrupted(); });
     for (int k = 0; k < matrix_.nonZeros(); ++k) matrix_.valuePtr()[k] = blocks_[sources_[k]];
     return blocks_.allFinite() && backEnd_->factor(matrix_);
 }

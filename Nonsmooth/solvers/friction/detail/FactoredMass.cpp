@@ -1,7 +1,7 @@
 #include "Nonsmooth/solvers/friction/detail/FactoredMass.h"
 
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
-#include "Nonsmooth/solvers/friction/detail/ContactAlgebra.h"
+#include "Nonsmooth/solvers/friction/detail/CoulombError.h"
 #include "Nonsmooth/solvers/friction/detail/Reduction.h"
 
 #include <algorithm>
@@ -18,13 +18,15 @@ void requireInRange(const Eigen::Ref<const DenseVector>& values, const char* nam
     if (!values.allFinite()) failArgument("{} overflows. Give M, H and f in other units.", name);
 }
 
-SupernodalLu factorMass(const CsrMatrix& M, int threads) {
-    SupernodalLu lu(M);
+/// False if it was interrupted.
+bool factorMass(SupernodalLu& lu, const CsrMatrix& M, int threads,
+                const std::function<bool()>& interrupted) {
     if (!lu.pattern().fits)
         failArgument("The factors of M are past the size limit of {} entries. Split the problem.",
                      maxMatrixEntries);
-    if (!lu.factor(M.valuePtr(), threads, [] { return false; })) failSingularMass();
-    return lu;
+    if (lu.factor(M.valuePtr(), threads, interrupted)) return true;
+    if (!interrupted()) failSingularMass();
+    return false;
 }
 
 DenseVector solveChecked(const CsrMatrix& M, const SupernodalLu& lu, const DenseVector& force) {
@@ -85,16 +87,20 @@ FactoredMass::dropUntouched(const GlobalFrictionProblem& problem) {
     return touched;
 }
 
-FactoredMass::FactoredMass(const GlobalFrictionProblem& problem, int threads)
+FactoredMass::FactoredMass(const GlobalFrictionProblem& problem, int threads,
+                           const std::function<bool()>& interrupted)
     : problem_(problem), touched_(dropUntouched(problem)), M_(touched_ ? touched_->M : problem.M()),
-      H_(touched_ ? touched_->H : problem.H()), lu_(factorMass(M_, threads)),
-      q_(H_.transpose() * solveChecked(M_, lu_, touched_ ? touched_->f : problem.f()) +
-         problem.w()) {
+      H_(touched_ ? touched_->H : problem.H()), lu_(M_),
+      isWhole_(factorMass(lu_, M_, threads, interrupted)) {
+    if (!isWhole_) return;
+    q_ = H_.transpose() * solveChecked(M_, lu_, touched_ ? touched_->f : problem.f()) + problem.w();
     requireInRange(q_, "H' inv(M) f");
 }
 
 DenseVector FactoredMass::solveAll(const CsrMatrix& M, const DenseVector& force) {
-    return solveChecked(M, factorMass(M, 1), force);
+    SupernodalLu lu(M);
+    factorMass(lu, M, 1, [] { return false; });
+    return solveChecked(M, lu, force);
 }
 
 DenseVector FactoredMass::contactVelocities(const DenseVector& r) const {

@@ -10,12 +10,16 @@ namespace carom::detail {
 
 class FactoredMass {
 public:
-    explicit FactoredMass(const GlobalFrictionProblem& problem, int threads = 1);
+    explicit FactoredMass(
+        const GlobalFrictionProblem& problem, int threads = 1,
+        const std::function<bool()>& interrupted = [] { return false; });
     FactoredMass(const FactoredMass&) = delete;
     FactoredMass& operator=(const FactoredMass&) = delete;
 
     /// inv(M) force.
     static DenseVector solveAll(const CsrMatrix& M, const DenseVector& force);
+    /// False if the factorization was interrupted. It can then do nothing.
+    bool isWhole() const { return isWhole_; }
     const DenseVector& q() const { return q_; }
     /// u, without forming W.
     DenseVector contactVelocities(const DenseVector& r) const;
@@ -37,6 +41,7 @@ private:
     const CsrMatrix& M_;
     const CscMatrix& H_;
     SupernodalLu lu_;
+    bool isWhole_;
     DenseVector q_;
 };
 

@@ -45,7 +45,7 @@ template <int D> struct OneContact {
     }
     /// One step towards the convex problem, in which y already has its slip term.
     CAROM_INLINE Vector projectConvex(const Vector& x, const Vector& y) const {
-        const Vector sticking = x - inverse * y;
+        Vector sticking = x - inverse * y;
         if (isInCone(sticking)) return sticking;
         return projectOnCone<D>(x - y / matrix.cwiseAbs().rowwise().sum().maxCoeff());
     }
@@ -79,7 +79,7 @@ template <int D> struct OneContact {
     CAROM_INLINE Vector solveExactly(const Vector& x, const Vector& y) const {
         const Vector free = y - matrix * x;
         if (free[0] >= 0) return Vector::Zero();
-        const Vector sticking = x - inverse * y;
+        Vector sticking = x - inverse * y;
         if (isInCone(sticking)) return sticking;
         if (const std::optional<Vector> sliding = slide(free)) return *sliding;
         return project(x, y);

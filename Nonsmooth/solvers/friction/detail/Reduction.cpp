@@ -69,7 +69,7 @@ private:
                 const int sharers = previous < 0 ? 1 : pieces_[previous].sharers + 1;
                 pieces_.push_back({s, c, previous, sharers, int(size_)});
                 size_ += 2 * D * tree_.nodes[s].width;
-                savings -= 2.0 * sharers * (2 + D * tree_.nodes[s].width);
+                savings -= 2.0 * sharers * (4 + tree_.nodes[s].width);
             }
             starts_[c + 1] = static_cast<int>(pieces_.size());
             if (!onlyRoots && (savings < 0 || size_ > maxMatrixEntries / 4)) return false;
@@ -105,7 +105,7 @@ private:
     }
 
     bool solveHalves() {
-        halves_.resize(size_);
+        halves_.resize(size_ + 2); // The last Quad reads on.
         DenseVector x = DenseVector::Zero(H_.rows());
         for (int c = 0; c < contacts_; ++c) {
             if (interrupted_()) return false;
@@ -124,22 +124,42 @@ private:
         return true;
     }
 
+    /// Rows are taken several at a time, so that a large product streams its factor less often.
     bool multiplyHalves(BlockSparseMatrix& W) const {
-        std::vector<Real*> blockOf(contacts_);
-        for (int c = 0; c < contacts_; ++c) {
-            if (interrupted_()) return false;
-            for (int b = W.rowStarts()[c]; b < W.rowStarts()[c + 1]; ++b)
-                blockOf[W.columns()[b]] = W.values() + b * D * D;
-            for (const Piece& left : piecesOf(c))
-                forEachSharer(left, [&](const Piece& right) {
-                    LocalMatrix<D> sum(blockOf[right.contact]);
-                    for (int i = 0; i < tree_.nodes[left.node].width; ++i)
-                        sum.noalias() += Local<D>(&halves_[left.offset + 2 * D * i + D]) *
-                                         Local<D>(&halves_[right.offset + 2 * D * i]).transpose();
-                    std::copy_n(sum.data(), D * D, blockOf[right.contact]);
+        const int batch = size_ > 20'000 ? 16 : 1;
+        std::vector<Real*> blockOf(std::size_t(batch) * contacts_);
+        std::vector<Piece> lefts;
+        for (int first = 0; first < contacts_; first += batch) {
+            const int end = std::min(first + batch, contacts_);
+            for (int c = first; c < end; ++c) {
+                if (interrupted_()) return false;
+                for (int b = W.rowStarts()[c]; b < W.rowStarts()[c + 1]; ++b)
+                    blockOf[W.columns()[b] * batch + c - first] = W.values() + b * D * D;
+            }
+            lefts.assign(pieces_.begin() + starts_[first], pieces_.begin() + starts_[end]);
+            std::ranges::sort(lefts, {}, &Piece::node);
+            for (auto from = lefts.begin(), to = from; from != lefts.end(); from = to) {
+                while (to != lefts.end() && to->node == from->node) ++to;
+                vectorized([&] {
+                    forEachSharer(*from, [&](const Piece& right) {
+                        for (auto left = from; left != to; ++left)
+                            addProduct(*left, right,
+                                       blockOf[right.contact * batch + left->contact - first]);
+                    });
                 });
+            }
         }
         return true;
+    }
+
+    void addProduct(const Piece& left, const Piece& right, Real* block) const {
+        const Real *a = &halves_[left.offset + D], *b = &halves_[right.offset];
+        Quad sums[D] = {}, column;
+        for (int i = tree_.nodes[left.node].width; i > 0; --i, a += 2 * D, b += 2 * D) {
+            load(column, a);
+            CAROM_FOR_UNROLLED(j, D) sums[j] += column * b[j];
+        }
+        CAROM_FOR_UNROLLED(k, D * D) block[k] += sums[k / D][k % D];
     }
 
     bool solveColumns(BlockSparseMatrix& W) const {

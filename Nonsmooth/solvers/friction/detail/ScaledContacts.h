@@ -1,9 +1,8 @@
 // A friction problem in the units in which the methods work.
 #pragma once
 
-#include "Nonsmooth/solvers/core/detail/Monitor.h"
-#include "Nonsmooth/solvers/friction/FrictionProblem.h"
 #include "Nonsmooth/solvers/friction/detail/ContactAlgebra.h"
+#include "Nonsmooth/solvers/friction/detail/CoulombError.h"
 
 namespace carom::detail {
 
@@ -50,8 +49,7 @@ private:
 template <class Method>
 SolveReport solveScaled(const FrictionProblem& problem, const SolveOptions& options,
                         const Method& method) {
-    Monitor monitor(options, problem.size(),
-                    [&](const DenseVector& r) { return frictionError(problem, r); });
+    Monitor monitor(options, problem.size(), yardstickOf(problem));
     if (monitor.running())
         withDimension(problem.dimension(), [&]<int D>() {
             ScaledContacts<D> contacts(problem, monitor);
