@@ -12,5 +12,8 @@ file(RELATIVE_PATH to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_L
 set_target_properties(carom_program PROPERTIES OUTPUT_NAME carom INSTALL_RPATH $ORIGIN/${to_libdir})
 target_compile_definitions(carom_program PRIVATE CAROM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(carom_program PRIVATE Carom::Solvers fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_link_options(carom_program PRIVATE LINKER:--as-needed)
+endif()
 # Its time is spent in the libraries, and CLI11 is slow to optimize.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

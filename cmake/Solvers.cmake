@@ -11,6 +11,9 @@ target_compile_options(carom_solvers PRIVATE -ffp-contract=fast)
 target_compile_definitions(carom_solvers PRIVATE EIGEN_UNALIGNED_VECTORIZE=0)
 # Most of a file's time goes to Eigen's templates, which a batch instantiates once.
 set_target_properties(carom_solvers PROPERTIES UNITY_BUILD ON)
+# These stay apart, so that a program loads Clp, with its BLAS, and HDF5 only if it uses them.
+set_source_files_properties(Nonsmooth/solvers/optimization/Simplex.cpp Nonsmooth/solvers/files/Fclib.cpp
+                            Nonsmooth/solvers/files/detail/Hdf5File.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(CAROM_SOLVER_LIBRARIES Klu)
 set(CAROM_SOLVER_PACKAGES libeigen3-dev libsuitesparse-dev)

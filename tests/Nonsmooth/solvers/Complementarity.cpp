@@ -205,6 +205,21 @@ TEST(DefaultLcp, AStringHangsOntoATable) {
     EXPECT_NEAR(report.solution[cells / 2], 0, 1e-8);
 }
 
+TEST(DefaultLcp, SolvesALongStringUnderAWavyLoad) {
+    // The solution is nearly a million times the load.
+    const int n = 6000;
+    TripletMatrix M{n, n};
+    DenseVector q(n);
+    for (int i = 0; i < n; ++i) {
+        for (int j = std::max(i - 1, 0); j < std::min(i + 2, n); ++j)
+            M.entries.emplace_back(i, j, i == j ? 2 : -1);
+        q[i] = -std::sin(10.0 * i / n);
+    }
+    const LcpProblem problem(M, q);
+    const DenseVector z = solveLcp(problem, {.timeLimit = 300}).solution;
+    EXPECT_LE(z.cwiseMin(problem.M() * z + q).norm(), 1e-8 * q.norm());
+}
+
 TEST(Ncp, SolvesJosephysProblem) {
     const auto function = [](const DenseVector& z) {
         const Real a = z[0], b = z[1], c = z[2], d = z[3];

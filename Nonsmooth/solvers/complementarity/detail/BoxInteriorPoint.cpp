@@ -11,7 +11,7 @@ namespace {
 
 class BoxPath {
 public:
-    BoxPath(const BoxProblem& problem, Monitor& monitor)
+    BoxPath(const BoxProblem& problem, Monitor& monitor, Real stretch)
         : problem_(problem), lu_(monitor), z_(monitor.best()), diagonal_(problem.size()) {
         const auto& [lower, upper] = problem.bounds();
         const DenseVector w = problem.M() * z_ + problem.q();
@@ -21,7 +21,7 @@ public:
             std::sqrt(std::min(monitor.bestError(), 1.0));
         for (int i = 0; i < problem.size(); ++i) {
             const Real length = problem.M().row(i).norm(),
-                       depth = force / (length > 0 ? length : 1);
+                       depth = stretch * force / (length > 0 ? length : 1);
             const Real margin = std::min(depth, (upper[i] - lower[i]) / 2);
             z_[i] = std::max(lower[i] + margin, std::min(z_[i], upper[i] - margin));
             diagonal_[i] = 1e-12 * force / depth; // It keeps dependent equations solvable.
@@ -108,15 +108,19 @@ private:
 } // namespace
 
 void runInteriorPoint(const BoxProblem& problem, Monitor& monitor) {
-    if (!monitor.running()) return;
-    BoxPath path(problem, monitor);
-    const Real end = 1e-24 * path.meanProduct(0);
-    for (Patience patience(40, 0.7); patience.remains() && monitor.next() && path.step();) {
-        monitor.offer(path.z());
-        patience.record(path.meanProduct(0));
-        if (path.meanProduct(0) < end) break;
+    // A path that starts far smaller than the solution crawls. An ill-conditioned M has large
+    // solutions.
+    for (const Real stretch : {1.0, 1e4, 1e8}) {
+        if (!monitor.running()) return;
+        BoxPath path(problem, monitor, stretch);
+        const Real end = 1e-24 * path.meanProduct(0) / stretch;
+        for (Patience patience(15, 0.5); patience.remains() && monitor.next() && path.step();) {
+            monitor.offer(path.z());
+            patience.record(path.meanProduct(0));
+            if (path.meanProduct(0) < end) break;
+        }
+        runNewton(problem, monitor, path.z(), 10);
     }
-    runNewton(problem, monitor, path.z(), 20);
 }
 
 } // namespace carom::detail

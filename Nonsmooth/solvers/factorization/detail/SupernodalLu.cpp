@@ -197,41 +197,61 @@ bool SupernodalLu::factor(const Real* blocks, int threads,
     return !failed;
 }
 
-void SupernodalLu::eliminate(int s, bool transposed, Real* x) const {
+void SupernodalLu::eliminateFour(int s, bool transposed, Real* x) const {
+    const auto& node = pattern_.nodes[s];
+    const int stride = node.stride(), width = node.width;
+    const Real* panel = &panels_[node.panel];
+    Real* pivots = x + 4 * node.first;
+    for (int k = 0; k < width && !transposed; ++k)
+        if (const int other = swaps_[node.first + k]; other != k)
+            std::swap_ranges(pivots + 4 * k, pivots + 4 * k + 4, pivots + 4 * other);
+    vectorized([&] {
+        Quad own[SupernodalPattern::widest], target;
+        for (int k = 0; k < width; ++k) {
+            load(target, pivots + 4 * k);
+            for (int i = 0; i < k; ++i)
+                target -= own[i] * panel[transposed ? k * stride + i : i * stride + k];
+            own[k] = transposed ? target * panel[k * stride + k] : target;
+            store(pivots + 4 * k, own[k]);
+        }
+        const Real* below = panel + (transposed ? node.upper() : node.lower());
+        for (int i = 0; i < node.height;
+             i += 8) { // It reads past the last row, within the padding.
+            Quad sums[8] = {};
+            for (int k = 0; k < width; ++k) {
+                CAROM_FOR_UNROLLED(r, 8) sums[r] += own[k] * below[k * stride + i + r];
+            }
+            for (int r = 0; r < std::min(8, node.height - i); ++r) {
+                Real* row = x + 4 * pattern_.rows[node.firstRow + i + r];
+                load(target, row);
+                store(row, target - sums[r]);
+            }
+        }
+    });
+}
+
+void SupernodalLu::eliminate(int s, Real* x) const {
     const auto& node = pattern_.nodes[s];
     const int block = pattern_.blockSize, stride = node.stride(), width = node.width;
     const Real* panel = &panels_[node.panel];
     Real* own = x + node.first * block;
-    if (transposed) {
+    for (int k = 0; k < width; ++k) std::swap(own[k], own[swaps_[node.first * block + k]]);
+    for (int k = 0; k < width; ++k)
+        for (int i = k + 1; i < width; ++i) own[i] -= panel[k * stride + i] * own[k];
+    const int* row = pattern_.rowsOf(s).data();
+    for (int i = 0, within = 0; i < node.height; i += 4) {
+        Quad sum = {}, column;
         for (int k = 0; k < width; ++k) {
-            Real sum = own[k];
-            for (int i = 0; i < k; ++i) sum -= panel[k * stride + i] * own[i];
-            own[k] = sum * panel[k * stride + k];
+            load(column, panel + k * stride + node.lower() + i);
+            sum += column * own[k];
         }
-    } else {
-        for (int k = 0; k < width; ++k) std::swap(own[k], own[swaps_[node.first * block + k]]);
-        for (int k = 0; k < width; ++k)
-            for (int i = k + 1; i < width; ++i) own[i] -= panel[k * stride + i] * own[k];
+        for (int lane = 0; lane < std::min(4, node.height - i); ++lane) {
+            x[*row * block + within] -= sum[lane];
+            if (++within < block) continue;
+            within = 0;
+            ++row;
+        }
     }
-    if (node.height == 0) return;
-    vectorized([&] {
-        const Real* below = panel + (transposed ? node.upper() : node.lower());
-        const int* row = &pattern_.rows[node.firstRow];
-        for (int i = 0, within = 0; i < node.height; i += 4) {
-            Quad sum = {}, column;
-            for (int k = 0; k < width; ++k) {
-                load(column, below + k * stride + i);
-                sum += column * own[k];
-            }
-            for (int lane = 0; lane < std::min(4, node.height - i); ++lane) {
-                x[*row * block + within] -= sum[lane];
-                if (++within == block) {
-                    within = 0;
-                    ++row;
-                }
-            }
-        }
-    });
 }
 
 void SupernodalLu::substituteBack(int s, Real* x, Real* gathered) const {
@@ -263,8 +283,8 @@ void SupernodalLu::solve(DenseVector& x) const {
     for (int pivot = 0; pivot < pivots; ++pivot)
         for (int i = 0; i < block; ++i)
             ordered[pivot * block + i] = x[pattern_.order[pivot] * block + i];
-    for (int s = 0; s < pattern_.count(); ++s) eliminate(s, false, ordered.data());
     vectorized([&] {
+        for (int s = 0; s < pattern_.count(); ++s) eliminate(s, ordered.data());
         for (int s = pattern_.count() - 1; s >= 0; --s)
             substituteBack(s, ordered.data(), ordered.data() + x.size());
     });

@@ -25,8 +25,9 @@ public:
     bool factor(const Real* blocks, int threads, const std::function<bool()>& interrupted);
     void solve(DenseVector& x) const;
 
-    /// The step of supernode s in solving with L, or with U'. `x` is in the order of the pivots.
-    void eliminate(int s, bool transposed, Real* x) const;
+    /// The step of supernode s in solving with L, or with U', for blocks of size 1. `x` has four
+    /// right sides side by side, in the order of the pivots.
+    void eliminateFour(int s, bool transposed, Real* x) const;
 
 private:
     struct Scratch;
@@ -41,6 +42,7 @@ private:
     void loadPanels(const Real* blocks);
     void subtractUpdate(int s, const SupernodalPattern::Update& update, Scratch& scratch);
     bool factorPanel(int s);
+    void eliminate(int s, Real* x) const;
     void substituteBack(int s, Real* x, Real* gathered) const;
 
     std::span<const int> rowStarts_, columns_;

@@ -106,18 +106,20 @@ private:
 
     bool solveHalves() {
         halves_.resize(size_ + 2); // The last Quad reads on.
-        DenseVector x = DenseVector::Zero(H_.rows());
+        DenseMatrix x = DenseMatrix::Zero(4, H_.rows());
         for (int c = 0; c < contacts_; ++c) {
             if (interrupted_()) return false;
-            for (int column = 0; column < 2 * D; ++column) {
-                for (CscMatrix::InnerIterator entry(H_, D * c + column % D); entry; ++entry)
-                    x[tree_.pivotOf[entry.index()]] = entry.value();
+            for (const bool transposed : {false, true}) {
+                for (int j = 0; j < D; ++j)
+                    for (CscMatrix::InnerIterator entry(H_, D * c + j); entry; ++entry)
+                        x(j, tree_.pivotOf[entry.index()]) = entry.value();
                 for (const Piece& piece : piecesOf(c)) {
-                    lu_.eliminate(piece.node, column >= D, x.data());
+                    lu_.eliminateFour(piece.node, transposed, x.data());
                     const auto& node = tree_.nodes[piece.node];
+                    Real* half = &halves_[piece.offset + (transposed ? D : 0)];
                     for (int i = 0; i < node.width; ++i)
-                        halves_[piece.offset + 2 * D * i + column] =
-                            std::exchange(x[node.first + i], 0);
+                        for (int j = 0; j < D; ++j)
+                            half[2 * D * i + j] = std::exchange(x(j, node.first + i), 0);
                 }
             }
         }
