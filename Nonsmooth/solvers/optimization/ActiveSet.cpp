@@ -58,13 +58,12 @@ public:
         for (Patience patience(50, 0.999); patience.remains() && monitor_.next();) {
             centre_ = x_;
             minimizeOnWorkingSet();
-            while (const std::optional<Side> side = mostViolated())
-                if (!enforce(*side)) {
-                    offer();
-                    return SolveStatus::Infeasible;
-                }
+            std::optional<Side> side = mostViolated();
+            while (side && enforce(*side)) side = mostViolated();
+            const bool infeasible = side && monitor_.running() && contradictsWorkingSet(*side);
             patience.record(offer());
-            if (weight_ > 0 && extrapolate() == unbounded) return SolveStatus::Unbounded;
+            if (infeasible) return SolveStatus::Infeasible;
+            if (!side && weight_ > 0 && extrapolate() == unbounded) return SolveStatus::Unbounded;
         }
         return SolveStatus::Stalled;
     }
@@ -78,9 +77,11 @@ private:
     };
 
     DenseVector normalOf(const Side& side) const { return side.sign * normals_.col(side.row); }
+    Real limitOf(const Side& side) const {
+        return side.sign > 0 ? lower_[side.row] : -upper_[side.row];
+    }
     Real shortfallOf(const Side& side) const {
-        return side.sign *
-               ((side.sign > 0 ? lower_ : upper_)[side.row] - normals_.col(side.row).dot(x_));
+        return limitOf(side) - side.sign * normals_.col(side.row).dot(x_);
     }
     bool isEquation(const Side& side) const { return lower_[side.row] == upper_[side.row]; }
     WorkingSet::Response push(const Side& side) const {
@@ -184,6 +185,19 @@ private:
             release(blocking);
         }
         return false;
+    }
+
+    /// For a bound whose normal is a combination of the active ones: is the same combination of
+    /// their limits beyond its own, by more than rounding? Unlike its violation, that does not
+    /// depend on x.
+    bool contradictsWorkingSet(const Side& side) const {
+        const DenseVector weights = push(side).dy;
+        Real excess = limitOf(side), size = std::abs(excess);
+        for (int k = 0; k < weights.size(); ++k) {
+            excess += weights[k] * limitOf(active_[k]);
+            size += std::abs(weights[k] * limitOf(active_[k]));
+        }
+        return excess > 1e-9 * size + slack_;
     }
 
     /// If the last proximal step was along a line on which the objective is flat, goes on along it

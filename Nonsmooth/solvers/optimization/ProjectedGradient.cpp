@@ -57,6 +57,14 @@ private:
         return curvature <= 1e-14 * diagonal_.dot(direction.cwiseAbs2());
     }
 
+    /// Along a flat direction the slope is that of c, and any more in the gradient is rounding
+    /// error.
+    bool fallsForEver(const DenseVector& direction, Real curvature) const {
+        const Real rounding = 1e-6 * program_.c().cwiseAbs().dot(direction.cwiseAbs()) +
+                              monitor_.options().tolerance * units_.dual * direction.norm();
+        return !isFlat(direction, -curvature) || program_.c().dot(direction) < -rounding;
+    }
+
     DenseVector freeMask() const {
         return (x_.array() > bounds_.lower.array() && x_.array() < bounds_.upper.array())
             .cast<Real>();
@@ -80,9 +88,7 @@ private:
         Real length = -slope / curvature;
         if (isFlat(direction, curvature)) {
             length = lastBreakpoint(direction);
-            if (length == 0 &&
-                -slope > monitor_.options().tolerance * units_.dual * direction.norm())
-                status_ = SolveStatus::Unbounded;
+            if (length == 0 && fallsForEver(direction, curvature)) status_ = SolveStatus::Unbounded;
         }
         for (int halvings = 0; halvings < 200 && length > 0; ++halvings, length /= 2) {
             DenseVector trial = projectOnBox(bounds_, x_ + length * direction);
