@@ -12,7 +12,7 @@ namespace {
 
 constexpr int unlimitedSteps = std::numeric_limits<int>::max();
 
-Yardstick yardstickOf(const BoxProblem& problem) {
+Yardstick boxYardstick(const BoxProblem& problem) {
     const Bounds& bounds = problem.bounds();
     Yardstick yardstick{[&](const DenseVector& z) { return complementarityError(problem, z); },
                         [&](DenseVector& z) { z = projectOnBox(bounds, z); }};
@@ -32,7 +32,7 @@ Yardstick yardstickOf(const BoxProblem& problem) {
 template <class Method>
 SolveReport solveMonitored(const BoxProblem& problem, const SolveOptions& options,
                            const Method& method) {
-    Monitor monitor(options, problem.size(), yardstickOf(problem));
+    Monitor monitor(options, problem.size(), boxYardstick(problem));
     if (monitor.running()) method(monitor);
     return monitor.finish();
 }

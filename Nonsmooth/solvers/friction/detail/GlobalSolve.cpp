@@ -7,16 +7,18 @@ namespace carom {
 namespace detail {
 namespace {
 
-const SolveOptions& checked(const SolveOptions& options, int size) {
+/// Checks the options before M is factored, and returns the number of reactions.
+int checkedSize(const GlobalFrictionProblem& problem, const SolveOptions& options) {
     requireValid(options);
-    if (options.start.size() > 0) requireVector("SolveOptions::start", options.start, size);
-    return options;
+    if (options.start.size() > 0)
+        requireVector("SolveOptions::start", options.start, problem.size());
+    return problem.size();
 }
 
 } // namespace
 
 GlobalSolve::GlobalSolve(const GlobalFrictionProblem& problem, const SolveOptions& options)
-    : options_(checked(options, problem.size())), size_(problem.size()), deadline_(options),
+    : options_(options), size_(checkedSize(problem, options)), deadline_(options),
       mass_(problem, options.threads, [this] { return interrupted(); }) {}
 
 bool GlobalSolve::interrupted() {
