@@ -9,6 +9,9 @@ target_link_libraries(carom_solvers PUBLIC carom_common Eigen3::Eigen PRIVATE Ca
 target_compile_options(carom_solvers PRIVATE -ffp-contract=fast)
 # Eigen would otherwise handle three numbers as two and one, which stalls the loads that follow.
 target_compile_definitions(carom_solvers PRIVATE EIGEN_UNALIGNED_VECTORIZE=0)
+if(CAROM_SANITIZE) # Optimizing Eigen with their checks takes ten minutes, which the tests do not win back.
+  target_compile_options(carom_solvers PRIVATE -O0)
+endif()
 # Most of a file's time goes to Eigen's templates, which a batch instantiates once.
 set_target_properties(carom_solvers PROPERTIES UNITY_BUILD ON)
 # These stay apart, so that a program loads Clp, with its BLAS, and HDF5 only if it uses them.

@@ -7,6 +7,10 @@
 #endif
 #ifdef CAROM_TEST_SUPERLU
 #include "Nonsmooth/solvers/factorization/SuperLu.h"
+
+// SuperLU 5.3 itself leaks a permuted header when it finds a matrix singular.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer names this hook.
+extern "C" const char* __lsan_default_suppressions() { return "leak:sp_preorder"; }
 #endif
 
 namespace carom::test {
