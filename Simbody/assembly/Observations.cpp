@@ -7,6 +7,13 @@
 
 namespace carom::detail {
 
+/// An entry of the inverse of N: the speed that a unit rate of a free coordinate gives.
+struct SpeedOfCoordinate {
+    int speed;
+    int freeQ;
+    Real value;
+};
+
 namespace {
 
 // What differs between a point and a frame.
@@ -36,13 +43,6 @@ Vec3 calcMissRate(const Rotation&, const Vec3& miss, const SpatialVec& V) {
 /// The gradient of half the square of the miss, as a force at the item.
 SpatialVec pullOf(const Vec3&, const Vec3& miss) { return {Vec3(0), miss}; }
 SpatialVec pullOf(const Rotation&, const Vec3& miss) { return {miss, Vec3(0)}; }
-
-/// An entry of the inverse of N: the speed that a unit rate of a free coordinate gives.
-struct SpeedOfCoordinate {
-    int speed;
-    int freeQ;
-    Real value;
-};
 
 std::vector<SpeedOfCoordinate> listSpeedsOfCoordinates(const Assembler& assembler,
                                                        const State& state) {
