@@ -30,12 +30,16 @@ carom_add_library(common SimTKcommon)
 carom_add_library(math Simmath)
 include(cmake/Solvers.cmake)
 carom_add_library(simbody Simbody)
+carom_add_library(nonsmooth Nonsmooth EXCEPT Nonsmooth/solvers)
 target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Sundials)
 target_link_libraries(carom_simbody PUBLIC carom_math)
+target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers)
+# Its files are short and share their headers, and a step passes through many of them.
+set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
 
 add_library(Carom INTERFACE)
 add_library(Carom::Carom ALIAS Carom)
-target_link_libraries(Carom INTERFACE carom_simbody)
+target_link_libraries(Carom INTERFACE carom_nonsmooth)
 
 if(CAROM_BUILD_PROGRAM)
   add_subdirectory(cli)

@@ -10,6 +10,7 @@ SimTK_DEFINE_UNIQUE_INDEX_TYPE(MobilizerQIndex)
 SimTK_DEFINE_UNIQUE_INDEX_TYPE(MobilizerUIndex)
 SimTK_DEFINE_UNIQUE_INDEX_TYPE(ForceIndex)
 SimTK_DEFINE_UNIQUE_INDEX_TYPE(ConstraintIndex)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(UnilateralContactIndex)
 // These count within one constraint.
 SimTK_DEFINE_UNIQUE_INDEX_TYPE(ConstrainedBodyIndex)
 SimTK_DEFINE_UNIQUE_INDEX_TYPE(ConstrainedMobilizerIndex)

@@ -3,6 +3,17 @@ set(CAROM_SIMBODY_PREFIX "" CACHE PATH "Where Simbody 3.8 is installed, to build
 carom_add_program(multibody_carom multibody/simtk_bench.cpp)
 carom_add_program(scaling scaling.cpp)
 carom_add_program(loop_scaling loop_scaling.cpp)
+carom_add_program(beads_carom nonsmooth/beads.cpp)
+
+find_path(CAROM_SICONOS_HEADERS kernel/SiconosKernel.hpp PATH_SUFFIXES siconos)
+if(CAROM_SICONOS_HEADERS AND NOT CMAKE_UNITY_BUILD)
+  add_executable(beads_siconos nonsmooth/beads.cpp)
+  target_include_directories(beads_siconos SYSTEM PRIVATE
+    ${CAROM_SICONOS_HEADERS} ${CAROM_SICONOS_HEADERS}/kernel ${CAROM_SICONOS_HEADERS}/numerics)
+  target_link_libraries(beads_siconos PRIVATE siconos_kernel siconos_numerics)
+else()
+  message(STATUS "Siconos' benchmark is left out. Install libsiconos-kernel-dev to build it.")
+endif()
 
 set(simbody_headers ${CAROM_SIMBODY_PREFIX}/include/simbody)
 if(CAROM_SIMBODY_PREFIX AND EXISTS ${simbody_headers}/Simbody.h)

@@ -3,12 +3,12 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Carom)
 
-install(TARGETS Carom carom_common carom_math carom_solvers carom_simbody EXPORT CaromTargets)
+install(TARGETS Carom carom_common carom_math carom_solvers carom_simbody carom_nonsmooth EXPORT CaromTargets)
 if(TARGET carom_program)
   install(TARGETS carom_program)
 endif()
 install(DIRECTORY include/ SimTKcommon Simmath Simbody Nonsmooth
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/carom FILES_MATCHING PATTERN "*.h")
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/carom FILES_MATCHING PATTERN "*.h" PATTERN "*.hpp")
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
 
@@ -27,6 +27,8 @@ install(FILES cmake/SimbodyConfig.cmake ${PROJECT_BINARY_DIR}/SimbodyConfigVersi
 file(RELATIVE_PATH pc_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN CAROM_SUNDIALS_LIBRARIES " " pc_sundials)
+get_target_property(pc_klu Carom::Klu INTERFACE_LINK_LIBRARIES)
+list(JOIN pc_klu " " pc_klu)
 configure_file(cmake/carom.pc.in ${PROJECT_BINARY_DIR}/carom.pc @ONLY)
 set(pc_solver_libraries "")
 foreach(name ${CAROM_SOLVER_LIBRARIES})

@@ -10,9 +10,13 @@ function(carom_configure_target target)
   endif()
 endfunction()
 
-# Makes libcarom_<name> from all the sources in a folder.
+# Makes libcarom_<name> from all the sources in a folder, EXCEPT for those in another.
 function(carom_add_library name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  cmake_parse_arguments(given "" EXCEPT "" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
+  if(given_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX ^${given_EXCEPT}/)
+  endif()
   add_library(carom_${name} ${sources})
   carom_configure_target(carom_${name})
   set_target_properties(carom_${name} PROPERTIES

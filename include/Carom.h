@@ -1,6 +1,11 @@
 // Simbody's interface, and all that Carom adds to it.
 #pragma once
 
+#include "Nonsmooth/events/EventDrivenContact.h"
+#include "Nonsmooth/graph/Simulation.h"
+#include "Nonsmooth/laws/Laws.h"
+#include "Nonsmooth/laws/MaterialLaws.h"
+#include "Nonsmooth/multibody/NonsmoothConstraint.h"
 #include "SimTKcommon/events/Callbacks.h"
 #include "SimTKcommon/events/CsvRecorder.h"
 #include "SimTKcommon/system/OdeSystem.h"

@@ -1,6 +1,8 @@
 // Everything that Carom has of Simbody's interface.
 #pragma once
 
+#include "Nonsmooth/multibody/SemiExplicitEulerTimeStepper.h"
+#include "Nonsmooth/multibody/UnilateralContact.h"
 #include "SimTKmath.h"
 #include "Simbody/assembly/Observations.h"
 #include "Simbody/constraints/BodyConstraints.h"

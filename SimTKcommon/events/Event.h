@@ -83,8 +83,14 @@ public:
         window_ = carom::detail::requirePositive("An event's localization window", window);
         return *this;
     }
+    /// Says that the handler itself ends a run of ever faster events, which is then no error.
+    EventTriggerInfo& setMayAccumulate(bool may) {
+        mayAccumulate_ = may;
+        return *this;
+    }
 
     EventId getEventId() const { return id_; }
+    bool mayAccumulate() const { return mayAccumulate_; }
     bool shouldTriggerOnRisingSignTransition() const { return rising_; }
     bool shouldTriggerOnFallingSignTransition() const { return falling_; }
     Real getRequiredLocalizationTimeWindow() const { return window_; }
@@ -96,6 +102,7 @@ private:
     EventId id_;
     bool rising_ = true;
     bool falling_ = true;
+    bool mayAccumulate_ = false;
     Real window_ = 0.1;
 };
 

@@ -80,6 +80,7 @@ private:
         return 0;
     }
 
+    bool isRealizedLateImpl() const override { return true; }
     bool isIdleAtImpl(Stage stage) const override {
         bool isIdle = true;
         forEachWitness([&](const auto& entry) { isIdle = isIdle && stageOf(entry) != stage; });

@@ -201,6 +201,8 @@ protected:
     virtual void beginJumpImpl(const State&) const {}
     virtual void endJumpImpl(State&) const {}
 
+    /// True has it realized after the others, such as those whose forces it answers.
+    virtual bool isRealizedLateImpl() const { return false; }
     /// True spares the subsystem the call for a stage from Time on. It is asked after Topology.
     virtual bool isIdleAtImpl(Stage) const { return false; }
     /// A hash of whatever, besides the sizes and types of its resources, another System's subsystem

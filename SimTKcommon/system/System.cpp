@@ -70,7 +70,8 @@ SubsystemIndex System::adoptSubsystem(Subsystem& subsystem) {
     added.index_ = SubsystemIndex(getNumSubsystems());
     guts().subsystems_.push_back(subsystem.guts_.disown());
     auto& order = guts().realizationOrder_;
-    order.insert(order.empty() ? order.end() : order.end() - 1, &added);
+    const auto isLate = [](const Subsystem::Guts* other) { return other->isRealizedLateImpl(); };
+    order.insert(std::ranges::find_if(order, isLate), &added);
     return added.index_;
 }
 

@@ -190,8 +190,8 @@ public:
     bool systemTopologyHasBeenRealized() const { return isRealized_; }
     void invalidateSystemTopologyCache() const { getSystem().invalidateSystemTopologyCache(); }
     Guts* clone() const { return cloneImpl(); }
-    /// Subsystems are realized in the order of adoption, the default one last. This moves one
-    /// first.
+    /// Subsystems are realized in the order of adoption, then the late ones, and the default one
+    /// last. This moves one first.
     void realizeFirst(SubsystemIndex index);
 
 protected:

@@ -9,6 +9,7 @@ namespace SimTK::inline carom_abi {
 
 class Constraint;
 class MultibodySystem;
+class UnilateralContact;
 
 /// Ground is body 0, and is counted. q and u follow the order in which the bodies were made.
 ///
@@ -39,6 +40,14 @@ public:
     int getNumConstraints() const;
     void setConstraintIsDisabled(State& state, ConstraintIndex index, bool disabled) const;
     bool isConstraintDisabled(const State& state, ConstraintIndex index) const;
+    // These are defined with the contacts, in libcarom_nonsmooth.
+    UnilateralContactIndex adoptUnilateralContact(UnilateralContact* contact);
+    UnilateralContactIndex adoptUnilateralContact(std::unique_ptr<UnilateralContact> contact);
+    int getNumUnilateralContacts() const;
+    const UnilateralContact& getUnilateralContact(UnilateralContactIndex index) const;
+    UnilateralContact& updUnilateralContact(UnilateralContactIndex index) {
+        return const_cast<UnilateralContact&>(getUnilateralContact(index));
+    }
     int getNumMobilities() const;
     int getTotalQAlloc() const;
     int getNumParticles() const { return 0; }

@@ -14,6 +14,8 @@ struct Step {
     Vector y1;    ///< The method's result.
     Vector error; ///< The method's estimate of the error in y1.
     Vector yDot1; ///< Filled in by the integrator when it accepts the step.
+    /// For an Impulsive method: is t1 a whole number of fixed steps from the start of the run?
+    bool endsOnGrid = false;
 
     Real size() const { return t1 - t0; }
 };
@@ -26,6 +28,10 @@ public:
         FixedStep,     ///< Every attempt is accepted.
         ErrorEstimate, ///< The method fills Step::error, and the integrator judges it.
         OwnSteps,      ///< The method judges its own steps, and may lower Step::t1.
+        /// Speeds may jump within a step. So the steps have a fixed size, stop at each report, and
+        /// are tested for triggers only at their ends. The method gets no slopes, and throws if it
+        /// fails.
+        Impulsive,
     };
     struct Traits {
         const char* name;
@@ -42,11 +48,15 @@ public:
 
     const Traits& traits() const { return traits_; }
 
+    /// Called by initialize(). It throws if the method cannot run the System.
+    virtual void start(Ode& /*ode*/) {}
     /// Called before the first attempt, and whenever the next one does not go on from the result
     /// of the last. The size of y may have changed.
     virtual void restart(Ode& /*ode*/, const Step& /*step*/) {}
     /// Fills step.y1 and step.error. Returns false if an iteration failed to converge.
     virtual bool attempt(Ode& ode, Step& step) = 0;
+    /// For an Impulsive method: its step stands, and the State at the end may take its results.
+    virtual void accept(Ode& /*ode*/, const Step& /*step*/) {}
     /// y within the step last accepted. The default is the cubic through the values and slopes.
     virtual void interpolate(const Step& step, Real t, Vector& y) const;
 

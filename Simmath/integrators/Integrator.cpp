@@ -1,7 +1,8 @@
 #include "Simmath/integrators/Integrator.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
-#include "Simmath/integrators/detail/Trajectory.h"
+#include "Simmath/integrators/detail/AdaptiveTrajectory.h"
+#include "Simmath/integrators/detail/GridTrajectory.h"
 
 #include <algorithm>
 
@@ -17,7 +18,9 @@ Integrator::Integrator(const System& system, std::unique_ptr<carom::IntegrationM
     if (!method_)
         failArgument("An Integrator's method is null. Pass one made with std::make_unique.");
     if (!system.hasGuts()) carom::detail::failEmptyHandle("System");
-    trajectory_ = std::make_unique<carom::detail::Trajectory>(system, settings_, *method_);
+    using namespace carom::detail;
+    if (isImpulsive()) trajectory_ = std::make_unique<GridTrajectory>(system, settings_, *method_);
+    else trajectory_ = std::make_unique<AdaptiveTrajectory>(system, settings_, *method_);
 }
 
 Integrator::~Integrator() = default;
@@ -79,7 +82,7 @@ Integrator::SuccessfulStepStatus Integrator::advance(Real reportTime, Real sched
 
     reportTime = std::max(reportTime, getTime());
     Real limit = std::min({scheduledTime, stopTime, settings_.finalTime});
-    if (!settings_.allowInterpolation) limit = std::min(limit, reportTime);
+    if (!settings_.allowInterpolation || isImpulsive()) limit = std::min(limit, reportTime);
     limit = std::max(limit, getTime());
     if (limit < getAdvancedTime()) { // The last step was taken before this limit was known.
         hasUnreturnedEvent_ = false;

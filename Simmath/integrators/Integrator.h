@@ -97,7 +97,8 @@ public:
     int getMethodMinOrder() const { return method().traits().order; }
     int getMethodMaxOrder() const { return method().traits().maxOrder; }
     bool methodHasErrorControl() const {
-        return method().traits().control != carom::IntegrationMethod::Control::FixedStep;
+        using enum carom::IntegrationMethod::Control;
+        return method().traits().control == ErrorEstimate || method().traits().control == OwnSteps;
     }
 
     // Statistics, since initialize().
@@ -132,6 +133,9 @@ private:
         return static_cast<int>(std::min<long long>(count, std::numeric_limits<int>::max()));
     }
 
+    bool isImpulsive() const {
+        return method().traits().control == carom::IntegrationMethod::Control::Impulsive;
+    }
     const System& requireSystem() const;
     void requireCanStepTo(Real time) const;
     /// stepTo, with a further time that steps must not pass.

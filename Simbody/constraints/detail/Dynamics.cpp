@@ -30,7 +30,8 @@ bool realizeDrivenAccelerations(const Instant& at) {
     return isDriven;
 }
 
-/// Changes w to satisfy the constraints. On entry the errors are those for a w of zero.
+} // namespace
+
 void constrain(const Instant& at, const MassFactor& mass, Real* w, Real* multipliers,
                Real* errors) {
     ConstraintCache& cache = at.cache.constraints;
@@ -44,8 +45,6 @@ void constrain(const Instant& at, const MassFactor& mass, Real* w, Real* multipl
     for (int i = 0; i < at.tree.nu; ++i) w[i] -= mass.inversePivots[i] * cache.change[i];
     pattern.addProduct(cache.Y.data(), w, errors);
 }
-
-} // namespace
 
 void solveAccelerations(const Instant& at, const SpatialVec* bodyForces, const Real* mobilityForces,
                         const AccelerationResults& results) {

@@ -36,6 +36,9 @@ GramFactor& factorWithMass(const Instant& at, Stage stage);
 GramFactor& factorWithWeights(const Instant& at, Stage stage, const GramFactor::Options& options);
 
 // Dynamics.cpp
+/// Changes w, which is between the inward and the outward pass, to satisfy the constraints. On
+/// entry the errors are those for a w of zero.
+void constrain(const Instant& at, const MassFactor& mass, Real* w, Real* multipliers, Real* errors);
 struct AccelerationResults {
     Real* udot;
     std::vector<SpatialVec>& added; ///< What udot adds to the acceleration of each body at M.

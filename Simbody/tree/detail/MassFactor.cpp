@@ -34,31 +34,53 @@ void factorMassMatrix(const Tree& tree, const PositionCache& pos, const Freedom*
     }
 }
 
+namespace {
+
+CAROM_INLINE void reduceAt(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                           int b, SpatialVec* forces, Real* unbalanced) {
+    const Joint& joint = tree.joints[b];
+    SpatialVec F = forces[b];
+    for (int i = joint.u + joint.nu - 1; i >= joint.u; --i) {
+        unbalanced[i] += alongSpeed(joint, pos.H[i], F);
+        F -= unbalanced[i] * factor.gains[i];
+    }
+    if (joint.parent != 0) forces[joint.parent] += shiftForceBy(F, -pos.bodies[b].p_PM);
+}
+
+CAROM_INLINE void expandAt(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                           int b, Real* udot, SpatialVec* accelerations) {
+    const Joint& joint = tree.joints[b];
+    SpatialVec A = shiftVelocityBy(accelerations[joint.parent], pos.bodies[b].p_PM);
+    for (int i = joint.u; i < joint.u + joint.nu; ++i) {
+        udot[i] -= dot(factor.gains[i], A);
+        A += udot[i] * pos.H[i];
+    }
+    accelerations[b] = A;
+}
+
+} // namespace
+
 void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
                   SpatialVec* forces, Real* unbalanced) {
-    for (int b = tree.size() - 1; b > 0; --b) {
-        const Joint& joint = tree.joints[b];
-        SpatialVec F = forces[b];
-        for (int i = joint.u + joint.nu - 1; i >= joint.u; --i) {
-            unbalanced[i] += alongSpeed(joint, pos.H[i], F);
-            F -= unbalanced[i] * factor.gains[i];
-        }
-        if (joint.parent != 0) forces[joint.parent] += shiftForceBy(F, -pos.bodies[b].p_PM);
-    }
+    for (int b = tree.size() - 1; b > 0; --b) reduceAt(tree, pos, factor, b, forces, unbalanced);
+}
+
+void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                  std::span<const int> bodies, SpatialVec* forces, Real* unbalanced) {
+    for (auto b = bodies.rbegin(); b != bodies.rend(); ++b)
+        reduceAt(tree, pos, factor, *b, forces, unbalanced);
 }
 
 void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
                          Real* udot, SpatialVec* accelerations) {
     accelerations[0] = SpatialVec(Vec3(0));
-    for (int b = 1; b < tree.size(); ++b) {
-        const Joint& joint = tree.joints[b];
-        SpatialVec A = shiftVelocityBy(accelerations[joint.parent], pos.bodies[b].p_PM);
-        for (int i = joint.u; i < joint.u + joint.nu; ++i) {
-            udot[i] -= dot(factor.gains[i], A);
-            A += udot[i] * pos.H[i];
-        }
-        accelerations[b] = A;
-    }
+    for (int b = 1; b < tree.size(); ++b) expandAt(tree, pos, factor, b, udot, accelerations);
+}
+
+void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                         std::span<const int> bodies, Real* udot, SpatialVec* accelerations) {
+    accelerations[0] = SpatialVec(Vec3(0));
+    for (const int b : bodies) expandAt(tree, pos, factor, b, udot, accelerations);
 }
 
 } // namespace carom::detail

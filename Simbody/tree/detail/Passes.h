@@ -4,6 +4,8 @@
 #include "SimTKcommon/values/Matrix.h"
 #include "Simbody/tree/detail/Tree.h"
 
+#include <span>
+
 namespace carom::detail {
 
 // Kinematics.cpp
@@ -28,6 +30,11 @@ void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& 
 /// Applies the inverse of ~L to udot, and gives the accelerations that it causes at each M.
 void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
                          Real* udot, SpatialVec* accelerations);
+// The same for some whole branches from Ground, whose bodies are listed in ascending order.
+void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                  std::span<const int> bodies, SpatialVec* forces, Real* unbalanced);
+void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                         std::span<const int> bodies, Real* udot, SpatialVec* accelerations);
 
 // Jacobian.cpp
 /// The velocity of each body at M for the speeds given, or what a udot adds to its acceleration.

@@ -11,8 +11,8 @@ namespace carom::detail {
 /// is healthy, unless time barely moves at all.
 class AccumulationGuard {
 public:
-    /// Returns true if the events accumulate.
-    bool record(Real time, Real minimumInterval) {
+    /// Returns true if the events accumulate. If they may, only a standstill counts.
+    bool record(Real time, Real minimumInterval, bool mayAccumulate) {
         const Real gap = time - lastTime_;
         if (gap < lastGap_) {
             ++shrinkingGaps_;
@@ -27,7 +27,7 @@ public:
         lastGap_ = gap;
         const bool converges =
             shrinkingGaps_ >= 3 && gap < minimumInterval && gap < 1e-3 * gapBeforeShrinking_;
-        return minimumInterval > 0 && (converges || stalledGaps_ >= 1000);
+        return minimumInterval > 0 && ((converges && !mayAccumulate) || stalledGaps_ >= 1000);
     }
 
     Real lastGap() const { return lastGap_; }

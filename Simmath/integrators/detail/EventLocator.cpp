@@ -57,7 +57,8 @@ void EventLocator::restart() {
         if (direction != -before && isWithinOvershoot && !isHeld)
             witness.sideAtStart = {direction, value, true};
         if (isTurnedBack && wasJustHandled) witness.reboundStart = now.time;
-        if (wasJustHandled && witness.guard.record(now.time, minimumEventInterval()))
+        if (wasJustHandled &&
+            witness.guard.record(now.time, minimumEventInterval(), witness.info.mayAccumulate()))
             failAccumulation(
                 i, fmt::format("the last two were {:.1e} s apart", witness.guard.lastGap()));
     }
@@ -101,6 +102,15 @@ bool EventLocator::search(Real t0, Real t1, const Vector& valuesAtEnd) {
     samplesLeft_ = MostSamplesInStep;
     last_ = store(t1, EndColumn, valuesAtEnd);
     return scan({t0, StartColumn}, Sample(last_), 0);
+}
+
+bool EventLocator::testEnd(Real t1, const Vector& valuesAtEnd) {
+    triggered_.clear();
+    for (Witness& witness : witnesses_) witness.side = witness.sideAtStart;
+    const Sample end = last_ = store(t1, EndColumn, valuesAtEnd);
+    if (triggersAt(end)) recordCrossing(end, end);
+    else pass(end);
+    return !triggered_.empty();
 }
 
 bool EventLocator::wasStepTooLong(Real size) const {
@@ -312,8 +322,9 @@ Real EventLocator::expectedRebound(Real t) const {
 void EventLocator::requireNoLostRebound(Real shortest) const {
     if (minimumEventInterval() == 0) return;
     for (const int i : triggered_)
-        if (witnesses_[i].side.isReturning ||
-            crossing_.window[1] - witnesses_[i].reboundStart < shortest)
+        if (!witnesses_[i].info.mayAccumulate() &&
+            (witnesses_[i].side.isReturning ||
+             crossing_.window[1] - witnesses_[i].reboundStart < shortest))
             failAccumulation(i, "its handler turned the witness back, but too weakly for a step to "
                                 "follow the rebound");
 }

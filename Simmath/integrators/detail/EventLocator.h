@@ -40,6 +40,8 @@ public:
     void restart();
     /// Returns whether the step has a crossing. Nothing is remembered until acceptStep().
     bool search(Real t0, Real t1, const Vector& valuesAtEnd);
+    /// The same from the end of the step alone, where any crossing is then placed.
+    bool testEnd(Real t1, const Vector& valuesAtEnd);
     /// A rebound lasts from when a handler turns a witness back until it triggers again. This is
     /// the shortest of those that end at the crossing found, or Infinity.
     Real shortestRebound() const;

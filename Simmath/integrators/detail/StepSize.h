@@ -21,6 +21,12 @@ public:
     void rejectForError(const Step& step, Real errorNorm);
     void rejectForFailure(const Step& step);
     void accept(const Step& step, Real errorNorm);
+    /// For a step whose size was chosen elsewhere.
+    void record(Real size, Real nextSize) {
+        if (isNaN(first_)) first_ = size;
+        previous_ = size;
+        next_ = nextSize;
+    }
     /// The next step will be no longer than this, unless the settings demand it.
     void limitTo(Real size) { next_ = std::fmin(next_, size); }
     /// Have the latest steps been so short, for so long, that the run will not end?

@@ -1,16 +1,18 @@
-// The numerical solution: its latest step, and how the next one is found.
+// The numerical solution: its latest step, and what lies between one step and the next.
 #pragma once
 
+#include "Simmath/integrators/NonsmoothModel.h"
 #include "Simmath/integrators/detail/EventLocator.h"
 #include "Simmath/integrators/detail/StepSize.h"
 
 namespace carom::detail {
 
-class Trajectory final : private WitnessProbe {
+class Trajectory : private WitnessProbe {
 public:
     Trajectory(const System& system, const IntegratorSettings& settings, IntegrationMethod& method)
         : ode_(system, settings), method_(&method), stepSize_(settings, method.traits()),
           locator_(ode_, *this) {}
+    virtual ~Trajectory() = default;
 
     void start(const State& initial);
     /// Takes one step, to the limit at most. Returns true if it ends at a crossing.
@@ -26,40 +28,42 @@ public:
     const Crossing& crossing() const { return locator_.crossing(); }
     const StepSize& stepSize() const { return stepSize_; }
 
-private:
-    enum class Verdict { Accepted, TooInaccurate, NotConverged, TooLongForWitness };
+protected:
+    /// Fills step_ and endsAtCrossing_, and leaves the State at the end of the step.
+    virtual void advance(Real limit) = 0;
 
-    const Vector& witnessesAt(Real time) override;
-    const Vector& witnessesAlongSlope(Real interval) override;
-    State& scratchState();
-
-    bool isFirstOrder() const { return method_->traits().order == 1; }
-    bool canShortenStep() const;
-    bool hasLimitingVariableMoved() const;
+    /// Has anyone changed the State, or the laws of the model, since markStepEnd()?
+    bool hasJumped() {
+        const State& state = ode_.state();
+        return state.getStageVersion(Stage::Report) != versionAtStepEnd_ ||
+               (laws_ && laws_->hasChanged(state));
+    }
+    void markStepEnd() { versionAtStepEnd_ = ode_.state().getStageVersion(Stage::Report); }
     void absorbJump();
-    void advance(Real limit);
-    void beginStep();
-    void findAcceptableStep(Real limit);
-    Verdict attemptStep();
     void endStepAt(Real time);
     void returnToStepStart();
-    [[noreturn]] void failStepSize(const std::string& what);
 
     Ode ode_;
     IntegrationMethod* method_;
     StepSize stepSize_;
     EventLocator locator_;
     Step step_;
-    Real errorNorm_ = 0;
     bool isStepTrivial_ = false; // No time passes to speak of, or there is nothing to integrate.
     bool endsAtCrossing_ = false;
     bool methodMustRestart_ = true;
-    StageVersion versionAtStepEnd_ = 0; // Shows whether anyone has changed the State since.
-    StageVersion instanceVersion_ = 0;  // Shows whether the set of constraints may have changed.
+    bool isInterpolatedAlike_ = false; // Has interpolated() this step's discrete variables?
+
+private:
+    const Vector& witnessesAt(Real time) final;
+    const Vector& witnessesAlongSlope(Real interval) final;
+    State& scratchState();
+
+    const NonsmoothModel* laws_ = nullptr;
+    StageVersion versionAtStepEnd_ = 0;
+    StageVersion instanceVersion_ = 0; // Shows whether the set of constraints may have changed.
     std::exception_ptr accumulation_;
     std::pair<StageVersion, Real> accumulatedAt_;
     State interpolated_;
-    bool isInterpolatedAlike_ = false; // Has it this step's discrete variables?
 };
 
 } // namespace carom::detail

@@ -1,0 +1,91 @@
+// What happens between events.
+#include "Nonsmooth/events/detail/ContactEvents.h"
+
+namespace carom::detail {
+
+using enum ContactStatus;
+
+EventTolerances::EventTolerances(const System& system, Real tolerance) {
+    const Real length = system.getDefaultLengthScale(), time = system.getDefaultTimeScale();
+    touch = 1e-9 * length;
+    clearance = 1e-12 * length;
+    capture = tolerance * length;
+    // A multistep method strays by several times the accuracy just after a restart. A tighter bound
+    // would restart it over and over.
+    drift = std::clamp(300 * tolerance, 4e-9, 1e-4) * length;
+    rest = 1e-10 * length / time;
+    driftSpeed = drift / time;
+    leastAcceleration = 1e-10 * length / square(time);
+    forces = {.relaxationTime = time, .slowSlip = driftSpeed};
+}
+
+void realizeContactForces(Assembler& path, const System& system, const State& state,
+                          const ContactMemory& memory, std::span<Real> witnesses) {
+    const EventTolerances tolerances(system, memory.run.tolerance);
+    const std::vector<Site>& sites = path.provider().sites();
+    path.measure(state);
+    if (!solveForces(path, state, memory, tolerances.forces))
+        path.failUnsolved(
+            "forces", state.getTime(),
+            "use MoreauJeanIntegrator, which also passes through jams and Painleve's paradox");
+    for (const PosedLaw& law : path.laws)
+        path.provider().addForces(state, law.site, &path.impulses[sites[law.site].row]);
+
+    std::ranges::fill(witnesses, Infinity);
+    const auto watch = [&](int site, Real value) {
+        Real& witness = witnesses[site % witnesses.size()];
+        witness = std::min(witness, value);
+    };
+    for (int s = 0; s < std::ssize(sites); ++s)
+        for (int row = sites[s].row; row < sites[s].row + sites[s].law->size(); ++row)
+            if (path.kinds[row] == Gap::Unilateral && memory.statuses[row] == Open)
+                watch(s, path.gaps[row] - memory.levels[row]);
+
+    // A force's distance from its bound, as an acceleration, joins on to the acceleration that
+    // takes over at the bound. The witness is then continuous, and shows the event coming.
+    const Real yield = memory.run.yieldAcceleration;
+    for (const PosedLaw& law : path.laws)
+        for (int i = law.first; i < law.first + law.count; ++i)
+            if (const ImpulseRow& row = path.solved(i);
+                path.posed[i].gap == Gap::Unilateral && !path.posed[i].isOpen)
+                watch(law.site, yield - row.value +
+                                    std::abs(row.mobility) * (row.impulse - row.bounds.lower));
+    path.forEachSlipSet([&](const SlipSet& set) {
+        if (memory.statuses[set.row] == Sliding) {
+            // It stops, or has turned 60 degrees from the direction in the memory.
+            const Vec2 slip = set.of(path.rates), along = set.of(memory.directions);
+            watch(set.law.site,
+                  dot(slip, along) - 0.58 * std::abs(slip % along) - memory.levels[set.row]);
+            return;
+        }
+        const ImpulseRow& row = path.solved(set.first);
+        const Vec2 slipping(row.value, set.count > 1 ? path.solved(set.first + 1).value : 0);
+        const Real reserve =
+            set.law.hasFriction()
+                ? set.law.friction * path.impulses[set.row - 1] - set.of(path.impulses).norm()
+                : std::min(row.impulse - row.bounds.lower, row.bounds.upper - row.impulse);
+        if (isFinite(reserve))
+            watch(set.law.site, yield - slipping.norm() + std::abs(row.mobility) * reserve);
+    });
+    for (Real& witness : witnesses)
+        if (witness == Infinity) witness = 1;
+}
+
+bool hasDrifted(Assembler& path, const System& system, const State& state,
+                const ContactMemory& memory) {
+    if (std::ranges::count(memory.statuses, Open) == std::ssize(memory.statuses)) return false;
+    const EventTolerances tolerances(system, memory.run.tolerance);
+    system.realize(state, Stage::Velocity);
+    path.measure(state);
+    for (std::size_t row = 0; row < path.gaps.size(); ++row) {
+        const ContactStatus status = memory.statuses[row];
+        const bool hasGap = path.kinds[row] != Gap::None;
+        if (status == Open || (!hasGap && status != Sticking)) continue;
+        if (std::abs(path.rates[row]) > tolerances.driftSpeed ||
+            (hasGap && std::abs(path.gaps[row]) > tolerances.drift))
+            return true;
+    }
+    return false;
+}
+
+} // namespace carom::detail

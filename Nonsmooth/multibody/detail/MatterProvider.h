@@ -1,0 +1,81 @@
+// The matter subsystem on the nonsmooth path.
+//
+// Its A is the mass matrix, and its responses already satisfy the constraints, locks and Motions.
+// Those therefore hold exactly, redundant or not, and the impulse solver never sees them.
+#pragma once
+
+#include "Nonsmooth/multibody/detail/ContactSubsystem.h"
+#include "Simbody/system/detail/Instant.h"
+
+namespace carom::detail {
+
+class MatterProvider final : public ImpulseProvider {
+public:
+    using Element = ContactSubsystem::Element;
+
+    MatterProvider(const Matter& matter, const std::vector<Element>& elements);
+
+    /// In a State at stage Acceleration.
+    Real calcGapAcceleration(const State& state, int site);
+
+    std::string describe(int site) const override { return elements_[site].describe(); }
+    void measure(const State& state, int site, Real* gaps, Real* rates) override;
+    void linearize(Ode& ode, const Iterate& iterate, Real* change) override {
+        ImpulseProvider::linearize(ode, iterate, change);
+        linearize(ode.state());
+    }
+    void linearize(const State& state) override { linearizedAt_ = &state; }
+    const RelationRows& rows(int site) override;
+    void calcFreeAccelerations(const State& state) override;
+    void measureAccelerations(const State& state, int site, Real* accelerations) override;
+    void addForces(const State& state, int site, const Real* forces) override;
+    void calcKineticEnergies(const State& state, Real* energies) override;
+
+private:
+    /// One constraint of an element, evaluated in Ground.
+    struct Part {
+        const ConstraintElement& element;
+        const ConstraintStructure& structure;
+        int firstRow, rowCount;
+        Real sign; ///< Of its first row.
+
+        Real signOf(int row) const { return row == 0 ? sign : 1; }
+    };
+
+    template <class Visit> void forEachPart(const Instant& at, int site, Visit visit);
+    ConstrainedMotion motionOf(const Instant& at, const Real* udot = nullptr) const {
+        return {at.state, poses_.data(), velocities_.data(), accelerations_.data(), udot, at};
+    }
+    void multiplyRows(const Part& part, const std::vector<SpatialVec>& motions,
+                      Real* products) const;
+    void calcRates(const Instant& at, const Part& part, Real* rates);
+    void calcAccelerations(const Instant& at, int site, const Real* udot, const SpatialVec* added,
+                           Real* result);
+    void addRowOfH(const Instant& at, const Part& part, int row);
+    void addResponse(const Instant& at, SparseRow H);
+    void findBranches(const Instant& at);
+
+    const Matter& matter_;
+    const std::vector<Element>& elements_;
+    const State* linearizedAt_ = nullptr;
+    RelationRows rows_;
+
+    // For the part in hand. See ConstraintRows.
+    std::vector<Transform> poses_;
+    std::vector<SpatialVec> velocities_, accelerations_, bodyRows_;
+    std::vector<Vec6> speedRows_;
+    std::vector<Real> errors_;
+
+    // The bodies that an impulse can move together: those of one branch from Ground, or of all the
+    // branches that have constraints.
+    std::shared_ptr<const ConstraintPlan> plan_;
+    std::vector<std::vector<int>> branches_;
+    std::vector<int> branchOfBody_, branchOfSpeed_, branchesInRow_;
+    static constexpr int ConstrainedBranch = 0;
+
+    RowSum sum_;
+    std::vector<Real> bySpeed_, freeUDot_, multipliers_;
+    std::vector<SpatialVec> byBody_, added_;
+};
+
+} // namespace carom::detail

@@ -1,0 +1,43 @@
+#include "Nonsmooth/path/detail/ContactMemory.h"
+
+#include <algorithm>
+
+namespace carom::detail {
+
+const ContactMemory::Slot* ContactMemory::find(std::uint64_t id) const {
+    const auto found = std::ranges::lower_bound(slots, id, {}, &Slot::id);
+    return found != slots.end() && found->id == id ? &*found : nullptr;
+}
+
+ContactMemory ContactMemory::alignedWith(const ImpulseProvider& provider) const {
+    constexpr std::array byRow{&ContactMemory::impulses, &ContactMemory::forces,
+                               &ContactMemory::directions, &ContactMemory::levels};
+    ContactMemory aligned;
+    aligned.signature = provider.signature();
+    aligned.run = run;
+    aligned.laws.resize(provider.memoryCount());
+    aligned.statuses.resize(provider.rowCount(), ContactStatus::Open);
+    for (const auto numbers : byRow) (aligned.*numbers).resize(provider.rowCount());
+    aligned.slots.reserve(provider.sites().size());
+    for (const Site& site : provider.sites()) {
+        const Slot to{site.id, site.row, site.law->size(), site.memory, site.law->memorySize()};
+        aligned.slots.push_back(to);
+        const Slot* const from = find(site.id);
+        if (!from || from->rowCount != to.rowCount || from->memoryCount != to.memoryCount) continue;
+        std::copy_n(laws.begin() + from->memory, to.memoryCount, aligned.laws.begin() + to.memory);
+        std::copy_n(statuses.begin() + from->row, to.rowCount, aligned.statuses.begin() + to.row);
+        for (const auto numbers : byRow)
+            std::copy_n((this->*numbers).begin() + from->row, to.rowCount,
+                        (aligned.*numbers).begin() + to.row);
+    }
+    return aligned;
+}
+
+Real fingerprintOf(const State& state) {
+    const Real* const y = state.getY().data();
+    Real sum = state.getTime();
+    for (int i = 0, count = state.getNY(); i < count; ++i) sum += (i + Pi) * y[i];
+    return sum;
+}
+
+} // namespace carom::detail

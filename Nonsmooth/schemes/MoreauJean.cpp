@@ -1,0 +1,272 @@
+// With x_theta = (1 - theta) x_k + theta x_k+1, and impulses P:
+//
+//     M (v_k+1 - v_k) = h F + ~H P,    q_k+1 = q_k + h N v_theta,
+//
+// where M, F, H and N are taken at theta. One H then serves for the rates before and after an
+// impact, so that the impact cannot add energy.
+#include "Nonsmooth/schemes/detail/Scheme.h"
+#include "SimTKcommon/errors/detail/Fail.h"
+#include "Simmath/linear/Factorizations.h"
+
+namespace carom {
+
+namespace detail {
+namespace {
+
+class ThetaScheme final : public Scheme {
+public:
+    explicit ThetaScheme(const char* name) : Scheme(name, 1, 2) {}
+
+    void start(Ode& ode) override {
+        inverseJacobian_.clear();
+        Scheme::start(ode);
+    }
+
+    void restart(Ode& ode, const Step& step) override {
+        Scheme::restart(ode, step);
+        within_.resize(ode.ny());
+        for (std::vector<Real>* speeds : {&start_, &v_, &next_}) speeds->resize(speedCount());
+        for (std::vector<Real>* rates : {&qDot_, &nextQDot_}) rates->resize(nq());
+        if (inverseJacobian_.nrow() != speedCount()) inverseJacobian_.clear();
+    }
+
+private:
+    /// The most speeds for which a dense Jacobian is formed.
+    static constexpr int LargestJacobian = 2000;
+
+    void advance(Ode& ode, Step& step) override {
+        // The rounding of the times must not look like a new step size to the provider's factors.
+        const Real nominal = ode.settings().maximumStep;
+        h_ = std::abs(step.size() - nominal) <= 4 * Eps * std::abs(step.t1) ? nominal : step.size();
+        State& state = ode.state();
+        path().measure(state);
+        if (options().sequentialImpacts > 0) passImpactsAlong(ode);
+        std::copy_n(state.getY().data() + nq(), speedCount(), start_.data());
+        std::copy_n(state.getQDot().data(), nq(), qDot_.data());
+        poseStep(state);
+
+        if (options().hasExplicitForces || path().provider().isLinear()) {
+            iterate(ode, step, true);
+        } else {
+            try {
+                converge(ode, step);
+            } catch (...) {
+                path().correction = nullptr;
+                throw;
+            }
+        }
+        path().remember(state, results(), v_.data());
+        path().correction = nullptr;
+        if (options().sequentialImpacts > 0)
+            for (std::size_t row = 0; row < earlier_.size(); ++row)
+                path().impulses[row] += earlier_[row];
+        path().record(results(), h_);
+
+        const Real* const q0 = step.y0.data();
+        Real* const y1 = step.y1.data();
+        for (int i = 0; i < nq(); ++i) y1[i] = q0[i] + h_ * qDot_[i];
+        std::ranges::copy(v_, y1 + nq());
+    }
+
+    void passImpactsAlong(Ode& ode) {
+        State& state = ode.state();
+        Assembler& path = this->path();
+        earlier_.assign(path.gaps.size(), 0);
+        for (int round = 0; round < options().sequentialImpacts; ++round) {
+            for (std::size_t row = 0; row < path.gaps.size(); ++row)
+                path.isClosed[row] = char(path.gaps[row] <= margin() &&
+                                          path.rates[row] < -options().speeds.stiction);
+            pose(state, 0, 1);
+            const auto isStruck = [&](const PosedRow& row) {
+                return path.kinds[row.row] == Gap::Unilateral && !row.isOpen;
+            };
+            if (std::ranges::none_of(path.posed, isStruck)) return;
+            std::copy_n(state.getY().data() + nq(), speedCount(), start_.data());
+            v_ = start_;
+            path.provider().linearize(state);
+            solveForSpeeds(start_.data(), v_.data(), state.getTime());
+            for (std::size_t row = 0; row < earlier_.size(); ++row)
+                earlier_[row] += path.impulses[row];
+            std::copy_n(v_.begin(), ode.nu(), state.updU().data());
+            ode.system().realize(state, Stage::Velocity);
+            path.measure(state);
+        }
+    }
+
+    void poseStep(const State& state) {
+        Assembler& path = this->path();
+        const Real theta = options().theta, ahead = options().gamma * h_;
+        for (std::size_t row = 0; row < path.gaps.size(); ++row) {
+            path.isClosed[row] = char(path.gaps[row] + ahead * path.rates[row] <= margin());
+            path.impulses[row] = h_ * results().forces[row];
+        }
+        pose(state, h_, theta);
+        // A joint's rate is to be zero for the H at the end of the step. How H v_k has changed on
+        // the way to theta shows how it goes on, and the joint is then kept to second order.
+        if (theta >= 0.5 && !options().hasExplicitForces)
+            for (PosedRow& row : path.posed)
+                if (path.kinds[row.row] == Gap::Bilateral) {
+                    row.restitution = (1 - theta) / theta;
+                    row.offset -= row.restitution * path.rates[row.row];
+                }
+    }
+
+    /// Writes the change that the equations of motion ask of v, without impulses.
+    void linearize(Ode& ode, const Step& step, const Real* v, const Real* qDot, Real* change) {
+        const Real share = options().hasExplicitForces ? 0 : options().theta;
+        const Real* const q0 = step.y0.data();
+        Real* const within = within_.data();
+        for (int i = 0; i < nq(); ++i) within[i] = q0[i] + share * h_ * qDot[i];
+        setSpeedsWithin(v, share);
+        path().provider().linearize(ode,
+                                    {step.t0 + share * h_, within_, share * h_, h_, step.t1,
+                                     start_.data(), v, path().impulses.data()},
+                                    change);
+    }
+
+    void setSpeedsWithin(const Real* v, Real share) {
+        Real* const within = within_.data() + nq();
+        for (int i = 0; i < speedCount(); ++i) within[i] = start_[i] + share * (v[i] - start_[i]);
+    }
+
+    void calcQDot(Ode& ode, const Step& step, const Real* v, Real* qDot) {
+        setSpeedsWithin(v, options().theta);
+        path().provider().calcQDot(ode, step.t0 + options().theta * h_, within_, qDot);
+    }
+
+    /// Leaves the new iterate in v_ and qDot_, and the last in next_ and nextQDot_.
+    void iterate(Ode& ode, const Step& step, bool isFirst) {
+        ++ode.statistics().iterations;
+        const Real* const v = isFirst ? start_.data() : v_.data();
+        linearize(ode, step, v, qDot_.data(), next_.data());
+        if (path().correction) multiplyByInverseJacobian(next_);
+        largestChange_ = 0;
+        for (int i = 0; i < speedCount(); ++i) {
+            largestChange_ = std::max(largestChange_, std::abs(next_[i]));
+            next_[i] += v[i];
+        }
+        solveForSpeeds(start_.data(), next_.data(), step.t0);
+        calcQDot(ode, step, next_.data(), nextQDot_.data());
+        v_.swap(next_);
+        qDot_.swap(nextQDot_);
+    }
+
+    /// The size of the last iteration's change, where 1 is the tolerance.
+    Real measureChange(const Step& step) const {
+        Real change = 0, size = largestChange_, farthest = 0;
+        const auto include = [&](Real now, Real before) {
+            change = std::max(change, isFinite(now) ? std::abs(now - before) : Infinity);
+            size = std::max(size, std::abs(before));
+        };
+        for (int i = 0; i < speedCount(); ++i) include(v_[i], next_[i]);
+        for (int i = 0; i < nq(); ++i) {
+            include(qDot_[i], nextQDot_[i]);
+            farthest = std::max(farthest, std::abs(step.y0[i]));
+        }
+        return change / (options().newtonTolerance * size + 4 * Eps * farthest / h_ + TinyReal);
+    }
+
+    /// A first-order relation may be nonlinear in its multipliers, and pin the state while they
+    /// move.
+    bool haveMultipliersSettled() const {
+        const Assembler& path = this->path();
+        for (const Site& site : path.provider().sites())
+            for (int row = site.row; site.isFirstOrder && row < site.row + site.law->size(); ++row)
+                if (std::abs(path.impulses[row] - lastImpulses_[row]) >
+                    1e-5 * (std::abs(path.impulses[row]) + std::abs(results().impulses[row])) +
+                        1e-14 * h_)
+                    return false;
+        return true;
+    }
+
+    // The providers know the mass, and the stiffness only of linear systems. That is enough unless
+    // the other forces are stiff. The iteration is then slow, and gets the rest from differences.
+    void converge(Ode& ode, const Step& step) {
+        constexpr int MostJacobians = 4;
+        startQDot_ = qDot_;
+        v_ = start_;
+        if (inverseJacobian_.nrow() > 0) path().correction = &inverseJacobian_;
+        Real change = Infinity, lastStride = Infinity;
+        for (int count = 0, jacobians = 0, sinceJacobian = 0; count < options().maxNewtonIterations;
+             ++count) {
+            lastImpulses_ = path().impulses;
+            iterate(ode, step, false);
+            change = measureChange(step);
+            if (change <= 1 && haveMultipliersSettled()) return;
+
+            Real stride = 0;
+            for (int i = 0; i < speedCount(); ++i)
+                stride = std::max(stride, std::abs(v_[i] - next_[i]));
+            const bool diverges = !(stride <= 2 * lastStride),
+                       isSlow = ++sinceJacobian > 2 && stride > 0.4 * lastStride;
+            lastStride = stride;
+            if (!(diverges || isSlow) || change <= 1 || jacobians == MostJacobians ||
+                speedCount() > LargestJacobian)
+                continue;
+            if (diverges && jacobians == 0) {
+                v_ = start_;
+                qDot_ = startQDot_;
+            }
+            formInverseJacobian(ode, step);
+            ++jacobians;
+            sinceJacobian = 0;
+            lastStride = Infinity;
+        }
+        fail("The Newton iteration of {} did not converge: after {} iterations its change is "
+             "{:.3g} times the "
+             "tolerance. Shorten the step of {}, and model a jump in a force by a RelayNSL.",
+             traits().name, options().maxNewtonIterations, change, Shown{h_});
+    }
+
+    void formInverseJacobian(Ode& ode, const Step& step) {
+        const int n = speedCount();
+        std::vector<Real> v = v_, base(n), changed(n), qDot(nq()), baseQDot(nq());
+        linearize(ode, step, v.data(), qDot_.data(), base.data());
+        const Vector within = within_;
+        calcQDot(ode, step, v.data(), baseQDot.data());
+        Matrix jacobian(n, n);
+        for (int j = 0; j < n; ++j) {
+            // It must be large enough to show in the positions.
+            const Real shift = SqrtEps * std::max(std::abs(v[j]), j < ode.nu() ? 0.01 / h_ : 1);
+            v[j] += shift;
+            within_ = within;
+            calcQDot(ode, step, v.data(), qDot.data());
+            for (int i = 0; i < nq(); ++i) qDot[i] += qDot_[i] - baseQDot[i];
+            linearize(ode, step, v.data(), qDot.data(), changed.data());
+            for (int i = 0; i < n; ++i) jacobian(i, j) = (base[i] - changed[i]) / shift;
+            v[j] = v_[j];
+        }
+        FactorLU(jacobian).inverse(inverseJacobian_);
+        path().correction = &inverseJacobian_;
+    }
+
+    void multiplyByInverseJacobian(std::vector<Real>& x) {
+        product_.assign(x.size(), 0);
+        for (int j = 0; j < speedCount(); ++j)
+            for (int i = 0; i < speedCount(); ++i) product_[i] += inverseJacobian_(i, j) * x[j];
+        x.swap(product_);
+    }
+
+    Real h_ = NaN;
+    Real largestChange_ = 0;
+    Vector within_;
+    std::vector<Real> start_, v_, next_, product_;
+    std::vector<Real> startQDot_, qDot_, nextQDot_;
+    std::vector<Real> earlier_, lastImpulses_;
+    Matrix inverseJacobian_; // Of the iteration. It is kept from step to step.
+};
+
+} // namespace
+} // namespace detail
+
+MoreauJeanIntegrator::MoreauJeanIntegrator(const System& system, Real stepSize,
+                                           const SchemeOptions& options)
+    : SchemeIntegrator(system, std::make_unique<detail::ThetaScheme>("MoreauJean"), stepSize,
+                       options) {}
+
+EulerMoreauIntegrator::EulerMoreauIntegrator(const System& system, Real stepSize,
+                                             const SchemeOptions& options)
+    : SchemeIntegrator(system, std::make_unique<detail::ThetaScheme>("EulerMoreau"), stepSize,
+                       options) {}
+
+} // namespace carom

@@ -1,0 +1,33 @@
+// The optional interface of a System that has nonsmooth laws, such as those of rigid contact.
+#pragma once
+
+#include "Simmath/integrators/IntegrationMethod.h"
+
+namespace carom {
+
+/// One subsystem of a System may implement this.
+class NonsmoothModel {
+public:
+    /// Null if the System has none.
+    static const NonsmoothModel* of(const System& system) {
+        for (SubsystemIndex i(0); i < system.getNumSubsystems(); ++i)
+            if (const auto* model =
+                    dynamic_cast<const NonsmoothModel*>(&system.getSubsystem(i).getSubsystemGuts()))
+                return model;
+        return nullptr;
+    }
+
+    /// Readies a State for a run by this method. Throws if the method would ignore the laws.
+    virtual void start(State& state, const IntegrationMethod::Traits& method,
+                       Real constraintTolerance) const = 0;
+    /// Has the model itself changed since the State last passed through absorbJump?
+    virtual bool hasChanged(const State& state) const = 0;
+    /// Brings a State that has jumped into line with the laws. Returns true if that may have moved
+    /// it.
+    virtual bool absorbJump(State& state) const = 0;
+
+protected:
+    ~NonsmoothModel() = default;
+};
+
+} // namespace carom
