@@ -67,15 +67,15 @@ Measured runColumn(const Column& column) {
     problem->numericsSolverOptions()->dparam[SICONOS_DPARAM_TOL] = 1e-8;
     const SP::MoreauJeanOSI scheme(new MoreauJeanOSI(0.5));
     scheme->setConstraintActivationThreshold(1e-10);
-    TimeStepping simulation(system, SP::TimeDiscretisation(new TimeDiscretisation(0, 5e-4)), scheme,
-                            problem);
-    simulation.initialize();
+    const SP::TimeDiscretisation times(new TimeDiscretisation(0, 5e-4));
+    const SP::TimeStepping simulation(new TimeStepping(system, times, scheme, problem));
+    simulation->initialize();
 
     int steps = 0;
     const std::clock_t start = std::clock();
-    for (; simulation.hasNextEvent(); ++steps) {
-        simulation.computeOneStep();
-        simulation.nextStep();
+    for (; simulation->hasNextEvent(); ++steps) {
+        simulation->computeOneStep();
+        simulation->nextStep();
     }
     return {static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / steps,
             heapInUse() - heapBefore, (*below->q())(0)};

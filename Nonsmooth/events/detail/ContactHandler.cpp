@@ -177,7 +177,11 @@ private:
         close(work_.isHeld_);
         poseImpact();
         for (PosedLaw& law : path_.laws) {
-            law.friction = NaN;
+            // Taking back a rebound also takes back the friction that came with it.
+            const int row = path_.posed[law.first].row;
+            if (law.hasFriction() && memory_.statuses[row] == Sliding)
+                law.slip = {memory_.directions[row + 1], law.count > 2 ? memory_.directions[row + 2] : 0};
+            else law.friction = NaN;
             law.isPoisson = false;
         }
         for (PosedRow& row : path_.posed) {

@@ -43,7 +43,8 @@ bool IslandSolver::solve(const Island& island, const ImpulseSolverOptions& optio
     scale_ = calcError();
     largestB_ = scale_;
     for (const Real b : island.b) largestB_ = std::max(largestB_, std::abs(b));
-    allowed_ = options.tolerance * scale_ + island.noise;
+    tolerated_ = options.tolerance * scale_;
+    allowed_ = tolerated_ + island.noise;
     bestError_ = scale_;
     best_ = x_;
     iterationsLeft_ = options.maxIterations;
@@ -51,7 +52,8 @@ bool IslandSolver::solve(const Island& island, const ImpulseSolverOptions& optio
     if (scale_ > allowed_) {
         x_ = x;
         projectOnBounds(island, x_);
-        if (!judge() && !search(options)) {
+        // A guess that is only just good enough would stay so for many steps, and its errors add up.
+        if (!judge(0.01) && !search(options)) {
             x_ = best_;
             judge();
             return false;
@@ -95,7 +97,7 @@ Real IslandSolver::calcError() {
     return error;
 }
 
-bool IslandSolver::judge() {
+bool IslandSolver::judge(Real shareOfTolerance) {
     Real largestX = 0;
     for (int i = 0; i < island_->size(); ++i) {
         y_[i] = island_->b[i] + dotRow(island_->W[i], x_.data());
@@ -103,7 +105,7 @@ bool IslandSolver::judge() {
     }
     const Real error = calcError();
     // The allowance for round-off has a cap, so that a diverged x cannot pass by its size.
-    if (error <= allowed_ + std::min(32 * Eps * largestX, 1e-6 * largestB_)) return true;
+    if (error <= shareOfTolerance * tolerated_ + island_->noise + std::min(32 * Eps * largestX, 1e-6 * largestB_)) return true;
     if (error < bestError_) {
         bestError_ = error;
         best_ = x_;
@@ -215,6 +217,7 @@ bool IslandSolver::runSweeps(int sweeps) {
 // The library has error measures of its own, so it is asked for more until this one is met.
 bool IslandSolver::runLibrary(const ImpulseSolverOptions& options) {
     x_ = best_;
+    if (judge()) return true;
     Real tolerance = allowed_ / largestB_;
     for (int round = 0; round < 3 && iterationsLeft_ > 0; ++round, tolerance /= 30) {
         const LibraryOutcome outcome = solveInLibrary(

@@ -23,7 +23,7 @@ public:
 private:
     /// Computes y and the error of x_, and keeps x_ if it is the best. Returns whether it is a
     /// solution.
-    bool judge();
+    bool judge(Real shareOfTolerance = 1);
     Real calcError();
     bool isNewtonAffordable();
     bool runNewton(int steps, Real shift);
@@ -34,7 +34,8 @@ private:
 
     const Island* island_ = nullptr;
     std::vector<Real> x_, y_, best_, step_;
-    Real scale_ = 0, largestB_ = 0, allowed_ = 0, bestError_ = 0;
+    Real scale_ = 0, largestB_ = 0, bestError_ = 0;
+    Real tolerated_ = 0, allowed_ = 0; // The error without, and with, the noise in the data.
     int worstRow_ = 0, iterationsLeft_ = 0;
     std::vector<int> firsts_;
     EnvelopeLu lu_;

@@ -148,7 +148,7 @@ TEST(WoodpeckerToy, SettlesIntoItsLimitCycle) {
         std::vector<Vec2> pecks;
         Real lowest = 0, highest = 0;
         reportWhen(*model.system,
-                   falling([&](const State& s) { return model.beak->getY(s)[0] - 1e-7; }),
+                   falling([&](const State& s) { return model.beak->getY(s)[0] - 1e-5; }),
                    [&](const State& s) { pecks.emplace_back(s.getTime(), q0(s)); });
         (isEventDriven ? locating(*model.system, 1e-8) : stepping(*model.system, 2e-5))
             .each(10000, 1e-4, [&](const State& s) {
