@@ -47,12 +47,12 @@ Real SimpleMatrix::getValue(int i, int j) const {
 }
 
 Real& SimpleMatrix::operator()(int i, int j) {
-    ++revision_.count;
+    edits_.note();
     return storage_ == Siconos::DENSE ? dense_[placeOf(i, j)] : sparse_[placeOf(i, j)];
 }
 
 void SimpleMatrix::zero() {
-    ++revision_.count;
+    edits_.note();
     std::ranges::fill(dense_, 0);
     sparse_.clear();
 }
@@ -71,7 +71,7 @@ void SimpleMatrix::resize(int rows, int columns) {
 }
 
 SimpleMatrix& SimpleMatrix::operator*=(Real factor) {
-    ++revision_.count;
+    edits_.note();
     for (Real& value : dense_) value *= factor;
     for (auto& entry : sparse_) entry.second *= factor;
     return *this;

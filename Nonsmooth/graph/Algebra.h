@@ -4,9 +4,43 @@
 #include "Nonsmooth/graph/Pointers.h"
 #include "SimTKcommon/values/Matrix.h"
 
+#include <atomic>
 #include <map>
 
 namespace carom {
+
+namespace detail {
+
+/// Counts the changes to any relation, and to any matrix that a run has copied. One look at it then
+/// tells a step that none of its own has changed.
+inline std::atomic<std::uint64_t> modelEdits = 0;
+
+/// Counts the changes to one matrix. Assignment is one of them.
+class EditCount {
+public:
+    EditCount() = default;
+    EditCount(const EditCount&) {}
+    EditCount& operator=(const EditCount&) { // NOLINT(bugprone-unhandled-self-assignment)
+        note();
+        return *this;
+    }
+    ~EditCount() = default;
+
+    void note() {
+        ++count_;
+        if (isWatched_.load(std::memory_order_relaxed)) ++modelEdits;
+    }
+    std::uint64_t watch() const {
+        isWatched_.store(true, std::memory_order_relaxed);
+        return count_;
+    }
+
+private:
+    std::uint64_t count_ = 0;
+    mutable std::atomic<bool> isWatched_ = false;
+};
+
+} // namespace detail
 
 namespace Siconos {
 enum Storage { DENSE, SPARSE };
@@ -18,7 +52,13 @@ public:
     SiconosVector(std::initializer_list<Real> values)
         : Vector(static_cast<int>(values.size()), values.begin()) {}
     SiconosVector(const Vector& values) : Vector(values) {}
+    SiconosVector(const SiconosVector& other) : Vector(other) {}
     using Vector::operator=;
+    SiconosVector& operator=(const SiconosVector& other) { // NOLINT(bugprone-unhandled-self-assignment)
+        Vector::operator=(other);
+        return *this;
+    }
+    ~SiconosVector() = default;
 
     void zero() { setToZero(); }
     void fill(Real value) { setTo(value); }
@@ -26,11 +66,20 @@ public:
     void setValue(int i, Real value) { (*this)[checked(i)] = value; }
     Real norm2() const { return norm(); }
 
+    /// Moves its values into a larger array, which it then keeps alive. Its size is fixed from then on.
+    void moveInto(const std::shared_ptr<Real[]>& array, int start) {
+        std::copy(begin(), end(), array.get() + start);
+        rebind(array.get() + start, size());
+        array_ = array;
+    }
+
 private:
     int checked(int i) const {
         detail::requireIndex("An element of a SiconosVector", i, size());
         return i;
     }
+
+    std::shared_ptr<Real[]> array_;
 };
 
 /// A model may hold it while it is written to: the change takes effect at the next step.
@@ -74,29 +123,17 @@ public:
         for (long long place = 0; const Real value : dense_) at(place++, value);
         for (const auto& [place, value] : sparse_) at(place, value);
     }
-    /// Changes whenever an entry may have.
-    std::uint64_t revision() const { return revision_.count; }
+    /// Returns a number that changes whenever an entry may have.
+    std::uint64_t watch() const { return edits_.watch(); }
 
 private:
-    /// Assignment too counts as a change.
-    struct Revision {
-        Revision() = default;
-        Revision(const Revision&) {}
-        Revision& operator=(const Revision&) { // NOLINT(bugprone-unhandled-self-assignment)
-            ++count;
-            return *this;
-        }
-        ~Revision() = default;
-        std::uint64_t count = 0;
-    };
-
     long long placeOf(int i, int j) const;
 
     int rows_, columns_;
     Siconos::Storage storage_;
     std::vector<Real> dense_;
     std::map<long long, Real> sparse_;
-    Revision revision_;
+    detail::EditCount edits_;
 };
 
 // The short way to make them: `makeVector({1, 0})`, `makeMatrix({{1, 0}, {0, 1}})`.

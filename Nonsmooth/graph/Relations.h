@@ -27,12 +27,16 @@ class LinearRelation : public Relation {
 public:
     const SP::SimpleMatrix& C() const { return C_; }
     const SP::SiconosVector& e() const { return e_; }
-    void setCPtr(SP::SimpleMatrix C) { C_ = std::move(C); }
-    void setEPtr(SP::SiconosVector e) { e_ = std::move(e); }
-    void setePtr(SP::SiconosVector e) { e_ = std::move(e); }
+    void setCPtr(SP::SimpleMatrix C) { set(C_, std::move(C)); }
+    void setEPtr(SP::SiconosVector e) { set(e_, std::move(e)); }
+    void setePtr(SP::SiconosVector e) { set(e_, std::move(e)); }
 
 protected:
     LinearRelation(SP::SimpleMatrix C, SP::SiconosVector e) : C_(std::move(C)), e_(std::move(e)) {}
+    template <class Pointer> static void set(Pointer& member, Pointer value) {
+        member = std::move(value);
+        ++detail::modelEdits;
+    }
 
 private:
     SP::SimpleMatrix C_;
@@ -54,8 +58,8 @@ public:
 
     const SP::SimpleMatrix& B() const { return B_; }
     const SP::SimpleMatrix& D() const { return D_; }
-    void setBPtr(SP::SimpleMatrix B) { B_ = std::move(B); }
-    void setDPtr(SP::SimpleMatrix D) { D_ = std::move(D); }
+    void setBPtr(SP::SimpleMatrix B) { set(B_, std::move(B)); }
+    void setDPtr(SP::SimpleMatrix D) { set(D_, std::move(D)); }
 
 private:
     SP::SimpleMatrix B_, D_;

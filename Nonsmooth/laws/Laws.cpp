@@ -19,6 +19,7 @@ NewtonImpactNSL::NewtonImpactNSL(int size, Real e) : NonSmoothLaw(size) { setE(e
 void NewtonImpactNSL::setE(Real e) { e_ = requireShare("restitution", "an impact law", e); }
 
 void NewtonImpactNSL::pose(const LawStep&, Conditions& conditions) const {
+    conditions.isPoisson = isPoisson_;
     for (int i = 0; i < size(); ++i)
         conditions.rows.push_back(
             {.source = i, .gap = Gap::Unilateral, .lower = 0, .restitution = e_});
@@ -45,19 +46,10 @@ void NewtonImpactFrictionNSL::setMu(Real mu) {
 }
 
 void NewtonImpactFrictionNSL::pose(const LawStep&, Conditions& conditions) const {
+    conditions.isPoisson = isPoisson_;
     conditions.friction = mu_;
     conditions.rows.push_back({.gap = Gap::Unilateral, .lower = 0, .restitution = en_});
     for (int i = 1; i < size(); ++i) conditions.rows.push_back({.source = i, .restitution = et_});
-}
-
-void PoissonImpactNSL::pose(const LawStep& step, Conditions& conditions) const {
-    NewtonImpactNSL::pose(step, conditions);
-    conditions.isPoisson = true;
-}
-
-void PoissonImpactFrictionNSL::pose(const LawStep& step, Conditions& conditions) const {
-    NewtonImpactFrictionNSL::pose(step, conditions);
-    conditions.isPoisson = true;
 }
 
 void EqualityConditionNSL::pose(const LawStep&, Conditions& conditions) const {

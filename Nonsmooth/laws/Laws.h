@@ -13,7 +13,11 @@ public:
 
     Real e() const { return e_; }
     void setE(Real e);
-    void pose(const LawStep& step, Conditions& conditions) const override;
+    int leadingGaps() const final { return size(); }
+    void pose(const LawStep& step, Conditions& conditions) const final;
+
+protected:
+    bool isPoisson_ = false;
 
 private:
     Real e_ = 0;
@@ -31,7 +35,11 @@ public:
     void setEn(Real en);
     void setEt(Real et);
     void setMu(Real mu);
-    void pose(const LawStep& step, Conditions& conditions) const override;
+    int leadingGaps() const final { return 1; }
+    void pose(const LawStep& step, Conditions& conditions) const final;
+
+protected:
+    bool isPoisson_ = false;
 
 private:
     Real en_ = 0, et_ = 0, mu_ = 0;
@@ -40,14 +48,13 @@ private:
 /// A gap that gives back e times the impulse that stopped its approach.
 class PoissonImpactNSL : public NewtonImpactNSL {
 public:
-    using NewtonImpactNSL::NewtonImpactNSL;
-    void pose(const LawStep& step, Conditions& conditions) const override;
+    explicit PoissonImpactNSL(Real e) : PoissonImpactNSL(1, e) {}
+    PoissonImpactNSL(int size, Real e) : NewtonImpactNSL(size, e) { isPoisson_ = true; }
 };
 
 class PoissonImpactFrictionNSL : public NewtonImpactFrictionNSL {
 public:
-    PoissonImpactFrictionNSL(Real e, Real mu, int size) : NewtonImpactFrictionNSL(e, 0, mu, size) {}
-    void pose(const LawStep& step, Conditions& conditions) const override;
+    PoissonImpactFrictionNSL(Real e, Real mu, int size) : NewtonImpactFrictionNSL(e, 0, mu, size) { isPoisson_ = true; }
 };
 
 /// y = 0, with any lambda: a joint.

@@ -171,7 +171,7 @@ private:
     bool haveMultipliersSettled() const {
         const Assembler& path = this->path();
         for (const Site& site : path.provider().sites())
-            for (int row = site.row; site.isFirstOrder && row < site.row + site.law->size(); ++row)
+            for (int row = site.row; site.isFirstOrder && row < site.row + site.size; ++row)
                 if (std::abs(path.impulses[row] - lastImpulses_[row]) >
                     1e-5 * (std::abs(path.impulses[row]) + std::abs(results().impulses[row])) +
                         1e-14 * h_)

@@ -81,6 +81,9 @@ private:
     }
 
     bool isRealizedLateImpl() const override { return true; }
+    bool schedulesNothingImpl() const override {
+        return list<ScheduledEventHandler>().empty() && list<ScheduledEventReporter>().empty();
+    }
     bool isIdleAtImpl(Stage stage) const override {
         bool isIdle = true;
         forEachWitness([&](const auto& entry) { isIdle = isIdle && stageOf(entry) != stage; });

@@ -205,6 +205,8 @@ protected:
     virtual bool isRealizedLateImpl() const { return false; }
     /// True spares the subsystem the call for a stage from Time on. It is asked after Topology.
     virtual bool isIdleAtImpl(Stage) const { return false; }
+    /// True spares it the questions about its next event and report. It is asked after Topology.
+    virtual bool schedulesNothingImpl() const { return false; }
     /// A hash of whatever, besides the sizes and types of its resources, another System's subsystem
     /// must share with this one for their States to be exchanged.
     virtual std::uint64_t hashStructureImpl() const { return 0; }

@@ -130,6 +130,10 @@ const State& System::realizeTopology() const {
             return subsystem->measures_.empty() && subsystem->isIdleAtImpl(stage);
         });
 
+    system.schedulers_.clear();
+    for (const auto& subsystem : system.subsystems_)
+        if (!subsystem->schedulesNothingImpl()) system.schedulers_.push_back(subsystem.get());
+
     carom::detail::Hash structure;
     structure.add(state.hashStructure());
     for (const auto& subsystem : system.subsystems_) structure.add(subsystem->hashStructureImpl());

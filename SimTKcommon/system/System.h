@@ -259,6 +259,7 @@ private:
     std::vector<std::shared_ptr<Subsystem::Guts>> subsystems_;
     std::vector<const Subsystem::Guts*> realizationOrder_;
     std::array<std::vector<const Subsystem::Guts*>, Stage::NValid> activeAt_; // In that order.
+    std::vector<const Subsystem::Guts*> schedulers_;
     std::vector<carom::detail::EventRecord> events_;                          // By EventId.
     carom::detail::TopologyTag topology_;
     bool isRealized_ = false;

@@ -160,8 +160,9 @@ int System::Guts::calcEventTriggerInfoImpl(const State& state,
 
 template <class Query>
 int System::Guts::findEarliest(Real& time, Array_<EventId>& ids, Query query) const {
+    if (schedulers_.empty()) return 0;
     ScratchIds own;
-    for (const auto& subsystem : subsystems_) {
+    for (const Subsystem::Guts* subsystem : schedulers_) {
         Real ownTime = Infinity;
         own.clear();
         query(*subsystem, ownTime, own);

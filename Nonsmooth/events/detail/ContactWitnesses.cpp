@@ -37,7 +37,7 @@ void realizeContactForces(Assembler& path, const System& system, const State& st
         witness = std::min(witness, value);
     };
     for (int s = 0; s < std::ssize(sites); ++s)
-        for (int row = sites[s].row; row < sites[s].row + sites[s].law->size(); ++row)
+        for (int row = sites[s].row; row < sites[s].row + sites[s].size; ++row)
             if (path.kinds[row] == Gap::Unilateral && memory.statuses[row] == Open)
                 watch(s, path.gaps[row] - memory.levels[row]);
 

@@ -22,6 +22,8 @@ public:
     /// matrix is positive definite.
     bool factorDefinite(const Matrix& M);
 
+    /// It has no rows if the matrix went to KLU.
+    const SparseRows& inverse() const { return inverse_; }
     /// x = inverse(A) b. They do not overlap.
     void solve(const Real* b, Real* x, int size) const {
         if (inverse_.isEmpty()) return solveSparse(b, x);

@@ -9,10 +9,10 @@ namespace {
 
 class FirstOrderLink final : public Link {
 public:
-    FirstOrderLink(const SP::Interaction& interaction, const Ends& ends)
-        : Link(interaction, ends),
-          relation_(static_cast<const FirstOrderNonLinearR&>(*interaction->relation())), x_(nv_),
-          lambda_(size_), y_(size_), shiftedY_(size_), r_(nv_), shiftedR_(nv_), byX_(size_, nv_),
+    FirstOrderLink(const SP::Interaction& interaction, GraphDynamics& dynamics)
+        : Link(interaction, dynamics),
+          relation_(static_cast<const FirstOrderNonLinearR&>(*interaction->relation())), x_(nv()),
+          lambda_(size_), y_(size_), shiftedY_(size_), r_(nv()), shiftedR_(nv()), byX_(size_, nv()),
           byLambda_(size_, size_) {}
 
     void measure(const GraphPoint& at, const Real* lambda, Real* gaps, Real* rates) override {
@@ -27,9 +27,9 @@ public:
         load(iterate.end, ownImpulses, 1 / h);
         call(relation_.h(), "h", time, y_);
         call(relation_.g(), "g", time, r_);
-        for (int j = 0; j < nv_; ++j) impulses[indexOfV(j)] += h * r_[j];
+        for (int j = 0; j < nv(); ++j) impulses[indexOfV(j)] += h * r_[j];
 
-        for (int j = 0; j < nv_; ++j)
+        for (int j = 0; j < nv(); ++j)
             withShifted(x_[j], [&](Real shift) {
                 call(relation_.h(), "h", time, shiftedY_);
                 for (int i = 0; i < size_; ++i) byX_(i, j) = (shiftedY_[i] - y_[i]) / shift;
@@ -40,7 +40,7 @@ public:
                 call(relation_.h(), "h", time, shiftedY_);
                 call(relation_.g(), "g", time, shiftedR_);
                 for (int i = 0; i < size_; ++i) byLambda_(i, k) = (shiftedY_[i] - y_[i]) / shift;
-                for (int j = 0; j < nv_; ++j)
+                for (int j = 0; j < nv(); ++j)
                     inputs_.add(indexOfV(j), (shiftedR_[j] - r_[j]) / shift);
             });
             inputs_.endRow();
@@ -50,7 +50,7 @@ public:
         rows_.H.clear();
         rows_.D.clear();
         for (int i = 0; i < size_; ++i) {
-            for (int j = 0; j < nv_; ++j) rows_.H.add(indexOfV(j), byX_(i, j));
+            for (int j = 0; j < nv(); ++j) rows_.H.add(indexOfV(j), byX_(i, j));
             for (int k = 0; k < size_; ++k) rows_.D.add(k, byLambda_(i, k) / h);
             rows_.H.endRow();
             rows_.D.endRow();
@@ -59,25 +59,22 @@ public:
         }
     }
 
-    const RelationRows& rows(const GraphPoint& at, Real, RowSum& sum) override {
-        if (inputs_.isEmpty()) // No step has been taken, so none of its impulses is sought.
-            for (int i = 0; i < size_; ++i) {
-                inputs_.endRow();
-                rows_.H.endRow();
-            }
-        respond(at, inputs_, true, sum);
-        return rows_;
+    RelationRows rows(const GraphPoint& at, RowSum& sum) override {
+        // Before the first step it has no rows, and none of its impulses is sought.
+        inputs_.padTo(size_);
+        rows_.H.padTo(size_);
+        return respond(at, inputs_, sum);
     }
 
     void addForces(const GraphPoint& at, const Real* lambda, Real* forces) override {
         load(at.v, lambda, 1);
         call(relation_.g(), "g", at.time, r_);
-        for (int j = 0; j < nv_; ++j) forces[indexOfV(j)] += r_[j];
+        for (int j = 0; j < nv(); ++j) forces[indexOfV(j)] += r_[j];
     }
 
 private:
     void load(const Real* v, const Real* lambda, Real factor) {
-        for (int j = 0; j < nv_; ++j) x_[j] = v[indexOfV(j)];
+        for (int j = 0; j < nv(); ++j) x_[j] = v[indexOfV(j)];
         for (int i = 0; i < size_; ++i) lambda_[i] = lambda ? factor * lambda[i] : 0;
     }
 
@@ -108,8 +105,8 @@ private:
 } // namespace
 
 std::unique_ptr<Link> makeFirstOrderLink(const SP::Interaction& interaction,
-                                         const Link::Ends& ends) {
-    return std::make_unique<FirstOrderLink>(interaction, ends);
+                                         GraphDynamics& dynamics) {
+    return std::make_unique<FirstOrderLink>(interaction, dynamics);
 }
 
 } // namespace carom::detail

@@ -129,25 +129,20 @@ void Graph::normalizeQuaternions(State& state) const {
 }
 
 int Graph::realizeSubsystemTopologyImpl(State& state) const {
-    std::vector<Real> q, u, z;
+    int nq = 0, nu = 0, nz = 0;
     places_.clear();
     rigidBodies_.clear();
     for (const SP::DynamicalSystem& system : systems_) {
-        std::vector<Real>& speeds = system->equation().kind == Equation::Kind::FirstOrder ? z : u;
-        places_.push_back({static_cast<int>(q.size()), static_cast<int>(speeds.size())});
-        if (system->equation().kind == Equation::Kind::NewtonEuler)
-            rigidBodies_.push_back(places_.back());
-        system->checked("position", system->q_, system->coordinateCount());
-        system->checked("velocity or x", system->v_, system->dimension());
-        q.insert(q.end(), system->q_->begin(), system->q_->end());
-        speeds.insert(speeds.end(), system->v_->begin(), system->v_->end());
+        int& speeds = system->equation().kind == Equation::Kind::FirstOrder ? nz : nu;
+        places_.push_back({nq, speeds});
+        if (system->equation().kind == Equation::Kind::NewtonEuler) rigidBodies_.push_back(places_.back());
+        nq += system->coordinateCount();
+        speeds += system->dimension();
     }
-    const auto asVector = [](std::vector<Real>& values) {
-        return Vector(static_cast<int>(values.size()), values.data(), true);
-    };
-    allocateQ(state, asVector(q));
-    allocateU(state, asVector(u));
-    allocateZ(state, asVector(z));
+    gatherMirror();
+    allocateQ(state, Vector(nq, mirror_.get(), true));
+    allocateU(state, Vector(nu, mirror_.get() + nq, true));
+    allocateZ(state, Vector(nz, mirror_.get() + nq + nu, true));
     allocateQErr(state, static_cast<int>(rigidBodies_.size()));
     allocateLaws(state, static_cast<int>(interactions_.size()));
     inputs_ = allocateDiscreteVariable(state, Stage::Dynamics, new Value<std::vector<Real>>());

@@ -66,6 +66,9 @@ public:
 
 private:
     void requireMember(const SP::DynamicalSystem& system) const;
+    void gatherMirror() const;
+    /// Calls visit(some of the State's y, its place in the mirror).
+    template <class Visit> void forEachMirroredRun(const State& state, Visit visit) const;
     void showResults(const State& state) const;
 
     std::unique_ptr<ImpulseProvider> makeProvider(const State& state) const override;
@@ -90,6 +93,8 @@ private:
     mutable std::vector<Place> places_;
     mutable std::vector<Place> rigidBodies_;
     mutable DiscreteVariableIndex inputs_;
+    mutable std::shared_ptr<Real[]> mirror_; // The systems' own vectors are windows on this q, u and z.
+    mutable int mirrorSize_ = 0;
 };
 
 } // namespace carom::detail

@@ -41,34 +41,14 @@ void requireFittingRelation(const Interaction& interaction) {
         requireShape(firstOrder->D().get(), size, size, "relation's D", interaction);
 }
 
-std::unique_ptr<Link> Link::make(const SP::Interaction& interaction, const Ends& ends) {
-    const Relation* const relation = interaction->relation().get();
-    if (dynamic_cast<const LinearRelation*>(relation)) return makeLinearLink(interaction, ends);
-    if (dynamic_cast<const KinematicRelation*>(relation))
-        return makeKinematicLink(interaction, ends);
-    return makeFirstOrderLink(interaction, ends);
-}
-
-Link::Link(const SP::Interaction& interaction, const Ends& ends)
-    : size_(interaction->dimension()), nq_(ends[0]->nq + (ends[1] ? ends[1]->nq : 0)),
-      nv_(ends[0]->nv + (ends[1] ? ends[1]->nv : 0)), interaction_(interaction), ends_(ends) {
-    rows_.bias.resize(size_);
-}
-
-void Link::respond(const GraphPoint& at, const SparseRows& inputs, bool areInputsNew, RowSum& sum) {
-    std::array<const BlockFactor*, 2> factors{};
-    std::array<std::uint64_t, 2> stamps{};
-    for (int k = 0; k < 2 && ends_[k]; ++k) {
-        factors[k] = &ends_[k]->factor(at);
-        stamps[k] = ends_[k]->factorStamp();
-    }
-    if (std::exchange(stamps_, stamps) == stamps && !areInputsNew) return;
+RelationRows Link::respond(const GraphPoint& at, const SparseRows& inputs, RowSum& sum) {
+    dynamics_.factor(at);
     rows_.R.clear();
     for (int i = 0; i < size_; ++i) {
-        for (int k = 0; k < 2 && ends_[k]; ++k)
-            factors[k]->addResponse(inputs[i], ends_[k]->place.v, ends_[k]->nv, sum);
+        dynamics_.addResponse(inputs[i], sum);
         sum.moveTo(rows_.R);
     }
+    return rows_.view();
 }
 
 } // namespace carom::detail

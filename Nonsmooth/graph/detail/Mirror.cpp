@@ -2,37 +2,43 @@
 // alike.
 #include "Nonsmooth/graph/detail/GraphProvider.h"
 
+#include <cstring>
+
 namespace carom::detail {
+
+void Graph::gatherMirror() const {
+    std::array<int, 3> sizes{};
+    for (const SP::DynamicalSystem& system : systems_) {
+        sizes[0] += system->checked("position", system->q_, system->coordinateCount())->size();
+        sizes[system->coordinateCount() > 0 ? 1 : 2] += system->checked("velocity or x", system->v_, system->dimension())->size();
+    }
+    mirror_ = std::shared_ptr<Real[]>(new Real[sizes[0] + sizes[1] + sizes[2]]);
+    for (int i = 0; const SP::DynamicalSystem& system : systems_) {
+        system->q_->moveInto(mirror_, places_[i].q);
+        system->v_->moveInto(mirror_, sizes[0] + (system->coordinateCount() > 0 ? 0 : sizes[1]) + places_[i].v);
+        ++i;
+    }
+    mirrorSize_ = sizes[0] + sizes[1] + sizes[2];
+}
+
+template <class Visit> void Graph::forEachMirroredRun(const State& state, Visit visit) const {
+    const SubsystemIndex own = indexIn(state);
+    if (state.getNY() == mirrorSize_) return visit(state.getY(), mirror_.get());
+    Real* values = mirror_.get();
+    for (const Vector* run : {&state.getQ(own), &state.getU(own), &state.getZ(own)}) visit(*run, std::exchange(values, values + run->size()));
+}
 
 void Graph::show(const State& state) {
     shown_ = &state;
-    const Real *const q = getQ(state).data(), *const u = getU(state).data(),
-                      *const z = getZ(state).data();
-    for (const Place* place = places_.data(); const SP::DynamicalSystem& system : systems_) {
-        const int nq = system->coordinateCount(), nv = system->dimension();
-        const Real *const ownQ = q + place->q, *const ownV = (nq > 0 ? u : z) + place->v;
-        requireSize("The q of a dynamical system", system->q_->size(), nq);
-        requireSize("The velocity or x of a dynamical system", system->v_->size(), nv);
-        for (int i = 0; i < nq; ++i) (*system->q_)[i] = ownQ[i];
-        for (int i = 0; i < nv; ++i) (*system->v_)[i] = ownV[i];
-        ++place;
-    }
+    forEachMirroredRun(state, [](const Vector& run, Real* values) { std::copy_n(run.data(), run.size(), values); });
     if (hasWatchers_) showResults(state);
 }
 
 void Graph::takeWrites(State& state) const {
-    const Real *const q = getQ(state).data(), *const u = getU(state).data(),
-                      *const z = getZ(state).data();
-    for (const Place* place = places_.data(); const SP::DynamicalSystem& system : systems_) {
-        const SiconosVector &ownQ = *system->q_, &ownV = *system->v_;
-        const int nq = system->coordinateCount(), nv = system->dimension();
-        if (!std::equal(ownQ.data(), ownQ.data() + ownQ.size(), q + place->q, q + place->q + nq))
-            system->writeQ(state, ownQ);
-        const Real* const v = (nq > 0 ? u : z) + place->v;
-        if (!std::equal(ownV.data(), ownV.data() + ownV.size(), v, v + nv))
-            system->writeV(state, ownV);
-        ++place;
-    }
+    forEachMirroredRun(state, [&](const Vector& run, const Real* values) {
+        if (run.size() == 0 || std::memcmp(run.data(), values, run.size() * sizeof(Real)) == 0) return;
+        state.updY()(static_cast<int>(run.data() - state.getY().data()), run.size()) = Vector(run.size(), values);
+    });
 }
 
 void Graph::noteWatcher() {

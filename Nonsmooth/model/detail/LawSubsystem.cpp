@@ -10,7 +10,7 @@ using Driver = ContactMemory::Driver;
 namespace {
 
 Vector shareOf(const std::vector<Real>& byRow, const Site& site) {
-    return Vector(site.law->size(), byRow.data() + site.row);
+    return Vector(site.size, byRow.data() + site.row);
 }
 
 } // namespace
@@ -116,7 +116,7 @@ void LawSubsystem::realizeLawForces(const State& state) const {
 void LawSubsystem::applyLastForces(const State& state, Assembler& path,
                                    const ContactMemory& memory) const {
     for (int i = 0; const Site& site : path.provider().sites()) {
-        const std::span forces(&memory.forces[site.row], site.law->size());
+        const std::span forces(&memory.forces[site.row], site.size);
         if (site.isFirstOrder || std::ranges::count(forces, 0.0) < std::ssize(forces))
             path.provider().addForces(state, i, forces.data());
         ++i;
@@ -138,7 +138,7 @@ void LawSubsystem::handleEventsImpl(State& state, Event::Cause cause, const Arra
 Vector LawSubsystem::readGaps(const State& state, int site) const {
     state.requireStage(Stage::Position, "Reading a gap");
     ImpulseProvider& provider = path(state).provider();
-    Vector gaps(provider.sites()[site].law->size());
+    Vector gaps(provider.sites()[site].size);
     provider.measure(state, site, gaps.data(), nullptr);
     return gaps;
 }
@@ -146,7 +146,7 @@ Vector LawSubsystem::readGaps(const State& state, int site) const {
 Vector LawSubsystem::readRates(const State& state, int site) const {
     state.requireStage(Stage::Velocity, "Reading the rate of a gap");
     ImpulseProvider& provider = path(state).provider();
-    Vector gaps(provider.sites()[site].law->size()), rates(gaps.size());
+    Vector gaps(provider.sites()[site].size), rates(gaps.size());
     provider.measure(state, site, gaps.data(), rates.data());
     return rates;
 }
@@ -170,7 +170,7 @@ Vector LawSubsystem::readLawMemory(const State& state, int site) const {
 
 ContactStatus LawSubsystem::readStatus(const State& state, int site, int row) const {
     const Site& own = path(state).provider().sites()[site];
-    requireIndex("The row of an interaction", row, own.law->size());
+    requireIndex("The row of an interaction", row, own.size);
     return memory(state).statuses[own.row + row];
 }
 

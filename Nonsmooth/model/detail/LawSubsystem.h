@@ -83,6 +83,7 @@ private:
     [[noreturn]] void refuse(const State& state, const char* method) const;
 
     bool isRealizedLateImpl() const final { return true; }
+    bool schedulesNothingImpl() const final { return true; }
     void calcEventTriggerInfoImpl(const State& state, Array_<EventTriggerInfo>& infos) const final;
     void handleEventsImpl(State& state, Event::Cause cause, const Array_<EventId>& ids,
                           const HandleEventsOptions& options,

@@ -56,12 +56,12 @@ void MatterProvider::measure(const State& state, int site, Real* gaps, Real* rat
     });
 }
 
-const RelationRows& MatterProvider::rows(int site) {
+RelationRows MatterProvider::rows(int site) {
     const Instant at(matter_, *linearizedAt_);
     if (plan_ != at.cache.plans.front()) findBranches(at);
     rows_.H.clear();
     rows_.R.clear();
-    rows_.bias.resize(sites()[site].law->size());
+    rows_.bias.resize(sites()[site].size);
     forEachPart(at, site, [&](const Part& part) {
         calcRates(at, part, &rows_.bias[part.firstRow]);
         for (int r = 0; r < part.rowCount; ++r) {
@@ -71,7 +71,7 @@ const RelationRows& MatterProvider::rows(int site) {
             addResponse(at, H);
         }
     });
-    return rows_;
+    return rows_.view();
 }
 
 void MatterProvider::addRowOfH(const Instant& at, const Part& part, int row) {

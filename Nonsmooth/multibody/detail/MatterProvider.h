@@ -25,7 +25,7 @@ public:
         linearize(ode.state());
     }
     void linearize(const State& state) override { linearizedAt_ = &state; }
-    const RelationRows& rows(int site) override;
+    RelationRows rows(int site) override;
     void calcFreeAccelerations(const State& state) override;
     void measureAccelerations(const State& state, int site, Real* accelerations) override;
     void addForces(const State& state, int site, const Real* forces) override;
@@ -58,7 +58,7 @@ private:
     const Matter& matter_;
     const std::vector<Element>& elements_;
     const State* linearizedAt_ = nullptr;
-    RelationRows rows_;
+    StoredRows rows_;
 
     // For the part in hand. See ConstraintRows.
     std::vector<Transform> poses_;

@@ -26,22 +26,19 @@ void Assembler::measure(const State& state) {
         isClosed.resize(count);
         kinds.resize(count);
     }
-    Real sum = 0;
-    for (int i = 0; const Site& site : provider_->sites()) {
-        provider_->measure(state, i++, &gaps[site.row], &rates[site.row]);
-        for (int row = site.row; row < site.row + site.law->size(); ++row)
-            sum += gaps[row] + rates[row];
-        if (!isFinite(sum))
-            fail("The relation of {} gives NaN or infinity at t = {}. Make it finite for every "
-                 "State "
-                 "that the motion can reach.",
-                 provider_->describe(i - 1), Shown{state.getTime()});
-    }
+    provider_->measureAll(state, gaps.data(), rates.data());
+    for (int row = 0; row < std::ssize(gaps); ++row)
+        if (!isFinite(gaps[row] + rates[row])) {
+            const std::vector<Site>& sites = provider_->sites();
+            const auto site = std::ranges::upper_bound(sites, row, {}, &Site::row) - sites.begin() - 1;
+            fail("The relation of {} gives NaN or infinity at t = {}. Make it finite for every State that the motion "
+                 "can reach.", provider_->describe(static_cast<int>(site)), Shown{state.getTime()});
+        }
 }
 
 LawStep Assembler::stepFor(const State& state, const ContactMemory& memory,
                            const Site& site) const {
-    const std::size_t size = site.law->size();
+    const std::size_t size = site.size;
     const Real* const own = &rates[site.row];
     const ContactStatus status = memory.statuses[site.row];
     Real slip = 0;
@@ -59,37 +56,46 @@ void Assembler::pose(const State& state, const ContactMemory& memory, Real durat
     theta_ = theta;
     laws.clear();
     posed.clear();
-    std::ranges::fill(kinds, Gap::None);
-    for (int s = 0; s < std::ssize(provider_->sites()); ++s) {
-        const Site& site = provider_->sites()[s];
-        conditions_.rows.clear();
-        conditions_.friction = NaN;
-        conditions_.isPoisson = false;
-        site.law->pose(stepFor(state, memory, site), conditions_);
-        requireSound(s);
-
-        const int first = static_cast<int>(posed.size());
-        bool acts = false;
-        for (int previous = -1; const LawRow& given : conditions_.rows) {
-            PosedRow& row = posed.emplace_back(given, site.row + given.source);
-            if (site.isFirstOrder) row.restitution = 0;
-            else if (row.gap != Gap::None) kinds[row.row] = row.gap;
-            row.isOpen = row.gap == Gap::Unilateral && !site.isFirstOrder && isClosed[row.row] == 0;
-            if (row.isOpen) row.upper = row.lower;
-            if (std::exchange(previous, row.source) != row.source)
-                row.guess = duration * memory.forces[row.row];
-            const bool isTangent = conditions_.hasFriction() && row.source > 0;
-            acts = acts || site.isFirstOrder || (!isTangent && (row.lower != 0 || row.upper != 0));
+    for (int s = 0; const Site& site : provider_->sites()) {
+        bool mayAct = site.leadingGaps == 0;
+        for (int i = 0; i < site.size; ++i) {
+            const bool isGap = i < site.leadingGaps;
+            kinds[site.row + i] = isGap ? Gap::Unilateral : Gap::None;
+            mayAct = mayAct || (isGap && isClosed[site.row + i] != 0);
         }
-        if (acts)
-            laws.push_back({s, first, static_cast<int>(conditions_.rows.size()),
-                            conditions_.friction, conditions_.isPoisson && !site.isFirstOrder});
-        else posed.resize(first);
+        if (mayAct) poseSite(state, memory, s);
+        ++s;
     }
 }
 
+void Assembler::poseSite(const State& state, const ContactMemory& memory, int s) {
+    const Site& site = provider_->sites()[s];
+    conditions_.rows.clear();
+    conditions_.friction = NaN;
+    conditions_.isPoisson = false;
+    site.law->pose(stepFor(state, memory, site), conditions_);
+    requireSound(s);
+
+    const int first = static_cast<int>(posed.size());
+    bool acts = false;
+    for (int previous = -1; const LawRow& given : conditions_.rows) {
+        PosedRow& row = posed.emplace_back(given, site.row + given.source);
+        if (site.isFirstOrder) row.restitution = 0;
+        else if (row.gap != Gap::None) kinds[row.row] = row.gap;
+        row.isOpen = row.gap == Gap::Unilateral && !site.isFirstOrder && isClosed[row.row] == 0;
+        if (row.isOpen) row.upper = row.lower;
+        if (std::exchange(previous, row.source) != row.source) row.guess = duration_ * memory.forces[row.row];
+        const bool isTangent = conditions_.hasFriction() && row.source > 0;
+        acts = acts || site.isFirstOrder || (!isTangent && (row.lower != 0 || row.upper != 0));
+    }
+    if (acts)
+        laws.push_back({s, first, static_cast<int>(conditions_.rows.size()), conditions_.friction,
+                        conditions_.isPoisson && !site.isFirstOrder});
+    else posed.resize(first);
+}
+
 void Assembler::requireSound(int site) const {
-    const int size = provider_->sites()[site].law->size();
+    const int size = provider_->sites()[site].size;
     const bool hasFriction = conditions_.hasFriction();
     for (int i = 0; const LawRow& row : conditions_.rows) {
         const bool isBounded = row.gap != Gap::Unilateral && !(hasFriction && i == 0);
@@ -163,11 +169,11 @@ void Assembler::remember(const State& state, ContactMemory& memory, const Real* 
     for (const PosedLaw& law : laws) {
         const Site& site = provider_->sites()[law.site];
         if (site.law->memorySize() == 0) continue;
-        const RelationRows& relation = provider_->rows(law.site);
-        scratch_ = relation.bias;
-        for (int k = 0; k < site.law->size(); ++k)
+        const RelationRows relation = provider_->rows(law.site);
+        scratch_.assign(relation.bias, relation.bias + site.size);
+        for (int k = 0; k < site.size; ++k)
             scratch_[k] += dotRow(relation.H[k], v) +
-                           (relation.D.isEmpty() ? 0 : dotRow(relation.D[k], &impulses[site.row]));
+                           (relation.D.matrix ? relation.scaleOfD * dotRow(relation.D[k], &impulses[site.row]) : 0);
         site.law->remember(stepFor(state, memory, site), scratch_,
                            {memory.laws.data() + site.memory, std::size_t(site.law->memorySize())});
     }

@@ -108,6 +108,7 @@ public:
 
 private:
     LawStep stepFor(const State& state, const ContactMemory& memory, const Site& site) const;
+    void poseSite(const State& state, const ContactMemory& memory, int site);
     void requireSound(int site) const;
     void load(int speedCount, const Real* before, const Real* v, Real noise);
     void loadResponse(const RelationRows& relation, const PosedLaw& law, int i, int speedCount);

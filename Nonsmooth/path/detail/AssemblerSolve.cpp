@@ -15,7 +15,7 @@ bool isSlidingAsGiven(const PosedLaw& law) { return law.slip[0] != 0 || law.slip
 void Assembler::load(int speedCount, const Real* before, const Real* v, Real noise) {
     problem_.clear();
     for (const PosedLaw& law : laws) {
-        const RelationRows& relation = provider_->rows(law.site);
+        const RelationRows relation = provider_->rows(law.site);
         const bool isFolded = isSlidingAsGiven(law);
         for (int i = law.first; i < law.first + law.count; ++i) {
             if (isFolded && i > law.first) { // The normal carries its impulse.
@@ -27,10 +27,10 @@ void Assembler::load(int speedCount, const Real* before, const Real* v, Real noi
             problem_.H.add(H);
             loadResponse(relation, law, i, speedCount);
             problem_.D.add(i, given.compliance);
-            if (!relation.D.isEmpty())
+            if (relation.D.matrix)
                 for (const SparseEntry& entry : relation.D[given.source])
                     for (int j = law.first; j < law.first + law.count; ++j)
-                        if (posed[j].source == entry.index) problem_.D.add(j, entry.value);
+                        if (posed[j].source == entry.index) problem_.D.add(j, relation.scaleOfD * entry.value);
 
             ImpulseRow& row = problem_.endRow();
             row.bounds = {given.lower, given.upper};

@@ -20,7 +20,7 @@ ContactMemory ContactMemory::alignedWith(const ImpulseProvider& provider) const 
     for (const auto numbers : byRow) (aligned.*numbers).resize(provider.rowCount());
     aligned.slots.reserve(provider.sites().size());
     for (const Site& site : provider.sites()) {
-        const Slot to{site.id, site.row, site.law->size(), site.memory, site.law->memorySize()};
+        const Slot to{site.id, site.row, site.size, site.memory, site.law->memorySize()};
         aligned.slots.push_back(to);
         const Slot* const from = find(site.id);
         if (!from || from->rowCount != to.rowCount || from->memoryCount != to.memoryCount) continue;

@@ -12,7 +12,7 @@ void ImpulseProvider::linearize(Ode& ode, const Iterate& iterate, Real* change) 
         change[i] = iterate.duration * slope[i] - (iterate.end[i] - iterate.start[i]);
 }
 
-const RelationRows& ImpulseProvider::rows(int) { failUnimplemented("ImpulseProvider::rows"); }
+RelationRows ImpulseProvider::rows(int) { failUnimplemented("ImpulseProvider::rows"); }
 
 void ImpulseProvider::calcQDot(Ode& ode, Real time, const Vector& y, Real* qDot) {
     if (ode.nq() > 0) std::copy_n(ode.evaluateQDot(time, y).data(), ode.nq(), qDot);
@@ -24,7 +24,9 @@ void ImpulseProvider::setSites(std::vector<Site> sites, std::uint64_t revision) 
     Hash hash;
     hash.add(revision);
     for (Site& site : sites_) {
-        site.row = std::exchange(rowCount_, rowCount_ + site.law->size());
+        site.size = site.law->size();
+        site.leadingGaps = site.isFirstOrder ? 0 : site.law->leadingGaps();
+        site.row = std::exchange(rowCount_, rowCount_ + site.size);
         site.memory = std::exchange(memoryCount_, memoryCount_ + site.law->memorySize());
         hash.add(site.id);
         hash.add(rowCount_);

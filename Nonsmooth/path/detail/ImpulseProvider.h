@@ -14,16 +14,35 @@ struct Site {
     std::uint64_t id; ///< It outlasts changes of the list, which is in ascending order of these.
     const NonSmoothLaw* law;
     bool isFirstOrder = false;
+    // The provider fills in the rest.
     int row = 0;    ///< Where its rows start, among those of all the relations.
     int memory = 0; ///< Likewise for its law's memory.
+    int size = 0;
+    int leadingGaps = 0;
 };
 
-/// A relation near the point of linearization: rates = H v + D r + bias, for impulses r.
+/// Some rows of a matrix, counted from the first of them.
+struct RowRange {
+    const SparseRows* matrix = nullptr;
+    int first = 0;
+
+    SparseRow operator[](int row) const { return (*matrix)[first + row]; }
+};
+
+/// A relation near the point of linearization: rates = H v + scaleOfD D r + bias, for impulses r.
 struct RelationRows {
-    SparseRows H;
-    SparseRows R; ///< What a unit of each impulse adds to v, through the inverse of A.
-    SparseRows D; ///< It may have no rows.
+    RowRange H;
+    RowRange R; ///< What a unit of each impulse adds to v, through the inverse of A.
+    const Real* bias;
+    RowRange D = {}; ///< It may have no matrix.
+    Real scaleOfD = 1;
+};
+
+struct StoredRows {
+    SparseRows H, R, D;
     std::vector<Real> bias;
+
+    RelationRows view() const { return {{&H}, {&R}, bias.data(), {D.isEmpty() ? nullptr : &D}}; }
 };
 
 /// One iterate of a theta method.
@@ -54,6 +73,9 @@ public:
 
     /// Needs stage Position for the gaps, and Velocity for the rates, which may be null.
     virtual void measure(const State&, int /*site*/, Real* /*gaps*/, Real* /*rates*/) {}
+    virtual void measureAll(const State& state, Real* gaps, Real* rates) {
+        for (int i = 0; const Site& site : sites_) measure(state, i++, gaps + site.row, rates + site.row);
+    }
 
     /// Is one iterate exact?
     virtual bool isLinear() const { return false; }
@@ -62,8 +84,8 @@ public:
     virtual void linearize(Ode& ode, const Iterate& iterate, Real* change);
     /// With A = M, at a State that is at stage Velocity and stays so while rows() is used.
     virtual void linearize(const State&) {}
-    /// The reference holds until the next call.
-    virtual const RelationRows& rows(int site);
+    /// They hold until the next call.
+    virtual RelationRows rows(int site);
     virtual void calcQDot(Ode& ode, Real time, const Vector& y, Real* qDot);
 
     // These need the applied forces of stage Dynamics, and linearize(state).

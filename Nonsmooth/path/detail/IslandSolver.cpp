@@ -10,6 +10,10 @@ namespace carom::detail {
 
 namespace {
 
+/// The share of the tolerance for the first tries. Errors that are only just small enough would come
+/// again in step after step, and add up.
+constexpr Real Strictly = 0.01;
+
 using Tangent = std::array<Real, 2>;
 
 Real lengthOf(const Tangent& t) { return std::sqrt(t[0] * t[0] + t[1] * t[1]); }
@@ -52,8 +56,7 @@ bool IslandSolver::solve(const Island& island, const ImpulseSolverOptions& optio
     if (scale_ > allowed_) {
         x_ = x;
         projectOnBounds(island, x_);
-        // A guess that is only just good enough would stay so for many steps, and its errors add up.
-        if (!judge(0.01) && !search(options)) {
+        if (!judge(Strictly) && !search(options)) {
             x_ = best_;
             judge();
             return false;
@@ -137,14 +140,14 @@ bool IslandSolver::isNewtonAffordable() {
 bool IslandSolver::runNewton(int steps, Real shift) {
     const Island& island = *island_;
     step_.resize(island.size());
-    for (; steps > 0 && iterationsLeft_ > 0; --steps, --iterationsLeft_) {
+    for (int step = 0; step < steps && iterationsLeft_ > 0; ++step, --iterationsLeft_) {
         lu_.reset(firsts_);
         for (int i = 0; i < island.size(); i += 1 + island.bounds[i].tangents)
             loadNewtonRows(i, shift);
         if (!isFinite(lu_.factor())) break;
         lu_.solve(step_.data());
         for (int i = 0; i < island.size(); ++i) x_[i] += step_[i];
-        if (judge()) return true;
+        if (judge(step == 0 ? Strictly : 1)) return true;
     }
     return false;
 }

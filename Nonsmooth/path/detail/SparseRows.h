@@ -48,6 +48,21 @@ public:
         for (const SparseEntry& entry : row) add(entry.index + shift, factor * entry.value);
     }
     void endRow() { ends_.push_back(static_cast<int>(entries_.size())); }
+    /// Ends the row in hand, and adds empty ones, if there are fewer rows than this.
+    void padTo(int rows) {
+        while (size() < rows) endRow();
+    }
+
+    /// Writes those entries of the product with x.
+    void multiply(const Real* x, Real* product, int firstRow, int endRow) const {
+        if (firstRow == endRow) return;
+        const SparseEntry* entry = (*this)[firstRow].data();
+        for (int i = firstRow; i < endRow; ++i) {
+            Real sum = 0;
+            for (const SparseEntry* const end = entries_.data() + ends_[i]; entry != end; ++entry) sum += entry->value * x[entry->index];
+            product[i] = sum;
+        }
+    }
 
     /// Makes this the transpose of a matrix with so many columns.
     void transpose(const SparseRows& other, int columns) {

@@ -116,6 +116,7 @@ private:
     bool isIdleAtImpl(Stage stage) const override {
         return staged_.empty() && (stage == Stage::Time || stage == Stage::Report);
     }
+    bool schedulesNothingImpl() const override { return true; }
     std::uint64_t hashStructureImpl() const override;
 
     /// An element to be told of the stages, with the switch that can turn it off.
