@@ -1,4 +1,5 @@
-// Lets a program that was written for the Siconos kernel keep its first line. See docs/from-siconos.md.
+// Lets a program that was written for the Siconos kernel keep its first line. See
+// docs/from-siconos.md.
 #pragma once
 
 #include "Carom.h"

@@ -59,12 +59,14 @@ add_test(NAME Layers.UseOnlyThoseBelow
 set(CAROM_CONFORMANCE_DIR ${PROJECT_SOURCE_DIR}/../shared/conformance CACHE PATH "The conformance suite")
 if(NOT CAROM_SANITIZE)
   list(JOIN CAROM_SUNDIALS_LIBRARIES " " sundials)
-  set(libraries "$<TARGET_FILE:carom_simbody> $<TARGET_FILE:carom_math> $<TARGET_FILE:carom_common>")
+  get_target_property(klu Carom::Klu INTERFACE_LINK_LIBRARIES)
+  list(JOIN klu " " klu)
+  set(libraries "$<TARGET_FILE:carom_nonsmooth> $<TARGET_FILE:carom_solvers> $<TARGET_FILE:carom_simbody> $<TARGET_FILE:carom_math> $<TARGET_FILE:carom_common>")
   add_test(NAME Conformance.PrintsWhatSimbodyPrints
            COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" \"$@\"" ${CAROM_CONFORMANCE_DIR}/check
                    --cxx ${CMAKE_CXX_COMPILER}
                    --cxxflags "-I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include"
-                   --libs "${libraries} ${sundials} $<TARGET_FILE:fmt::fmt> -Wl,-rpath,${PROJECT_BINARY_DIR}"
+                   --libs "${libraries} ${sundials} ${klu} $<TARGET_FILE:fmt::fmt> -Wl,-rpath,${PROJECT_BINARY_DIR}"
                    core_ mechanism_)
   set_tests_properties(Conformance.PrintsWhatSimbodyPrints PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 endif()

@@ -54,7 +54,8 @@ public:
     SiconosVector(const Vector& values) : Vector(values) {}
     SiconosVector(const SiconosVector& other) : Vector(other) {}
     using Vector::operator=;
-    SiconosVector& operator=(const SiconosVector& other) { // NOLINT(bugprone-unhandled-self-assignment)
+    SiconosVector&
+    operator=(const SiconosVector& other) { // NOLINT(bugprone-unhandled-self-assignment)
         Vector::operator=(other);
         return *this;
     }
@@ -66,7 +67,8 @@ public:
     void setValue(int i, Real value) { (*this)[checked(i)] = value; }
     Real norm2() const { return norm(); }
 
-    /// Moves its values into a larger array, which it then keeps alive. Its size is fixed from then on.
+    /// Moves its values into a larger array, which it then keeps alive. Its size is fixed from then
+    /// on.
     void moveInto(const std::shared_ptr<Real[]>& array, int start) {
         std::copy(begin(), end(), array.get() + start);
         rebind(array.get() + start, size());

@@ -64,6 +64,8 @@ private:
         results.setAnyChangeMade(true);
     }
 
+    bool leavesScheduleToSubsystemsImpl() const override { return true; }
+
     std::string describeVariableImpl(const State& state, int yIndex) const override {
         for (const SP::DynamicalSystem& system : graph_.systems()) {
             const detail::Place place = graph_.placeOf(state, system->number());

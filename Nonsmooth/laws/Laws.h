@@ -54,7 +54,9 @@ public:
 
 class PoissonImpactFrictionNSL : public NewtonImpactFrictionNSL {
 public:
-    PoissonImpactFrictionNSL(Real e, Real mu, int size) : NewtonImpactFrictionNSL(e, 0, mu, size) { isPoisson_ = true; }
+    PoissonImpactFrictionNSL(Real e, Real mu, int size) : NewtonImpactFrictionNSL(e, 0, mu, size) {
+        isPoisson_ = true;
+    }
 };
 
 /// y = 0, with any lambda: a joint.

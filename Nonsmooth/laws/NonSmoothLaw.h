@@ -82,8 +82,8 @@ public:
     int size() const { return size_; }
     int memorySize() const { return memorySize_; }
 
-    /// It may promise that so many of its first rows are always unilateral gaps, and that it gives no
-    /// impulse while they are all open. It is then not even asked.
+    /// It may promise that so many of its first rows are always unilateral gaps, and that it gives
+    /// no impulse while they are all open. It is then not even asked.
     virtual int leadingGaps() const { return 0; }
     /// The conditions come empty.
     virtual void pose(const LawStep& step, Conditions& conditions) const = 0;

@@ -51,7 +51,7 @@ private:
                 step.y1[i] = step.y0[i] + h / 2 * (free0_[i] + free1_[i]);
             strike(ode, step);
         }
-        path().record(results(), h);
+        record(h);
         modes_.forces = results().forces;
     }
 

@@ -25,7 +25,7 @@ public:
     void restart(Ode& ode, const Step& step) override {
         Scheme::restart(ode, step);
         within_.resize(ode.ny());
-        for (std::vector<Real>* speeds : {&start_, &v_, &next_}) speeds->resize(speedCount());
+        for (std::vector<Real>* speeds : {&v_, &next_}) speeds->resize(speedCount());
         for (std::vector<Real>* rates : {&qDot_, &nextQDot_}) rates->resize(nq());
         if (inverseJacobian_.nrow() != speedCount()) inverseJacobian_.clear();
     }
@@ -40,32 +40,31 @@ private:
         h_ = std::abs(step.size() - nominal) <= 4 * Eps * std::abs(step.t1) ? nominal : step.size();
         State& state = ode.state();
         path().measure(state);
+        start_ = step.y0.data() + nq();
         if (options().sequentialImpacts > 0) passImpactsAlong(ode);
-        std::copy_n(state.getY().data() + nq(), speedCount(), start_.data());
-        std::copy_n(state.getQDot().data(), nq(), qDot_.data());
         poseStep(state);
-
-        if (options().hasExplicitForces || path().provider().isLinear()) {
-            iterate(ode, step, true);
-        } else {
-            try {
-                converge(ode, step);
-            } catch (...) {
-                path().correction = nullptr;
-                throw;
-            }
-        }
-        path().remember(state, results(), v_.data());
-        path().correction = nullptr;
-        if (options().sequentialImpacts > 0)
-            for (std::size_t row = 0; row < earlier_.size(); ++row)
-                path().impulses[row] += earlier_[row];
-        path().record(results(), h_);
+        if (options().hasExplicitForces || path().provider().isLinear()) iterateOnce(ode, step);
+        else converge(ode, step);
 
         const Real* const q0 = step.y0.data();
         Real* const y1 = step.y1.data();
         for (int i = 0; i < nq(); ++i) y1[i] = q0[i] + h_ * qDot_[i];
-        std::ranges::copy(v_, y1 + nq());
+        if (!results().laws.empty()) path().remember(state, results(), y1 + nq());
+        path().correction = nullptr;
+        if (options().sequentialImpacts > 0)
+            for (std::size_t row = 0; row < earlier_.size(); ++row)
+                path().impulses[row] += earlier_[row];
+        record(h_);
+    }
+
+    /// Writes the speeds at the end of the step, and qDot_.
+    void iterateOnce(Ode& ode, Step& step) {
+        ++ode.statistics().iterations;
+        Real* const v = step.y1.data() + nq();
+        linearize(ode, step, start_, ode.state().getQDot().data(), v);
+        for (int i = 0; i < speedCount(); ++i) v[i] += start_[i];
+        solveForSpeeds(start_, v, step.t0);
+        calcQDot(ode, step, v, qDot_.data());
     }
 
     void passImpactsAlong(Ode& ode) {
@@ -81,10 +80,11 @@ private:
                 return path.kinds[row.row] == Gap::Unilateral && !row.isOpen;
             };
             if (std::ranges::none_of(path.posed, isStruck)) return;
-            std::copy_n(state.getY().data() + nq(), speedCount(), start_.data());
-            v_ = start_;
+            std::copy_n(start_, speedCount(), v_.begin());
             path.provider().linearize(state);
-            solveForSpeeds(start_.data(), v_.data(), state.getTime());
+            solveForSpeeds(start_, v_.data(), state.getTime());
+            afterImpacts_ = v_;
+            start_ = afterImpacts_.data();
             for (std::size_t row = 0; row < earlier_.size(); ++row)
                 earlier_[row] += path.impulses[row];
             std::copy_n(v_.begin(), ode.nu(), state.updU().data());
@@ -96,10 +96,8 @@ private:
     void poseStep(const State& state) {
         Assembler& path = this->path();
         const Real theta = options().theta, ahead = options().gamma * h_;
-        for (std::size_t row = 0; row < path.gaps.size(); ++row) {
+        for (std::size_t row = 0; row < path.gaps.size(); ++row)
             path.isClosed[row] = char(path.gaps[row] + ahead * path.rates[row] <= margin());
-            path.impulses[row] = h_ * results().forces[row];
-        }
         pose(state, h_, theta);
         // A joint's rate is to be zero for the H at the end of the step. How H v_k has changed on
         // the way to theta shows how it goes on, and the joint is then kept to second order.
@@ -119,8 +117,8 @@ private:
         for (int i = 0; i < nq(); ++i) within[i] = q0[i] + share * h_ * qDot[i];
         setSpeedsWithin(v, share);
         path().provider().linearize(ode,
-                                    {step.t0 + share * h_, within_, share * h_, h_, step.t1,
-                                     start_.data(), v, path().impulses.data()},
+                                    {step.t0 + share * h_, within_, share * h_, h_, step.t1, start_,
+                                     v, path().impulses.data()},
                                     change);
     }
 
@@ -135,17 +133,16 @@ private:
     }
 
     /// Leaves the new iterate in v_ and qDot_, and the last in next_ and nextQDot_.
-    void iterate(Ode& ode, const Step& step, bool isFirst) {
+    void iterate(Ode& ode, const Step& step) {
         ++ode.statistics().iterations;
-        const Real* const v = isFirst ? start_.data() : v_.data();
-        linearize(ode, step, v, qDot_.data(), next_.data());
+        linearize(ode, step, v_.data(), qDot_.data(), next_.data());
         if (path().correction) multiplyByInverseJacobian(next_);
         largestChange_ = 0;
         for (int i = 0; i < speedCount(); ++i) {
             largestChange_ = std::max(largestChange_, std::abs(next_[i]));
-            next_[i] += v[i];
+            next_[i] += v_[i];
         }
-        solveForSpeeds(start_.data(), next_.data(), step.t0);
+        solveForSpeeds(start_, next_.data(), step.t0);
         calcQDot(ode, step, next_.data(), nextQDot_.data());
         v_.swap(next_);
         qDot_.swap(nextQDot_);
@@ -158,7 +155,10 @@ private:
             change = std::max(change, isFinite(now) ? std::abs(now - before) : Infinity);
             size = std::max(size, std::abs(before));
         };
-        for (int i = 0; i < speedCount(); ++i) include(v_[i], next_[i]);
+        for (int i = 0; i < speedCount(); ++i) {
+            include(v_[i], next_[i]);
+            size = std::max(size, std::abs(start_[i]));
+        }
         for (int i = 0; i < nq(); ++i) {
             include(qDot_[i], nextQDot_[i]);
             farthest = std::max(farthest, std::abs(step.y0[i]));
@@ -181,16 +181,20 @@ private:
 
     // The providers know the mass, and the stiffness only of linear systems. That is enough unless
     // the other forces are stiff. The iteration is then slow, and gets the rest from differences.
-    void converge(Ode& ode, const Step& step) {
+    void converge(Ode& ode, Step& step) {
         constexpr int MostJacobians = 4;
+        std::copy_n(ode.state().getQDot().data(), nq(), qDot_.begin());
         startQDot_ = qDot_;
-        v_ = start_;
+        for (std::size_t row = 0; row < path().impulses.size(); ++row)
+            path().impulses[row] = h_ * results().forces[row];
+        std::copy_n(start_, speedCount(), v_.begin());
         if (inverseJacobian_.nrow() > 0) path().correction = &inverseJacobian_;
         Real change = Infinity, lastStride = Infinity;
         for (int count = 0, jacobians = 0, sinceJacobian = 0; count < options().maxNewtonIterations;
              ++count) {
             lastImpulses_ = path().impulses;
-            iterate(ode, step, false);
+            iterate(ode, step);
+            std::ranges::copy(v_, step.y1.data() + nq());
             change = measureChange(step);
             if (change <= 1 && haveMultipliersSettled()) return;
 
@@ -200,11 +204,17 @@ private:
             const bool diverges = !(stride <= 2 * lastStride),
                        isSlow = ++sinceJacobian > 2 && stride > 0.4 * lastStride;
             lastStride = stride;
+            // Redundant contacts magnify what the impulse solver leaves, and no iteration removes
+            // that.
+            const bool isNoise =
+                change * options().newtonTolerance <= 1e3 * options().solver.tolerance;
+            if ((diverges || isSlow) && isNoise && !path().laws.empty() && haveMultipliersSettled())
+                return;
             if (!(diverges || isSlow) || change <= 1 || jacobians == MostJacobians ||
                 speedCount() > LargestJacobian)
                 continue;
             if (diverges && jacobians == 0) {
-                v_ = start_;
+                std::copy_n(start_, speedCount(), v_.begin());
                 qDot_ = startQDot_;
             }
             formInverseJacobian(ode, step);
@@ -250,7 +260,8 @@ private:
     Real h_ = NaN;
     Real largestChange_ = 0;
     Vector within_;
-    std::vector<Real> start_, v_, next_, product_;
+    const Real* start_ = nullptr; // The speeds at the start of the step.
+    std::vector<Real> afterImpacts_, v_, next_, product_;
     std::vector<Real> startQDot_, qDot_, nextQDot_;
     std::vector<Real> earlier_, lastImpulses_;
     Matrix inverseJacobian_; // Of the iteration. It is kept from step to step.

@@ -98,7 +98,7 @@ private:
         }
         path.provider().linearize(ode.state());
         solveForSpeeds(before_.data(), next_.w.data(), time);
-        path.record(results(), h);
+        record(h);
     }
 
     void poseOnPosition(PosedRow& row, int site, Real h) const {

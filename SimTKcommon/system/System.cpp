@@ -134,6 +134,8 @@ const State& System::realizeTopology() const {
     for (const auto& subsystem : system.subsystems_)
         if (!subsystem->schedulesNothingImpl()) system.schedulers_.push_back(subsystem.get());
 
+    system.maySchedule_ = !system.schedulers_.empty() || !system.leavesScheduleToSubsystemsImpl();
+
     carom::detail::Hash structure;
     structure.add(state.hashStructure());
     for (const auto& subsystem : system.subsystems_) structure.add(subsystem->hashStructureImpl());
@@ -181,6 +183,11 @@ void System::realizeModel(State& state) const {
 }
 
 void System::realize(const State& state, Stage stage) const {
+    if (state.topology_.id != guts().topology_.id || state.readable_ < stage)
+        realizeUpTo(state, stage);
+}
+
+[[gnu::noinline]] void System::realizeUpTo(const State& state, Stage stage) const {
     claim(state);
     if (state.readable_ >= stage) return;
     if (state.stage_ < Stage::Model) state.failStage(Stage::Model, "System::realize");
@@ -194,7 +201,7 @@ void System::realize(const State& state, Stage stage) const {
     while (state.stage_ < last) realizeStage(state, state.stage_.next());
 }
 
-void System::realizeStage(const State& state, Stage stage) const {
+[[gnu::always_inline]] inline void System::realizeStage(const State& state, Stage stage) const {
     state.readable_ = stage;
     try {
         if (const int status = guts_->realize(state, stage); status != 0)
@@ -211,7 +218,7 @@ void System::realizeStage(const State& state, Stage stage) const {
     state.advanceSystemToStage(stage);
 }
 
-int System::Guts::realize(const State& state, Stage stage) const {
+[[gnu::always_inline]] inline int System::Guts::realize(const State& state, Stage stage) const {
     switch (stage) {
     case Stage::Topology: return realizeTopologyImpl(const_cast<State&>(state));
     case Stage::Model: return realizeModelImpl(const_cast<State&>(state));

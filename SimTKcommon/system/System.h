@@ -143,6 +143,8 @@ public:
                                       bool includeCurrentTime) const;
     void calcTimeOfNextScheduledReport(const State& state, Real& time, Array_<EventId>& ids,
                                        bool includeCurrentTime) const;
+    /// False if it is known that neither of those two can ever give a time.
+    bool maySchedule() const;
     EventId registerEvent(const State& state, const carom::detail::EventRecord& record) const;
 
     /// Names an entry of y for a message, such as "u[4] (u[0] of body 3, a Pin)".
@@ -156,6 +158,7 @@ private:
             carom::detail::failEmptyHandle("System");
         return *guts_;
     }
+    void realizeUpTo(const State& state, Stage stage) const;
     void realizeStage(const State& state, Stage stage) const;
     void claim(const State& state) const;
 
@@ -242,6 +245,10 @@ protected:
                                                   Array_<EventId>& ids,
                                                   bool includeCurrentTime) const;
 
+    /// True promises that the two above are not overridden, which spares them if no subsystem needs
+    /// them.
+    virtual bool leavesScheduleToSubsystemsImpl() const { return false; }
+
     /// What an entry of y is to the user, or nothing.
     virtual std::string describeVariableImpl(const State&, int /*yIndex*/) const { return {}; }
 
@@ -260,10 +267,13 @@ private:
     std::vector<const Subsystem::Guts*> realizationOrder_;
     std::array<std::vector<const Subsystem::Guts*>, Stage::NValid> activeAt_; // In that order.
     std::vector<const Subsystem::Guts*> schedulers_;
-    std::vector<carom::detail::EventRecord> events_;                          // By EventId.
+    std::vector<carom::detail::EventRecord> events_; // By EventId.
     carom::detail::TopologyTag topology_;
     bool isRealized_ = false;
+    bool maySchedule_ = true;
     State defaultState_;
 };
+
+inline bool System::maySchedule() const { return guts().maySchedule_; }
 
 } // namespace SimTK::inline carom_abi

@@ -160,7 +160,6 @@ int System::Guts::calcEventTriggerInfoImpl(const State& state,
 
 template <class Query>
 int System::Guts::findEarliest(Real& time, Array_<EventId>& ids, Query query) const {
-    if (schedulers_.empty()) return 0;
     ScratchIds own;
     for (const Subsystem::Guts* subsystem : schedulers_) {
         Real ownTime = Infinity;

@@ -43,6 +43,8 @@ private:
         return 0;
     }
 
+    bool leavesScheduleToSubsystemsImpl() const override { return true; }
+
     bool prescribeQImpl(State& state) const override {
         return prescribe(*matter, state, Motion::Position);
     }

@@ -73,8 +73,11 @@ void Integrator::requireCanStepTo(Real time) const {
 
 Integrator::SuccessfulStepStatus Integrator::advance(Real reportTime, Real scheduledTime,
                                                      Real stopTime) {
-    requireCanStepTo(reportTime);
-    requireCanStepTo(scheduledTime);
+    // A TimeStepper has checked the time at which it stops.
+    if (stopTime == Infinity) {
+        requireCanStepTo(reportTime);
+        requireCanStepTo(scheduledTime);
+    }
     if (isSimulationOver())
         fail("The simulation ended at t = {} ({}). Call initialize() to start another.", getTime(),
              getTerminationReasonString(terminationReason_).c_str());

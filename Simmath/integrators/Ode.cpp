@@ -13,9 +13,10 @@ namespace {
 
 /// The index of the first entry that is not finite, or -1.
 int findNonFinite(const Vector& values) {
-    if (values.isFinite()) return -1;
-    return static_cast<int>(std::find_if_not(values.begin(), values.end(), isFinite) -
-                            values.begin());
+    const Real* const first = values.data(); // They are the State's, and so contiguous.
+    for (int i = 0; i < values.size(); ++i)
+        if (!isFinite(first[i])) return i;
+    return -1;
 }
 
 } // namespace

@@ -44,6 +44,11 @@ ProjectOptions Ode::optionsFor(Settling how) const {
 Real Ode::settle(State& state, Stage stage, Settling how) {
     if (state.getSystemStage() < Stage::Instance) system_->realize(state, Stage::Instance);
     if (&state == &state_) requireFinite(state.getY(), "");
+    if (stage >= Stage::Velocity && state.getNYErr() == 0) {
+        system_->prescribe(state);
+        system_->realize(state, stage);
+        return 0;
+    }
     const ProjectOptions options = optionsFor(how);
     const bool projects = &state == &state_ || settings_->projectInterpolatedStates;
 

@@ -67,6 +67,10 @@ Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
 // due is kept: its time may have been moved by a rounding error, to join something else.
 void TimeStepper::updateSchedule(Real target) {
     const State& state = getState();
+    if (!system_->maySchedule()) {
+        system_->realize(state, Stage::Time); // This checks that the State is still the System's.
+        return;
+    }
     const Real now = state.getTime();
     for (Due* due : {&reports_, &events_}) // The integrator may have been initialized by itself.
         if (now < due->lastTime) due->markDone(-Infinity);

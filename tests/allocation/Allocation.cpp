@@ -1,5 +1,7 @@
 // Counts every call of malloc in the process, so it is a program of its own.
 #include "examples/Bricard.h"
+#include "examples/nonsmooth/SliderCrank.h"
+#include "examples/nonsmooth/Woodpecker.h"
 #include "tests/support/RandomLoops.h"
 
 namespace {
@@ -107,6 +109,51 @@ TEST_P(AfterWarmUp, StepsWithConstraintsAllocateNothing) {
     reports = 0;
     EXPECT_EQ(allocationsOf([&] { runTo(0.5); }), 0);
     EXPECT_EQ(reports, 48);
+}
+
+// A crate stands on four feet, and a ball is thrown up again and again.
+TEST(Contact, AllocatesNothingAfterWarmUp) {
+    for (int approach = 0; approach < 4; ++approach) {
+        Slide world(G);
+        world.matter.adoptUnilateralContact(
+            new HardStopLower(world.body, MobilizerQIndex(0), 0, 0.5));
+        MobilizedBody::Free crate(world.matter.Ground(), MassProperties(1, Vec3(0), Inertia(1)));
+        for (const Real y : {-1, 1})
+            for (const Real z : {-1, 1})
+                world.matter.adoptUnilateralContact(new PointPlaneContact(
+                    world.matter.Ground(), XAxis, 0, crate, Vec3(0, y, z), 0, 0.5, 0.5, 0));
+        useEventDrivenContact(world.system);
+        handleEvery(world.system, 0.5, [&](State& s) {
+            world.body.setU(s, 0.5);
+            crate.setOneU(s, 4, 0.3);
+        });
+        std::unique_ptr<Integrator> integrator;
+        if (approach == 0)
+            integrator = std::make_unique<MoreauJeanIntegrator>(
+                world.system, 1e-3, SchemeOptions{.correctsPositions = true});
+        else if (approach == 1)
+            integrator = std::make_unique<SchatzmanPaoliIntegrator>(world.system, 1e-3);
+        else if (approach == 2)
+            integrator = std::make_unique<D1MinusLinearIntegrator>(world.system, 1e-3);
+        else integrator = std::make_unique<DormandPrinceIntegrator>(world.system);
+        TimeStepper stepper(world.system, *integrator);
+        stepper.initialize(world.system.realizeTopology());
+        stepper.stepTo(1);
+        EXPECT_EQ(allocationsOf([&] { stepper.stepTo(2); }), 0) << integrator->getMethodName();
+    }
+}
+
+TEST(ModelGraph, AllocatesNothingAfterWarmUp) {
+    const Woodpecker toy(1);
+    SliderCrank crank;
+    for (const auto& [system, h] :
+         {std::pair(toy.system.get(), 1e-4), std::pair(&crank.system, 2e-5)}) {
+        MoreauJeanIntegrator integrator(*system, h);
+        TimeStepper stepper(*system, integrator);
+        stepper.initialize(system->realizeTopology());
+        stepper.stepTo(5000 * h);
+        EXPECT_EQ(allocationsOf([&, end = 10000 * h] { stepper.stepTo(end); }), 0) << h;
+    }
 }
 
 TEST(StateAssignment, AllocatesNothingBetweenLikeStates) {

@@ -132,4 +132,62 @@ TEST(Example, Table) {
                                      isRow({30, 98.1, 0.057}), isRow({40, 98.1, 1.057})));
 }
 
+TEST(Example, BouncingBall) {
+    const Table table = outputOf("bouncing_ball");
+    ASSERT_EQ(table.size(), 10U);
+    const Real flight = 1 - sqrt(2 / G),
+               height = 0.9 * sqrt(2 * G) * flight - G * square(flight) / 2;
+    EXPECT_NEAR(table[0].at(1), height, 1e-3);
+    EXPECT_NEAR(table[0].at(2), height, 1e-6);
+    EXPECT_THAT(table[9], isRow({10, 0, 0, G}));
+}
+
+TEST(Example, Woodpecker) {
+    const Table table = outputOf("woodpecker");
+    ASSERT_EQ(table.size(), 7U);
+    EXPECT_THAT((std::vector{table[6][0] - table[5][0], table[5][1] - table[6][1]}),
+                isRow({0.1461, 0.0195}, 5e-4));
+}
+
+TEST(Example, SliderCrank) { EXPECT_NEAR(outputOf("slider_crank").at(4).at(1), 18.0836787, 1e-4); }
+
+TEST(Example, DiodeBridge) {
+    EXPECT_THAT(outputOf("diode_bridge").at(9), isRow({1, -4.9681086, 4.9681086}, 0.025));
+}
+
+TEST(Example, GeneNetwork) {
+    EXPECT_THAT(outputOf("gene_network").at(7), isRow({0.8, 8, 8, 0.1, 0.7}));
+}
+
+TEST(Example, PlasticBar) {
+    const Table table = outputOf("plastic_bar");
+    EXPECT_THAT(table.at(2), isRow({0.25, -0.263}, 0.005));
+    EXPECT_THAT(table.at(8), isRow({0.85, 0}, 0.005));
+}
+
+// Once it has started to open, x'' = 10 (t - 0.5) + 5000 x.
+TEST(Example, BreakingBond) {
+    const Table table = outputOf("breaking_bond");
+    const Real rate = sqrt(5000),
+               opening = 1e3 * 10 / cube(rate) * (sinh(0.04 * rate) - 0.04 * rate);
+    EXPECT_THAT(table.at(1), isRow({0.4, 0, 4, 0}, 1e-3));
+    EXPECT_THAT(table.at(4), isRow({0.54, opening, 5 * (1 - opening), opening}, 5e-3));
+    EXPECT_EQ(table.at(7).at(3), 1);
+}
+
+// The disturbance moves s by at most 0.5 times the period between samples.
+TEST(Example, SlidingMode) {
+    const Table table = outputOf("sliding_mode");
+    EXPECT_GT(table.at(0).at(1), 3.9);
+    EXPECT_NEAR(table.at(1).at(0), 0.005, 1e-4);
+    EXPECT_LT(table.at(1).at(1), 0.02);
+}
+
+// It presses with the impedance times its speed, for 0.385 ms from 0.05 ms on.
+TEST(Example, ImportedBar) {
+    const Table table = outputOf("imported_bar");
+    EXPECT_NEAR(table.at(1).at(2), 1270.83, 25);
+    EXPECT_EQ(table.at(5).at(2), 0);
+}
+
 } // namespace carom::test

@@ -1,4 +1,5 @@
 // One System, shared without locks. ThreadSanitizer runs this program alone.
+#include "examples/nonsmooth/SliderCrank.h"
 #include "tests/support/Models.h"
 
 #include <thread>
@@ -44,6 +45,31 @@ TEST_P(Threads, GiveTheBitsOfSerialRuns) {
     EXPECT_EQ(first, run(0.5));
     EXPECT_EQ(second, run(1));
     EXPECT_NE(first, second);
+}
+
+TEST(ThreadsWithContact, GiveTheBitsOfSerialRuns) {
+    Slide ball(G);
+    ball.matter.adoptUnilateralContact(
+        new HardStopLower(ball.body, MobilizerQIndex(0), -1e-4, 0.5));
+    useEventDrivenContact(ball.system);
+    SliderCrank crank;
+    useEventDrivenContact(crank.system);
+    for (const System* system : std::array<const System*, 2>{&ball.system, &crank.system}) {
+        const State& shared = system->realizeTopology();
+        const auto run = [&] {
+            MoreauJeanIntegrator scheme(*system, 1e-4);
+            scheme.initialize(shared);
+            while (scheme.getTime() < 0.01) scheme.stepTo(0.01);
+            const State last = simulate(*system, scheme.getState(), 0.02);
+            return std::vector<Real>(last.getY().begin(), last.getY().end());
+        };
+        std::vector<Real> first, second;
+        {
+            const std::jthread one([&] { first = run(); }), other([&] { second = run(); });
+        }
+        EXPECT_EQ(first, run());
+        EXPECT_EQ(second, first);
+    }
 }
 
 } // namespace carom::test

@@ -180,7 +180,8 @@ private:
             // Taking back a rebound also takes back the friction that came with it.
             const int row = path_.posed[law.first].row;
             if (law.hasFriction() && memory_.statuses[row] == Sliding)
-                law.slip = {memory_.directions[row + 1], law.count > 2 ? memory_.directions[row + 2] : 0};
+                law.slip = {memory_.directions[row + 1],
+                            law.count > 2 ? memory_.directions[row + 2] : 0};
             else law.friction = NaN;
             law.isPoisson = false;
         }
@@ -198,6 +199,9 @@ private:
 
     bool findStatuses() {
         close(work_.isHeld_);
+        // The last forces would start redundant contacts at their bounds, and zeros start them
+        // level.
+        std::ranges::fill(memory_.forces, 0);
         // One that starts to slide may have less friction, and so make others slide.
         for (bool isAnySlipping = true; isAnySlipping;) {
             if (!findForces()) return false;

@@ -43,13 +43,22 @@ void realizeContactForces(Assembler& path, const System& system, const State& st
 
     // A force's distance from its bound, as an acceleration, joins on to the acceleration that
     // takes over at the bound. The witness is then continuous, and shows the event coming.
+    // Redundant forces are good to a few digits only, so their last thousandth before the bound is
+    // left out. A witness that rests there is then constant, and not noise that the locator would
+    // chase.
     const Real yield = memory.run.yieldAcceleration;
+    Real largest = 0;
+    for (int i = 0; i < std::ssize(path.posed); ++i)
+        largest = std::max(largest, std::abs(path.solved(i).free));
+    const auto marginOf = [&](const ImpulseRow& row, Real reserve, Real acceleration) {
+        return yield + std::max(std::abs(row.mobility) * reserve - 1e-3 * largest, 0.0) -
+               std::max(acceleration, yield / 2);
+    };
     for (const PosedLaw& law : path.laws)
         for (int i = law.first; i < law.first + law.count; ++i)
             if (const ImpulseRow& row = path.solved(i);
                 path.posed[i].gap == Gap::Unilateral && !path.posed[i].isOpen)
-                watch(law.site, yield - row.value +
-                                    std::abs(row.mobility) * (row.impulse - row.bounds.lower));
+                watch(law.site, marginOf(row, row.impulse - row.bounds.lower, row.value));
     path.forEachSlipSet([&](const SlipSet& set) {
         if (memory.statuses[set.row] == Sliding) {
             // It stops, or has turned 60 degrees from the direction in the memory.
@@ -64,8 +73,7 @@ void realizeContactForces(Assembler& path, const System& system, const State& st
             set.law.hasFriction()
                 ? set.law.friction * path.impulses[set.row - 1] - set.of(path.impulses).norm()
                 : std::min(row.impulse - row.bounds.lower, row.bounds.upper - row.impulse);
-        if (isFinite(reserve))
-            watch(set.law.site, yield - slipping.norm() + std::abs(row.mobility) * reserve);
+        if (isFinite(reserve)) watch(set.law.site, marginOf(row, reserve, slipping.norm()));
     });
     for (Real& witness : witnesses)
         if (witness == Infinity) witness = 1;

@@ -135,7 +135,8 @@ int Graph::realizeSubsystemTopologyImpl(State& state) const {
     for (const SP::DynamicalSystem& system : systems_) {
         int& speeds = system->equation().kind == Equation::Kind::FirstOrder ? nz : nu;
         places_.push_back({nq, speeds});
-        if (system->equation().kind == Equation::Kind::NewtonEuler) rigidBodies_.push_back(places_.back());
+        if (system->equation().kind == Equation::Kind::NewtonEuler)
+            rigidBodies_.push_back(places_.back());
         nq += system->coordinateCount();
         speeds += system->dimension();
     }

@@ -93,7 +93,8 @@ private:
     mutable std::vector<Place> places_;
     mutable std::vector<Place> rigidBodies_;
     mutable DiscreteVariableIndex inputs_;
-    mutable std::shared_ptr<Real[]> mirror_; // The systems' own vectors are windows on this q, u and z.
+    mutable std::shared_ptr<Real[]>
+        mirror_; // The systems' own vectors are windows on this q, u and z.
     mutable int mirrorSize_ = 0;
 };
 

@@ -1,7 +1,7 @@
 // The equations of all the dynamical systems of a graph, as the steps of one State use them.
 //
-// Their constant matrices are copied into a few arrays, so that a step streams through memory however
-// many systems there are. Every array here is laid out as the speeds of the whole System.
+// Their constant matrices are copied into a few arrays, so that a step streams through memory
+// however many systems there are. Every array here is laid out as the speeds of the whole System.
 #pragma once
 
 #include "Nonsmooth/graph/detail/BlockFactor.h"
@@ -19,7 +19,8 @@ struct SystemBlock {
 };
 
 /// Adds the forces of a system that come from its functions, or from being a rigid body.
-void addNonlinearForces(const SystemBlock& block, const GraphPoint& at, Vector& scratch, Real* forces);
+void addNonlinearForces(const SystemBlock& block, const GraphPoint& at, Vector& scratch,
+                        Real* forces);
 
 class GraphDynamics {
 public:
@@ -63,6 +64,7 @@ private:
         std::vector<Unfolded> large;
     };
 
+    void solveUnfolded(const Real* b, Real* x) const;
     void listFunctions();
     void copyMatrices();
     void makeFactor(Real weight, Factor& factor);

@@ -7,9 +7,11 @@ namespace carom::detail {
 
 GraphProvider::GraphProvider(const Graph& graph, const State& state)
     : graph_(graph), nq_(state.getNQ()), hasRigidBodies_(graph.getNQ(state) != graph.getNU(state)),
-      sharesTheSystem_(graph.getNQ(state) + graph.getNU(state) + graph.getNZ(state) != state.getNY()),
+      sharesTheSystem_(graph.getNQ(state) + graph.getNU(state) + graph.getNZ(state) !=
+                       state.getNY()),
       dynamics_(graph, state), linear_(graph, dynamics_, sites(), nq_) {
-    for (std::vector<Real>* bySpeed : {&forces_, &impulses_, &scratch_}) bySpeed->resize(state.getNY() - nq_);
+    for (std::vector<Real>* bySpeed : {&forces_, &impulses_, &scratch_})
+        bySpeed->resize(state.getNY() - nq_);
     sum_.reserve(state.getNY() - nq_);
 }
 
@@ -19,7 +21,8 @@ void GraphProvider::catchUp() {
     if (areSitesNew) relink();
     dynamics_.catchUp();
     linear_.catchUp(areSitesNew);
-    isLinear_ = !sharesTheSystem_ && dynamics_.isLinear() && std::ranges::all_of(links_, std::logical_not());
+    isLinear_ = !sharesTheSystem_ && dynamics_.isLinear() &&
+                std::ranges::all_of(links_, std::logical_not());
     revision_ = graph_.revision();
     edits_ = edits;
 }
@@ -33,10 +36,15 @@ void GraphProvider::relink() {
         const auto id = static_cast<std::uint64_t>(interaction->number());
         const bool isFirstOrder = Graph::endsOf(*interaction)[0]->coordinateCount() == 0;
         while (old < links_.size() && sites()[old].id < id) ++old;
-        if (dynamic_cast<const LinearRelation*>(interaction->relation().get())) links.emplace_back();
-        else if (old < links_.size() && sites()[old].id == id) links.push_back(std::move(links_[old]));
-        else links.push_back((isFirstOrder ? makeFirstOrderLink : makeKinematicLink)(interaction, dynamics_));
-        if (isFirstOrder && links.back()) nonlinearInputs_.push_back(static_cast<int>(listed.size()));
+        if (dynamic_cast<const LinearRelation*>(interaction->relation().get()))
+            links.emplace_back();
+        else if (old < links_.size() && sites()[old].id == id)
+            links.push_back(std::move(links_[old]));
+        else
+            links.push_back(
+                (isFirstOrder ? makeFirstOrderLink : makeKinematicLink)(interaction, dynamics_));
+        if (isFirstOrder && links.back())
+            nonlinearInputs_.push_back(static_cast<int>(listed.size()));
         listed.push_back({id, interaction->nonSmoothLaw().get(), isFirstOrder});
     }
     links_ = std::move(links);
@@ -44,7 +52,8 @@ void GraphProvider::relink() {
 }
 
 const GraphPoint& GraphProvider::pointOf(const State& state) {
-    if (const StageVersion version = state.getStageVersion(Stage::Position); version != stateVersion_) {
+    if (const StageVersion version = state.getStageVersion(Stage::Position);
+        version != stateVersion_) {
         stateVersion_ = version;
         const Real* const y = state.getY().data();
         atState_ = {state.getTime(), y, y + nq_, 0, ++serial_};
@@ -54,11 +63,15 @@ const GraphPoint& GraphProvider::pointOf(const State& state) {
 
 void GraphProvider::measureAll(const State& state, Real* gaps, Real* rates) {
     const GraphPoint& at = pointOf(state);
-    for (int s = 0; const Site& site : sites()) measure(state, at, s++, gaps + site.row, rates + site.row);
+    if (isLinear_ && state.getNZ() == 0) return linear_.measureAll(at, gaps, rates);
+    for (int s = 0; const Site& site : sites())
+        measure(state, at, s++, gaps + site.row, rates + site.row);
 }
 
 void GraphProvider::measureAccelerations(const State& state, int site, Real* accelerations) {
-    if (links_[site]) links_[site]->measureAccelerations(pointOf(state), state.getQDot().data(), scratch_.data(), accelerations);
+    if (links_[site])
+        links_[site]->measureAccelerations(pointOf(state), state.getQDot().data(), scratch_.data(),
+                                           accelerations);
     else linear_.measureAccelerations(site, scratch_.data(), accelerations);
 }
 
@@ -79,14 +92,17 @@ void GraphProvider::calcAccelerations(const State& state, Real* vDot) {
 
 void GraphProvider::linearize(Ode& ode, const Iterate& iterate, Real* change) {
     if (sharesTheSystem_) ImpulseProvider::linearize(ode, iterate, change);
-    linearizedAt_ = {iterate.time, iterate.y.data(), iterate.y.data() + nq_, iterate.weight, ++serial_};
+    linearizedAt_ = {iterate.time, iterate.y.data(), iterate.y.data() + nq_, iterate.weight,
+                     ++serial_};
     duration_ = iterate.duration;
     calcForces(ode.state(), linearizedAt_, impulses_.data());
     for (Real& impulse : impulses_) impulse *= iterate.duration;
     for (const int site : nonlinearInputs_)
-        links_[site]->linearizeInput(iterate, iterate.impulses + sites()[site].row, impulses_.data());
+        links_[site]->linearizeInput(iterate, iterate.impulses + sites()[site].row,
+                                     impulses_.data());
     if (iterate.end != iterate.start) {
-        for (std::size_t i = 0; i < scratch_.size(); ++i) scratch_[i] = iterate.end[i] - iterate.start[i];
+        for (std::size_t i = 0; i < scratch_.size(); ++i)
+            scratch_[i] = iterate.end[i] - iterate.start[i];
         dynamics_.addMassTimes(linearizedAt_, -1, scratch_.data(), impulses_.data());
     }
     dynamics_.factor(linearizedAt_);
@@ -101,7 +117,8 @@ void GraphProvider::calcQDot(Ode& ode, Real time, const Vector& y, Real* qDot) {
         return;
     }
     for (const SystemBlock& block : dynamics_.blocks())
-        if (block.isRigid()) calcPoseRate(y.data() + block.place.q, v + block.place.v, qDot + block.place.q);
+        if (block.isRigid())
+            calcPoseRate(y.data() + block.place.q, v + block.place.v, qDot + block.place.q);
         else std::copy_n(v + block.place.v, block.nq, qDot + block.place.q);
 }
 
@@ -111,7 +128,8 @@ template <class Visit> void GraphProvider::forEachEnergy(const State& state, Vis
     dynamics_.addMassTimes(at, 0.5, at.v, scratch_.data());
     for (const SystemBlock& block : dynamics_.blocks()) {
         Real energy = 0;
-        for (int i = block.place.v; i < block.place.v + block.nv; ++i) energy += at.v[i] * scratch_[i];
+        for (int i = block.place.v; i < block.place.v + block.nv; ++i)
+            energy += at.v[i] * scratch_[i];
         if (block.nq > 0) visit(block, energy);
     }
 }
@@ -123,7 +141,9 @@ Real GraphProvider::calcKineticEnergy(const State& state) {
 }
 
 void GraphProvider::calcKineticEnergies(const State& state, Real* energies) {
-    forEachEnergy(state, [&](const SystemBlock& block, Real energy) { std::fill_n(energies + block.place.v, block.nv, energy); });
+    forEachEnergy(state, [&](const SystemBlock& block, Real energy) {
+        std::fill_n(energies + block.place.v, block.nv, energy);
+    });
 }
 
 } // namespace carom::detail

@@ -8,7 +8,8 @@ void LinearLinks::catchUp(bool areSitesNew) {
     MatrixStamps stamps;
     offsets_.clear();
     for (const SP::Interaction& interaction : graph_.interactions()) {
-        const auto* const relation = dynamic_cast<const LinearRelation*>(interaction->relation().get());
+        const auto* const relation =
+            dynamic_cast<const LinearRelation*>(interaction->relation().get());
         offsets_.push_back(relation ? relation->e().get() : nullptr);
         if (relation) stamps.add(relation->C());
         if (const auto* const firstOrder = dynamic_cast<const FirstOrderLinearTIR*>(relation)) {
@@ -29,20 +30,25 @@ void LinearLinks::copyMatrices() {
     SparseRows C, B, columnsOfB, D;
     for (int s = 0; const SP::Interaction& interaction : graph_.interactions()) {
         const Site& site = sites_[s++];
-        if (const auto* const relation = dynamic_cast<const LinearRelation*>(interaction->relation().get())) {
+        if (const auto* const relation =
+                dynamic_cast<const LinearRelation*>(interaction->relation().get())) {
             requireFittingRelation(*interaction);
             const LinkEnds ends(*interaction, dynamics_);
             const auto* const firstOrder = dynamic_cast<const FirstOrderLinearTIR*>(relation);
             copyRows(relation->C(), site.size, ends.nv(), "relation's C", *interaction, C);
-            copyRows(firstOrder ? firstOrder->B() : nullptr, ends.nv(), site.size, "relation's B", *interaction, B);
-            copyRows(firstOrder ? firstOrder->D() : nullptr, site.size, site.size, "relation's D", *interaction, D);
+            copyRows(firstOrder ? firstOrder->B() : nullptr, ends.nv(), site.size, "relation's B",
+                     *interaction, B);
+            copyRows(firstOrder ? firstOrder->D() : nullptr, site.size, site.size, "relation's D",
+                     *interaction, D);
             columnsOfB.transpose(B, site.size);
             for (int i = 0; i < site.size; ++i) {
                 for (const auto [column, value] : C[i]) {
-                    byY_.add(firstOrder ? nq_ + ends.indexOfV(column) : ends.indexOfQ(column), value);
+                    byY_.add(firstOrder ? nq_ + ends.indexOfV(column) : ends.indexOfQ(column),
+                             value);
                     H_.add(ends.indexOfV(column), value);
                 }
-                for (const auto [column, value] : columnsOfB[i]) columnsOfB_.add(ends.indexOfV(column), value);
+                for (const auto [column, value] : columnsOfB[i])
+                    columnsOfB_.add(ends.indexOfV(column), value);
                 D_.add(D[i]);
                 for (SparseRows* matrix : matrices) matrix->endRow();
             }

@@ -10,12 +10,14 @@ void Graph::gatherMirror() const {
     std::array<int, 3> sizes{};
     for (const SP::DynamicalSystem& system : systems_) {
         sizes[0] += system->checked("position", system->q_, system->coordinateCount())->size();
-        sizes[system->coordinateCount() > 0 ? 1 : 2] += system->checked("velocity or x", system->v_, system->dimension())->size();
+        sizes[system->coordinateCount() > 0 ? 1 : 2] +=
+            system->checked("velocity or x", system->v_, system->dimension())->size();
     }
     mirror_ = std::shared_ptr<Real[]>(new Real[sizes[0] + sizes[1] + sizes[2]]);
     for (int i = 0; const SP::DynamicalSystem& system : systems_) {
         system->q_->moveInto(mirror_, places_[i].q);
-        system->v_->moveInto(mirror_, sizes[0] + (system->coordinateCount() > 0 ? 0 : sizes[1]) + places_[i].v);
+        system->v_->moveInto(mirror_, sizes[0] + (system->coordinateCount() > 0 ? 0 : sizes[1]) +
+                                          places_[i].v);
         ++i;
     }
     mirrorSize_ = sizes[0] + sizes[1] + sizes[2];
@@ -25,19 +27,24 @@ template <class Visit> void Graph::forEachMirroredRun(const State& state, Visit 
     const SubsystemIndex own = indexIn(state);
     if (state.getNY() == mirrorSize_) return visit(state.getY(), mirror_.get());
     Real* values = mirror_.get();
-    for (const Vector* run : {&state.getQ(own), &state.getU(own), &state.getZ(own)}) visit(*run, std::exchange(values, values + run->size()));
+    for (const Vector* run : {&state.getQ(own), &state.getU(own), &state.getZ(own)})
+        visit(*run, std::exchange(values, values + run->size()));
 }
 
 void Graph::show(const State& state) {
     shown_ = &state;
-    forEachMirroredRun(state, [](const Vector& run, Real* values) { std::copy_n(run.data(), run.size(), values); });
+    forEachMirroredRun(state, [](const Vector& run, Real* values) {
+        std::copy_n(run.data(), run.size(), values);
+    });
     if (hasWatchers_) showResults(state);
 }
 
 void Graph::takeWrites(State& state) const {
     forEachMirroredRun(state, [&](const Vector& run, const Real* values) {
-        if (run.size() == 0 || std::memcmp(run.data(), values, run.size() * sizeof(Real)) == 0) return;
-        state.updY()(static_cast<int>(run.data() - state.getY().data()), run.size()) = Vector(run.size(), values);
+        if (run.size() == 0 || std::memcmp(run.data(), values, run.size() * sizeof(Real)) == 0)
+            return;
+        state.updY()(static_cast<int>(run.data() - state.getY().data()), run.size()) =
+            Vector(run.size(), values);
     });
 }
 

@@ -30,12 +30,8 @@ void LawSubsystem::allocateLaws(State& state, int siteCount) const {
     for (EventId& id : events_) createTriggeredEvent(state, id, trigger, Stage::Dynamics);
 }
 
-LawSubsystem::Work& LawSubsystem::work(const State& state) const {
-    std::unique_ptr<Work>& own = valueAs<WorkEntry>(updCacheEntry(state, work_)).work;
-    if (!own || own->topology != topology_ || own->variableCount != state.getNY()) [[unlikely]]
-        own = std::make_unique<Work>(Assembler(makeProvider(state)), topology_, state.getNY());
-    own->path.provider().refresh();
-    return *own;
+std::unique_ptr<LawSubsystem::Work> LawSubsystem::makeWork(const State& state) const {
+    return std::make_unique<Work>(Assembler(makeProvider(state)), topology_, state.getNY());
 }
 
 const ContactMemory& LawSubsystem::memory(const State& state) const {

@@ -74,7 +74,14 @@ private:
         std::unique_ptr<Work> work;
     };
 
-    Work& work(const State& state) const;
+    [[gnu::noinline]] std::unique_ptr<Work> makeWork(const State& state) const;
+    CAROM_INLINE Work& work(const State& state) const {
+        std::unique_ptr<Work>& own = valueAs<WorkEntry>(updCacheEntry(state, work_)).work;
+        if (!own || own->topology != topology_ || own->variableCount != state.getNY()) [[unlikely]]
+            own = makeWork(state);
+        own->path.provider().refresh();
+        return *own;
+    }
     const ContactMemory& storedMemory(const State& state) const {
         return valueAs<ContactMemory>(getDiscreteVariable(state, memory_));
     }

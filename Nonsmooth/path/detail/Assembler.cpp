@@ -30,9 +30,12 @@ void Assembler::measure(const State& state) {
     for (int row = 0; row < std::ssize(gaps); ++row)
         if (!isFinite(gaps[row] + rates[row])) {
             const std::vector<Site>& sites = provider_->sites();
-            const auto site = std::ranges::upper_bound(sites, row, {}, &Site::row) - sites.begin() - 1;
-            fail("The relation of {} gives NaN or infinity at t = {}. Make it finite for every State that the motion "
-                 "can reach.", provider_->describe(static_cast<int>(site)), Shown{state.getTime()});
+            const auto site =
+                std::ranges::upper_bound(sites, row, {}, &Site::row) - sites.begin() - 1;
+            fail("The relation of {} gives NaN or infinity at t = {}. Make it finite for every "
+                 "State that the motion "
+                 "can reach.",
+                 provider_->describe(static_cast<int>(site)), Shown{state.getTime()});
         }
 }
 
@@ -84,7 +87,8 @@ void Assembler::poseSite(const State& state, const ContactMemory& memory, int s)
         else if (row.gap != Gap::None) kinds[row.row] = row.gap;
         row.isOpen = row.gap == Gap::Unilateral && !site.isFirstOrder && isClosed[row.row] == 0;
         if (row.isOpen) row.upper = row.lower;
-        if (std::exchange(previous, row.source) != row.source) row.guess = duration_ * memory.forces[row.row];
+        if (std::exchange(previous, row.source) != row.source)
+            row.guess = duration_ * memory.forces[row.row];
         const bool isTangent = conditions_.hasFriction() && row.source > 0;
         acts = acts || site.isFirstOrder || (!isTangent && (row.lower != 0 || row.upper != 0));
     }
@@ -143,7 +147,8 @@ ContactStatus Assembler::statusOf(const PosedLaw& law, int i) const {
     if (posed[lead].gap == Gap::Bilateral) return Closed;
     const bool isParting = (row.impulse <= row.bounds.lower || row.impulse >= row.bounds.upper) &&
                            givesWay(lead, scale);
-    if (posed[lead].gap == Gap::None) return isParting ? Sliding : Sticking;
+    if (posed[lead].gap == Gap::None)
+        return isParting || row.bounds.lower == row.bounds.upper ? Sliding : Sticking;
     if (isParting) return Open;
     if (!law.hasFriction()) return Closed;
     return law.slip != Vec2(0) || givesWay(lead + 1, scale) ||
@@ -165,15 +170,16 @@ void Assembler::record(ContactMemory& memory, Real duration) const {
 }
 
 void Assembler::remember(const State& state, ContactMemory& memory, const Real* v) {
-    if (memory.laws.empty()) return;
     for (const PosedLaw& law : laws) {
         const Site& site = provider_->sites()[law.site];
         if (site.law->memorySize() == 0) continue;
         const RelationRows relation = provider_->rows(law.site);
         scratch_.assign(relation.bias, relation.bias + site.size);
         for (int k = 0; k < site.size; ++k)
-            scratch_[k] += dotRow(relation.H[k], v) +
-                           (relation.D.matrix ? relation.scaleOfD * dotRow(relation.D[k], &impulses[site.row]) : 0);
+            scratch_[k] +=
+                dotRow(relation.H[k], v) +
+                (relation.D.matrix ? relation.scaleOfD * dotRow(relation.D[k], &impulses[site.row])
+                                   : 0);
         site.law->remember(stepFor(state, memory, site), scratch_,
                            {memory.laws.data() + site.memory, std::size_t(site.law->memorySize())});
     }

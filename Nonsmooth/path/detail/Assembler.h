@@ -140,6 +140,7 @@ public:
 private:
     void set(bool omits) {
         path_.omitsForces = omits;
+        path_.correction = nullptr; // It is its owner's, and must not outlast a step that throws.
         if (state_.isReadableAt(Stage::Dynamics))
             state_.invalidateAllCacheAtOrAbove(Stage::Dynamics);
     }

@@ -14,6 +14,7 @@ bool isSlidingAsGiven(const PosedLaw& law) { return law.slip[0] != 0 || law.slip
 
 void Assembler::load(int speedCount, const Real* before, const Real* v, Real noise) {
     problem_.clear();
+    problem_.needsSmoothShares = !v; // Witnesses are made from forces.
     for (const PosedLaw& law : laws) {
         const RelationRows relation = provider_->rows(law.site);
         const bool isFolded = isSlidingAsGiven(law);
@@ -30,7 +31,8 @@ void Assembler::load(int speedCount, const Real* before, const Real* v, Real noi
             if (relation.D.matrix)
                 for (const SparseEntry& entry : relation.D[given.source])
                     for (int j = law.first; j < law.first + law.count; ++j)
-                        if (posed[j].source == entry.index) problem_.D.add(j, relation.scaleOfD * entry.value);
+                        if (posed[j].source == entry.index)
+                            problem_.D.add(j, relation.scaleOfD * entry.value);
 
             ImpulseRow& row = problem_.endRow();
             row.bounds = {given.lower, given.upper};

@@ -107,6 +107,7 @@ bool ImpulseProblem::solveIsland(SparseRow members, const ImpulseSolverOptions& 
     island_.b.clear();
     island_.bounds.clear();
     island_.noise = 0;
+    island_.needsSmoothShares = needsSmoothShares;
     x_.clear();
     for (const SparseEntry& member : members) {
         const int i = member.index;
@@ -120,6 +121,7 @@ bool ImpulseProblem::solveIsland(SparseRow members, const ImpulseSolverOptions& 
             {bounds.lower / scale, bounds.upper / scale, bounds.tangents,
              bounds.tangents > 0 ? bounds.friction * scale / scales_[i + 1] : 0});
         island_.noise = std::max(island_.noise, scale * rows[i].noise);
+        if (bounds.tangents > 0) island_.needsSmoothShares = true;
         x_.push_back(rows[i].impulse / scale);
     }
 

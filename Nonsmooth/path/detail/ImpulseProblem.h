@@ -32,6 +32,8 @@ public:
     bool solve(int speedCount, const ImpulseSolverOptions& options);
     const Failure& failure() const { return failure_; }
 
+    bool needsSmoothShares =
+        false; ///< Islands with friction always do, because their motion depends on them.
     std::vector<ImpulseRow> rows;
     SparseRows H; ///< By speed.
     SparseRows R; ///< The change in the speeds for a unit of each impulse.

@@ -74,7 +74,8 @@ public:
     /// Needs stage Position for the gaps, and Velocity for the rates, which may be null.
     virtual void measure(const State&, int /*site*/, Real* /*gaps*/, Real* /*rates*/) {}
     virtual void measureAll(const State& state, Real* gaps, Real* rates) {
-        for (int i = 0; const Site& site : sites_) measure(state, i++, gaps + site.row, rates + site.row);
+        for (int i = 0; const Site& site : sites_)
+            measure(state, i++, gaps + site.row, rates + site.row);
     }
 
     /// Is one iterate exact?

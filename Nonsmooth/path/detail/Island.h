@@ -20,6 +20,8 @@ struct Island {
     std::vector<Real> b;
     std::vector<ImpulseBounds> bounds;
     Real noise = 0; ///< The uncertainty of b.
+    /// The shares of redundant contacts must follow b without noise.
+    bool needsSmoothShares = false;
 
     int size() const { return static_cast<int>(b.size()); }
 };

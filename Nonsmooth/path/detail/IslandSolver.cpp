@@ -10,8 +10,8 @@ namespace carom::detail {
 
 namespace {
 
-/// The share of the tolerance for the first tries. Errors that are only just small enough would come
-/// again in step after step, and add up.
+/// The share of the tolerance for the first tries. Errors that are only just small enough would
+/// come again in step after step, and add up.
 constexpr Real Strictly = 0.01;
 
 using Tangent = std::array<Real, 2>;
@@ -69,9 +69,10 @@ bool IslandSolver::solve(const Island& island, const ImpulseSolverOptions& optio
 
 bool IslandSolver::search(const ImpulseSolverOptions& options) {
     if (!options.solver.empty()) return runLibrary(options);
-    // The shift lets redundant contacts share their load. The larger one also tames those whose
-    // conditions disagree.
+    // A shift lets redundant contacts share their load. A larger one takes more steps, but
+    // magnifies round-off less, and tames conditions that disagree.
     const bool usesNewton = isNewtonAffordable();
+    if (usesNewton && island_->needsSmoothShares && runNewton(5, 1e-6)) return true;
     if (usesNewton && runNewton(10, 1e-11)) return true;
     if (runSweeps(20)) return true;
     if (usesNewton && runNewton(10, 1e-5)) return true;
@@ -108,7 +109,9 @@ bool IslandSolver::judge(Real shareOfTolerance) {
     }
     const Real error = calcError();
     // The allowance for round-off has a cap, so that a diverged x cannot pass by its size.
-    if (error <= shareOfTolerance * tolerated_ + island_->noise + std::min(32 * Eps * largestX, 1e-6 * largestB_)) return true;
+    if (error <= shareOfTolerance * tolerated_ + island_->noise +
+                     std::min(32 * Eps * largestX, 1e-6 * largestB_))
+        return true;
     if (error < bestError_) {
         bestError_ = error;
         best_ = x_;

@@ -59,7 +59,8 @@ public:
         const SparseEntry* entry = (*this)[firstRow].data();
         for (int i = firstRow; i < endRow; ++i) {
             Real sum = 0;
-            for (const SparseEntry* const end = entries_.data() + ends_[i]; entry != end; ++entry) sum += entry->value * x[entry->index];
+            for (const SparseEntry* const end = entries_.data() + ends_[i]; entry != end; ++entry)
+                sum += entry->value * x[entry->index];
             product[i] = sum;
         }
     }

@@ -18,6 +18,7 @@ void Scheme::setOptions(const SchemeOptions& options) {
     requireMagnitude("stiction speed", name, options.speeds.stiction);
     requireValid(options.solver);
     options_ = options;
+    areOptionsNew_ = true;
 }
 
 void Scheme::start(Ode& ode) {
@@ -29,13 +30,17 @@ void Scheme::restart(Ode& ode, const Step&) {
     // A handler may have put another State in place of the last.
     path_ = laws_ ? &laws_->path(ode.state()) : &withoutLaws_;
     if (laws_) results_ = laws_->memory(ode.state());
+    isIdle_ = false;
+    areOptionsNew_ = true;
     nq_ = ode.nq();
     speedCount_ = ode.ny() - ode.nq();
 }
 
 bool Scheme::attempt(Ode& ode, Step& step) {
-    path_->options = options_.solver;
-    path_->speeds = options_.speeds;
+    if (std::exchange(areOptionsNew_, false)) {
+        path_->options = options_.solver;
+        path_->speeds = options_.speeds;
+    }
     path_->slack = ode.settings().constraintToleranceInUse();
     margin_ = options_.contactMargin * ode.system().getDefaultLengthScale();
     const WithoutLawForces freeMotion(*path_, ode.state());
@@ -55,7 +60,8 @@ void Scheme::correctPositions(Ode& ode, Step& step) {
 }
 
 void Scheme::accept(Ode& ode, const Step&) {
-    if (!laws_) return;
+    if (!laws_ || (isIdle_ && !areResultsNew_)) return;
+    areResultsNew_ = false;
     ContactMemory& memory = laws_->updMemory(ode.state());
     memory.run.fingerprint = fingerprintOf(ode.state());
     for (std::size_t row = 0; row < memory.statuses.size(); ++row) {

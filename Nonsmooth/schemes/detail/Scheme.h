@@ -37,6 +37,14 @@ protected:
 
     /// Poses the laws, with the restitution that the options ask for.
     void pose(const State& state, Real duration, Real theta);
+    /// Puts the outcome of the last solve in results().
+    void record(Real duration) {
+        const bool wasIdle =
+            std::exchange(isIdle_, path_->laws.empty() && options_.sequentialImpacts == 0);
+        if (wasIdle && isIdle_) return;
+        path_->record(results_, duration);
+        areResultsNew_ = true;
+    }
     void solveForSpeeds(const Real* before, Real* v, Real time) {
         if (!path_->solveForSpeeds(speedCount_, before, v)) failUnsolved(time);
     }
@@ -51,6 +59,8 @@ private:
     Assembler* path_ = &withoutLaws_;
     ContactMemory results_;
     PositionCorrection correction_;
+    bool isIdle_ = false; // No law acted in the last step, so that another like it changes nothing.
+    bool areResultsNew_ = false, areOptionsNew_ = true;
     Real margin_ = 0;
     int nq_ = 0, speedCount_ = 0;
 };

@@ -45,6 +45,8 @@ void EventLocator::restart() {
         Witness& witness = witnesses_[i];
         const Real value = values_(i, now.column);
         witness.sideAtStart = {.sign = sign(value)};
+        // Such a witness measures something else after each event.
+        if (witness.info.mayAccumulate()) witness.roughness = {};
         const int before = witness.signBeforeTrigger;
         const bool wasJustHandled = !std::exchange(witness.isHandlingRecorded, true);
         const bool isWithinOvershoot =

@@ -2,6 +2,8 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 
+#include <algorithm>
+
 namespace carom::detail {
 
 namespace {
@@ -20,7 +22,7 @@ void GridTrajectory::advance(Real limit) {
         if (std::exchange(methodMustRestart_, false)) method_->restart(ode_, step_);
         method_->attempt(ode_, step_);
         state.setTime(step_.t1);
-        state.updY() = step_.y1;
+        std::copy_n(step_.y1.data(), step_.y1.size(), state.updY().data());
         ode_.settle(state, Stage::Velocity, Ode::Settling::Drift);
     } catch (const std::exception& error) {
         ++ode_.statistics().convergenceFailures;
@@ -52,15 +54,16 @@ void GridTrajectory::beginStep() {
         methodMustRestart_ = true;
     }
     step_.t0 = step_.t1 = now;
-    step_.y0 = state.getY();
-    isInterpolatedAlike_ = false;
     if (hasJumped) {
+        step_.y0 = step_.y1 = state.getY();
         step_.yDot0 = state.getYDot();
-        step_.y1.resize(state.getNY());
+        isInterpolatedAlike_ = false;
         locator_.restart();
         methodMustRestart_ = true;
+    } else {
+        std::copy_n(state.getY().data(), step_.y0.size(), step_.y0.data());
     }
-    state.autoUpdateDiscreteVariables();
+    if (state.hasAutoUpdateDiscreteVariables()) state.autoUpdateDiscreteVariables();
     isInterpolatedAlike_ = false;
 }
 

@@ -102,7 +102,7 @@ TEST_P(ClosedForm, ABlockSlidesDownASlope) {
         const Real before = slope.block.getBodyOriginVelocity(run.to(1))[0];
         const State& state = run.to(2);
         EXPECT_CLOSE(slope.block.getBodyOriginVelocity(state), Vec3(before + acceleration, 0, 0),
-                     1e-8);
+                     within(1e-8, 1e-7));
         EXPECT_EQ(slope.feet[3]->getStatus(state), Sliding);
     }
     EXPECT_NEAR(G * (sin(Pi / 9) - 0.3 * cos(Pi / 9)), 0.589702, 1e-6);

@@ -105,7 +105,9 @@ TEST(SiconosTrajectory, BouncingBall) {
 
 TEST(SiconosTrajectory, Woodpecker) {
     const Woodpecker model(1);
-    expectTrajectory("woodpecker.csv", stepping(*model.system, 2e-5), 1e-9, variablesOf);
+    expectTrajectory("woodpecker.csv",
+                     stepping(*model.system, 2e-5, {.solver = {.tolerance = 1e-12}}), 1e-10,
+                     variablesOf);
 }
 
 TEST(SiconosTrajectory, Rlcd) {

@@ -26,7 +26,8 @@ public:
     /// Calls visit(state) after each of so many steps.
     template <class Visit> void each(int steps, Real h, Visit visit) {
         const Real start = stepper.getTime();
-        for (int k = 1; k <= steps; ++k) visit(to(start + k * h));
+        for (int k = 1; k <= steps && !testing::Test::HasFatalFailure(); ++k)
+            visit(to(start + k * h));
     }
 
     std::unique_ptr<Integrator> integrator;
