@@ -35,7 +35,10 @@ target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Sundials)
 target_link_libraries(carom_simbody PUBLIC carom_math)
 target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers)
 # Its files are short and share their headers, and a step passes through many of them.
-set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
+set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD ON)
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
+endif()
 # Its loops are short or sparse, and would spend more on the set-up of -O3's vector code than they gain.
 target_compile_options(carom_nonsmooth PRIVATE $<$<CONFIG:Release>:-O2>)
 

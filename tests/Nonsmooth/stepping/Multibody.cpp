@@ -340,7 +340,7 @@ TEST(SimbodysStepper, PassesAnImpactAlongInSequence) {
     stepper.setInducedImpactModel(SemiExplicitEulerTimeStepper::Sequential);
     stepper.initialize(world.initial());
     stepper.stepTo(0.01);
-    EXPECT_CLOSE(stepper.getState().getU(), Vector(Vec4(0, 0, 0, 1)));
+    EXPECT_CLOSE(stepper.getState().getU(), Vector(Vec4(0, 0, 0, 1)), 1e-10);
 }
 
 } // namespace carom::test

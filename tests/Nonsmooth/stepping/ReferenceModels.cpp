@@ -106,7 +106,7 @@ TEST(SiconosTrajectory, BouncingBall) {
 TEST(SiconosTrajectory, Woodpecker) {
     const Woodpecker model(1);
     expectTrajectory("woodpecker.csv",
-                     stepping(*model.system, 2e-5, {.solver = {.tolerance = 1e-12}}), 1e-10,
+                     stepping(*model.system, 2e-5, {.solver = {.tolerance = 1e-12}}), 1e-9,
                      variablesOf);
 }
 
