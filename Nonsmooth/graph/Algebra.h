@@ -84,7 +84,8 @@ private:
     std::shared_ptr<Real[]> array_;
 };
 
-/// A model may hold it while it is written to: the change takes effect at the next step.
+/// A model may hold it while it is written to: the change takes effect at the next step. A
+/// reference to an entry must not be kept for later writes, which would go unseen.
 class SimpleMatrix {
 public:
     SimpleMatrix(int rows, int columns, Siconos::Storage storage = Siconos::DENSE,

@@ -91,13 +91,16 @@ void Simulation::setNewtonMaxIteration(int count) {
 }
 
 bool Simulation::areSettingsCurrent() const {
-    if (!scheme_ || !solver_) return true;
-    const ImpulseSolverOptions& inUse = scheme_->getOptions().solver;
-    return inUse.tolerance == solver_->dparam[0] && inUse.maxIterations == solver_->iparam[0];
+    if (!scheme_) return true;
+    const SchemeOptions &inUse = scheme_->getOptions(), &given = choice_->options;
+    return inUse.theta == given.theta && inUse.gamma == given.gamma &&
+           inUse.contactMargin == given.contactMargin &&
+           (!solver_ || (inUse.solver.tolerance == solver_->dparam[0] &&
+                         inUse.solver.maxIterations == solver_->iparam[0]));
 }
 
 void Simulation::applySettings() {
-    SchemeOptions options = scheme_->getOptions();
+    SchemeOptions options = choice_->options;
     if (solver_) options.solver = {solver_->dparam[0], solver_->iparam[0], solver_->solver};
     if (!isNaN(newtonTolerance_)) options.newtonTolerance = newtonTolerance_;
     if (maxNewtonIterations_ > 0) options.maxNewtonIterations = maxNewtonIterations_;
@@ -150,8 +153,17 @@ void Simulation::advanceToEvent() {
     if (!areSettingsCurrent()) applySettings();
     detail::Graph& graph = system_->graph();
     graph.takeWrites(integrator_->updAdvancedState());
+    const bool mayCallHandlers =
+        system_->maySchedule() || integrator_->getAdvancedState().getNEventTriggers() > 0;
+    if (mayCallHandlers) shownBefore_.assign(graph.mirror().begin(), graph.mirror().end());
     try {
         stepper_->stepTo(nextTime());
+        if (mayCallHandlers && !std::ranges::equal(shownBefore_, graph.mirror()))
+            detail::fail(
+                "A handler wrote to the q(), velocity() or x() of a dynamical system before t = "
+                "{}, which has no "
+                "effect within a step. Have it call setQ, setVelocity or setX with its State.",
+                detail::Shown{nextTime()});
     } catch (...) {
         if (graph.owns(integrator_->getAdvancedState()))
             graph.show(integrator_->getAdvancedState());

@@ -26,7 +26,7 @@ public:
     virtual ~OneStepIntegrator() = default;
     virtual std::unique_ptr<Integrator> make(const System& system, Real stepSize) const = 0;
 
-    SchemeOptions options;
+    SchemeOptions options; ///< During a run, only changes made by the setters below are seen.
 };
 
 class MoreauJeanOSI : public OneStepIntegrator {
@@ -182,6 +182,7 @@ private:
     SP::SolverOptions solver_;
     Real newtonTolerance_ = NaN;
     int maxNewtonIterations_ = 0;
+    std::vector<Real> shownBefore_;
     std::unique_ptr<Integrator> integrator_;
     SchemeIntegrator* scheme_ = nullptr;
     std::unique_ptr<TimeStepper> stepper_;

@@ -40,7 +40,8 @@ void SemiExplicitEulerTimeStepper::initialize(const State& state) {
 
 Integrator::SuccessfulStepStatus SemiExplicitEulerTimeStepper::stepTo(Real time) {
     applySettings();
-    if (getState().getSystemStage() > Stage::Empty && time > getTime())
+    if (getState().getSystemStage() > Stage::Empty &&
+        time - getTime() > 1e3 * Eps * std::abs(getTime()))
         run_->integrator.setFixedStepSize(
             carom::detail::requireFinite("The time to step to", time) - getTime());
     const bool isOver = run_->stepper.stepTo(time) == Integrator::EndOfSimulation;

@@ -190,7 +190,7 @@ bool EdgeEdgeContact::isProximal(const State& state, Real tolerance) const {
     edges.findClosestPointsInG(state, onF, onB, areParallel);
     const Real gap = edges.findSeparation(state), halfF = edges.getHalfLengthF(state),
                halfB = edges.getHalfLengthB(state);
-    return !areParallel && gap <= tolerance && gap > -std::min(halfF, halfB) &&
+    return !areParallel && gap <= tolerance && gap > -0.1 * std::min(halfF, halfB) &&
            (onF - edges.getMobilizedBodyF().findStationLocationInGround(
                       state, edges.getEdgeFrameF(state).p()))
                    .norm() <= halfF &&

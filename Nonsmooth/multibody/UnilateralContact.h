@@ -194,7 +194,7 @@ public:
 };
 
 /// See Constraint::LineOnLineContact. It acts while the edges cross within their lengths, and
-/// overlap by less than the shorter half-length.
+/// overlap by less than a tenth of the shorter half-length.
 class EdgeEdgeContact : public carom::detail::BuiltInContact {
 public:
     EdgeEdgeContact(MobilizedBody& F, const Transform& edgeOnF, Real halfLengthF, MobilizedBody& B,

@@ -17,6 +17,7 @@ public:
     void restart(Ode& ode, const Step& step) override {
         Scheme::restart(ode, step);
         path().requirePlainContact(traits().name);
+        results().scheme.clear();
         modes_ = results();
         followsForces_ = false;
     }
@@ -30,6 +31,10 @@ private:
         bool isSmooth = findLastingContacts(ode.state());
         isSmooth = solveForces(path(), ode.state(), modes_, {}, slope0_.data() + nq()) && isSmooth;
         forces0_ = path().impulses;
+        wasAtRest_.resize(forces0_.size());
+        for (std::size_t row = 0; row < forces0_.size(); ++row)
+            wasAtRest_[row] = char(modes_.statuses[row] != Open ||
+                                   (path().gaps[row] <= margin() && path().rates[row] >= 0));
 
         addScaled(step.y1, step.y0, h, slope0_);
         qDot_.resize(nq());
@@ -100,9 +105,12 @@ private:
                 hasChanged = true;
         path.forEachSlipSet([&](const SlipSet& set) {
             const Vec2 slip = set.of(path.rates);
-            if (modes_.statuses[set.row] == Sliding &&
-                dot(slip, set.of(modes_.directions)) <= slip.norm() / 2)
-                hasChanged = true;
+            if (modes_.statuses[set.row] != Sliding ||
+                dot(slip, set.of(modes_.directions)) > slip.norm() / 2)
+                return;
+            hasChanged = true;
+            set.setStatus(results(),
+                          Sticking); // It passes through rest, and so meets static friction.
         });
         return hasChanged;
     }
@@ -112,10 +120,12 @@ private:
         for (std::size_t row = 0; row < path.gaps.size(); ++row)
             path.isClosed[row] = char(path.gaps[row] <= margin() || modes_.statuses[row] != Open);
         pose(ode.state(), step.size(), 1);
-        // A lasting contact approaches only because its force was left out, and does not rebound
-        // from that.
+        // A closed contact that did not approach at the start does so only because its force was
+        // left out. If it rebounded from that, it would never rest, and would sink at each step.
         for (PosedRow& row : path.posed)
-            if (modes_.statuses[row.row] != Open) row.restitution = 0;
+            if (path.kinds[row.row] == Gap::Unilateral && wasAtRest_[row.row] != 0 &&
+                (modes_.statuses[row.row] != Open || path.rates[row.row] < 0))
+                row.restitution = 0;
         before_.assign(step.y1.data() + nq(), step.y1.data() + ode.ny());
         path.provider().linearize(ode.state());
         solveForSpeeds(before_.data(), step.y1.data() + nq(), step.t1);
@@ -123,6 +133,7 @@ private:
 
     ContactMemory modes_;
     bool followsForces_ = false; // Did the last step do without an impact?
+    std::vector<char> wasAtRest_;
     Vector free0_, free1_, slope0_, slope1_;
     std::vector<Real> forces0_, before_, qDot_;
 };

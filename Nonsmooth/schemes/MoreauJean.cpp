@@ -19,12 +19,15 @@ public:
 
     void start(Ode& ode) override {
         inverseJacobian_.clear();
+        reaches_.clear();
         Scheme::start(ode);
     }
 
     void restart(Ode& ode, const Step& step) override {
         Scheme::restart(ode, step);
         within_.resize(ode.ny());
+        if (std::exchange(signature_, results().signature) != results().signature) reaches_.clear();
+        results().scheme.clear();
         for (std::vector<Real>* speeds : {&v_, &next_}) speeds->resize(speedCount());
         for (std::vector<Real>* rates : {&qDot_, &nextQDot_}) rates->resize(nq());
         if (inverseJacobian_.nrow() != speedCount()) inverseJacobian_.clear();
@@ -36,8 +39,9 @@ private:
 
     void advance(Ode& ode, Step& step) override {
         // The rounding of the times must not look like a new step size to the provider's factors.
-        const Real nominal = ode.settings().maximumStep;
-        h_ = std::abs(step.size() - nominal) <= 4 * Eps * std::abs(step.t1) ? nominal : step.size();
+        nominal_ = ode.settings().maximumStep;
+        h_ = std::abs(step.size() - nominal_) <= 4 * Eps * std::abs(step.t1) ? nominal_
+                                                                             : step.size();
         State& state = ode.state();
         path().measure(state);
         start_ = step.y0.data() + nq();
@@ -55,6 +59,7 @@ private:
             for (std::size_t row = 0; row < earlier_.size(); ++row)
                 path().impulses[row] += earlier_[row];
         record(h_);
+        if (followsCurves_) noteReaches();
     }
 
     /// Writes the speeds at the end of the step, and qDot_.
@@ -98,15 +103,65 @@ private:
         const Real theta = options().theta, ahead = options().gamma * h_;
         for (std::size_t row = 0; row < path.gaps.size(); ++row)
             path.isClosed[row] = char(path.gaps[row] + ahead * path.rates[row] <= margin());
+        followsCurves_ =
+            theta >= 0.5 && !options().hasExplicitForces && !path.provider().isLinear();
+        if (!followsCurves_) return pose(state, h_, theta);
+
+        reaches_.resize(path.gaps.size());
+        statusesBefore_ = results().statuses;
+        for (std::size_t row = 0; row < path.gaps.size(); ++row)
+            if (reaches_[row] > 0 &&
+                path.gaps[row] + h_ * std::abs(path.rates[row]) <= reaches_[row])
+                path.isClosed[row] = 1;
         pose(state, h_, theta);
-        // A joint's rate is to be zero for the H at the end of the step. How H v_k has changed on
-        // the way to theta shows how it goes on, and the joint is then kept to second order.
-        if (theta >= 0.5 && !options().hasExplicitForces)
-            for (PosedRow& row : path.posed)
-                if (path.kinds[row.row] == Gap::Bilateral) {
-                    row.restitution = (1 - theta) / theta;
-                    row.offset -= row.restitution * path.rates[row.row];
-                }
+        leadLastingRows((1 - theta) / theta);
+    }
+
+    // The rate of a joint, or of a contact that lasts, is to be zero for the H at the end of the
+    // step. How H v_k has changed on the way to theta shows how it goes on. That keeps them to
+    // second order on a curve. Contacts do without it in a step that has an impact, where it could
+    // add energy.
+    void leadLastingRows(Real lead) {
+        Assembler& path = this->path();
+        const auto statusOf = [&](const PosedRow& row) { return results().statuses[row.row]; };
+        const auto isContact = [&](const PosedRow& row) {
+            return path.kinds[row.row] == Gap::Unilateral && !row.isOpen;
+        };
+        const bool hasImpact = std::ranges::any_of(path.posed, [&](const PosedRow& row) {
+            return isContact(row) && h_ * std::abs(path.rates[row.row]) >
+                                         reaches_[row.row] + h_ * options().speeds.stiction;
+        });
+        for (const PosedLaw& law : path.laws)
+            for (PosedRow& row : std::span(path.posed).subspan(law.first, law.count)) {
+                const bool sticks = law.hasFriction() && statusOf(row) == ContactStatus::Sticking;
+                if (path.kinds[row.row] == Gap::Bilateral ||
+                    (!hasImpact && (isContact(row) || sticks)))
+                    row.lead = lead;
+                // What has drifted open may close again.
+                if (isContact(row) && reaches_[row.row] > 0)
+                    row.offset +=
+                        std::clamp(path.gaps[row.row] - margin(), 0.0, reaches_[row.row]) /
+                        (8 * nominal_);
+            }
+    }
+
+    /// A contact that rests and pushes stays closed while it drifts by less than it would fall in a
+    /// step.
+    void noteReaches() {
+        const Assembler& path = this->path();
+        const bool isWhole = h_ > 0.1 * nominal_; // A shorter step shows too little.
+        for (std::size_t row = 0; row < reaches_.size(); ++row)
+            if (isWhole || results().statuses[row] == ContactStatus::Open) reaches_[row] = 0;
+        if (!isWhole) return;
+        for (int i = 0; const PosedRow& row : path.posed) {
+            const ImpulseRow& found = path.solved(i++);
+            const Real stopped = found.mobility * found.impulse;
+            const bool hasLasted = statusesBefore_[row.row] != ContactStatus::Open ||
+                                   std::abs(path.rates[row.row]) <= 0.1 * stopped;
+            if (path.kinds[row.row] == Gap::Unilateral && hasLasted &&
+                std::abs(path.rates[row.row]) <= 0.6 * stopped)
+                reaches_[row.row] = square(nominal_) / h_ * 0.6 * stopped;
+        }
     }
 
     /// Writes the change that the equations of motion ask of v, without impulses.
@@ -257,7 +312,11 @@ private:
         x.swap(product_);
     }
 
-    Real h_ = NaN;
+    Real h_ = NaN, nominal_ = NaN;
+    bool followsCurves_ = false;
+    std::uint64_t signature_ = 0; // Of the rows that the reaches are for.
+    std::vector<ContactStatus> statusesBefore_;
+    std::vector<Real> reaches_; // By row.
     Real largestChange_ = 0;
     Vector within_;
     const Real* start_ = nullptr; // The speeds at the start of the step.

@@ -25,6 +25,17 @@ public:
         ahead_ = {};
         fastest_ = 0;
         Scheme::start(ode);
+        // A State that this scheme left, perhaps in the middle of a rebound, still has its w.
+        const State& state = ode.state();
+        const std::vector<Real>& saved = results().scheme;
+        if (std::ssize(saved) != speedCount() + 2 ||
+            results().run.fingerprint != fingerprintOf(state))
+            return;
+        ahead_ = {state.getTime(),
+                  saved[0],
+                  {saved.begin() + 2, saved.end()},
+                  {state.getU().begin(), state.getU().end()}};
+        fastest_ = saved[1];
     }
 
     void restart(Ode& ode, const Step& step) override {
@@ -34,6 +45,8 @@ public:
 
     void accept(Ode& ode, const Step& step) override {
         std::swap(ahead_, next_);
+        results().scheme.assign({ahead_.stepSize, fastest_});
+        results().scheme.insert(results().scheme.end(), ahead_.w.begin(), ahead_.w.end());
         Scheme::accept(ode, step);
     }
 

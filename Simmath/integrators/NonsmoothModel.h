@@ -25,6 +25,9 @@ public:
     /// Brings a State that has jumped into line with the laws. Returns true if that may have moved
     /// it.
     virtual bool absorbJump(State& state) const = 0;
+    /// How long a smooth step may be, if no contact is to close and open again unseen. Needs stage
+    /// Acceleration.
+    virtual Real calcLongestStep(const State& state) const = 0;
 
 protected:
     ~NonsmoothModel() = default;

@@ -28,6 +28,10 @@ struct EventTolerances {
 void realizeContactForces(Assembler& path, const System& system, const State& state,
                           const ContactMemory& memory, std::span<Real> witnesses);
 
+/// The soonest that an open contact could close, at its present rate and acceleration. The distance
+/// between two shapes falls and rises like a V, which a witness's samples could step over.
+Real calcTimeToImpact(Assembler& path, const State& state, const ContactMemory& memory);
+
 /// Has a closed or sticking contact strayed too far?
 bool hasDrifted(Assembler& path, const System& system, const State& state,
                 const ContactMemory& memory);

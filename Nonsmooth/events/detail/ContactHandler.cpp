@@ -44,7 +44,8 @@ private:
             work_.isHeld_[row] = char(isGap(row) && memory_.statuses[row] != Open &&
                                       path_.gaps[row] <= 2 * tolerances_.drift &&
                                       std::abs(path_.rates[row]) <= 2 * tolerances_.driftSpeed);
-        work_.correction_.apply(path_, system_, state_, memory_, tolerances_.touch, work_.isHeld_);
+        work_.correction_.apply(path_, system_, state_, memory_, tolerances_.touch,
+                                2 * tolerances_.drift, work_.isHeld_);
         work_.isTouching_.resize(rowCount_);
         const Real reach = std::max(tolerances_.touch, 64 * Eps * state_.getQ().normInf());
         for (int row = 0; row < rowCount_; ++row) {

@@ -41,6 +41,11 @@ void realizeContactForces(Assembler& path, const System& system, const State& st
             if (path.kinds[row] == Gap::Unilateral && memory.statuses[row] == Open)
                 watch(s, path.gaps[row] - memory.levels[row]);
 
+    // A law may also cease to act, as when an edge slides off another.
+    for (int s = 0, next = 0; s < std::ssize(sites); ++s)
+        if (next < std::ssize(path.laws) && path.laws[next].site == s) ++next;
+        else if (memory.statuses[sites[s].row] != Open) watch(s, -1);
+
     // A force's distance from its bound, as an acceleration, joins on to the acceleration that
     // takes over at the bound. The witness is then continuous, and shows the event coming.
     // Redundant forces are good to a few digits only, so their last thousandth before the bound is
@@ -77,6 +82,29 @@ void realizeContactForces(Assembler& path, const System& system, const State& st
     });
     for (Real& witness : witnesses)
         if (witness == Infinity) witness = 1;
+}
+
+Real calcTimeToImpact(Assembler& path, const State& state, const ContactMemory& memory) {
+    ImpulseProvider& provider = path.provider();
+    Real soonest = Infinity;
+    bool isPrepared = false;
+    for (int s = 0; const Site& site : provider.sites()) {
+        for (int row = site.row; row < site.row + site.size; ++row) {
+            if (path.kinds[row] != Gap::Unilateral || memory.statuses[row] != Open) continue;
+            if (!std::exchange(isPrepared, true)) {
+                provider.linearize(state);
+                provider.calcFreeAccelerations(state);
+            }
+            provider.measureAccelerations(state, s, &path.accelerations[site.row]);
+            const Real gap = std::max(path.gaps[row] - memory.levels[row], 0.0),
+                       rate = path.rates[row], pull = std::max(-path.accelerations[row], 0.0),
+                       landing = std::sqrt(square(rate) + 2 * pull * gap);
+            if (rate < 0) soonest = std::min(soonest, 2 * gap / (landing - rate));
+            else if (pull > 0) soonest = std::min(soonest, (landing + rate) / pull);
+        }
+        ++s;
+    }
+    return soonest;
 }
 
 bool hasDrifted(Assembler& path, const System& system, const State& state,

@@ -81,8 +81,8 @@ void Graph::link(const SP::Interaction& interaction, const SP::DynamicalSystem& 
     interactions_.push_back(interaction);
     ++nextId_;
     noteChange();
-    hasWatchers_ = hasWatchers_ ||
-                   std::ranges::count(interaction->watched_, nullptr) < Interaction::WatchedCount;
+    if (std::ranges::count(interaction->watched_, nullptr) < Interaction::WatchedCount)
+        noteWatcher();
 }
 
 void Graph::unlink(const SP::Interaction& interaction) {

@@ -57,6 +57,7 @@ public:
     void stopShowing(const State& state) {
         if (shown_ == &state) shown_ = nullptr;
     }
+    std::span<const Real> mirror() const { return {mirror_.get(), std::size_t(mirrorSize_)}; }
     /// Copies to the State what the user has written to them since.
     void takeWrites(State& state) const;
     /// Someone has asked for a result, which must be kept up to date from now on.

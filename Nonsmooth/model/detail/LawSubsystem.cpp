@@ -82,11 +82,25 @@ bool LawSubsystem::absorbJump(State& state) const {
     return true;
 }
 
+Real LawSubsystem::calcLongestStep(const State& state) const {
+    if (storedMemory(state).run.driver != Driver::Events) return Infinity;
+    getSystem().realize(state, Stage::Acceleration);
+    // Most of the way to the next impact, and through the last of it in one short step. The decay
+    // of a lasting contact's drift would be unstable under a step much longer than its time.
+    const ContactMemory& own = memory(state);
+    const Real timeScale = getSystem().getDefaultTimeScale();
+    const bool isAnyLasting =
+        std::ranges::count(own.statuses, ContactStatus::Open) < std::ssize(own.statuses);
+    return std::clamp(0.9 * calcTimeToImpact(path(state), state, own), 1e-3 * timeScale,
+                      isAnyLasting ? timeScale : Infinity);
+}
+
 void LawSubsystem::handleContacts(State& state) const {
     Work& own = work(state);
     own.spare = memory(state);
     own.path.options = eventOptions_.value_or(ImpulseSolverOptions());
-    own.path.slack = own.spare.run.tolerance;
+    own.path.slack = 2 * EventTolerances(getSystem(), own.spare.run.tolerance).drift;
+    own.path.capturesJitter = false;
     own.handler.handle(own.path, getSystem(), state, own.spare);
     updMemory(state) = own.spare;
 }
@@ -102,7 +116,7 @@ void LawSubsystem::realizeLawForces(const State& state) const {
     if (own.omitsForces) return;
     if (run.driver == Driver::Events && eventOptions_) {
         own.options = *eventOptions_;
-        own.slack = run.tolerance;
+        own.slack = 1e3 * EventTolerances(getSystem(), run.tolerance).drift;
         realizeContactForces(own, getSystem(), state, memory(state), witnesses);
     } else if (run.fingerprint == fingerprintOf(state)) {
         applyLastForces(state, own, memory(state));

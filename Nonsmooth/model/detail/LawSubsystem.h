@@ -48,6 +48,7 @@ public:
                Real constraintTolerance) const final;
     bool hasChanged(const State& state) const final;
     bool absorbJump(State& state) const final;
+    Real calcLongestStep(const State& state) const final;
 
 protected:
     virtual std::unique_ptr<ImpulseProvider> makeProvider(const State& state) const = 0;

@@ -55,6 +55,8 @@ LawStep Assembler::stepFor(const State& state, const ContactMemory& memory,
 }
 
 void Assembler::pose(const State& state, const ContactMemory& memory, Real duration, Real theta) {
+    posedState_ = &state;
+    posedMemory_ = &memory;
     duration_ = duration;
     theta_ = theta;
     laws.clear();
@@ -157,10 +159,46 @@ ContactStatus Assembler::statusOf(const PosedLaw& law, int i) const {
                : Sticking;
 }
 
-void Assembler::record(ContactMemory& memory, Real duration) const {
+/// A slip that has turned back within the step has passed through rest, where friction may be
+/// greater.
+bool Assembler::raiseFrictionOfReversals() {
+    bool isAnyRaised = false;
+    forEachSlipSet([&](const SlipSet& set) {
+        const Vec2 after(solved(set.first).value, set.count > 1 ? solved(set.first + 1).value : 0);
+        if (!set.law.hasFriction() || set.law.slip != Vec2(0) || dot(after, set.of(rates)) >= 0)
+            return;
+        const Site& site = provider_->sites()[set.law.site];
+        LawStep atRest = stepFor(*posedState_, *posedMemory_, site);
+        if (std::exchange(atRest.slipSpeed, 0) == 0) return;
+        conditions_.rows.clear();
+        conditions_.friction = NaN;
+        site.law->pose(atRest, conditions_);
+        if (!(conditions_.friction > set.law.friction && isFinite(conditions_.friction))) return;
+        set.law.friction = conditions_.friction;
+        isAnyRaised = true;
+    });
+    return isAnyRaised;
+}
+
+void Assembler::record(ContactMemory& memory, Real duration, Real window) {
+    // However short a step is, its impulse also makes up for the error of the one before.
+    scratch_.resize(impulses.size());
+    for (std::size_t row = 0; row < impulses.size(); ++row)
+        scratch_[row] = impulses[row] / duration;
+    if (duration < window)
+        for (const PosedLaw& law : laws) {
+            if (provider_->sites()[law.site].isFirstOrder) continue;
+            for (int i = law.first; i < law.first + law.count; ++i) {
+                const int row = posed[i].row;
+                if (memory.statuses[row] != Open && statusOf(law, i) != Open)
+                    scratch_[row] =
+                        (impulses[row] + (window - duration) * memory.forces[row]) / window;
+                else if (duration < 1e-3 * window) scratch_[row] = impulses[row] / window;
+            }
+        }
     for (std::size_t row = 0; row < impulses.size(); ++row) {
         memory.impulses[row] = impulses[row];
-        memory.forces[row] = impulses[row] / duration;
+        memory.forces[row] = scratch_[row];
         memory.statuses[row] = Open;
     }
     // Backwards, so that of several conditions on one row the first decides.

@@ -19,6 +19,8 @@ struct PosedRow : LawRow {
     int row = 0; ///< Among those of all the relations.
     bool isOpen = false;
     Real guess = 0;
+    Real lead = 0; ///< y gains this times the change in the rate before, from the start to the
+                   ///< linearization.
 };
 
 /// A law that acts, and its share of the posed rows.
@@ -84,8 +86,9 @@ public:
     [[noreturn]] void failUnsolved(const char* what, Real time, const char* remedy) const;
 
     const ImpulseRow& solved(int posedRow) const { return problem_.rows[posedRow]; }
-    /// Writes the impulses, forces and statuses of the last solve.
-    void record(ContactMemory& memory, Real duration) const;
+    /// Writes the impulses, forces and statuses of the last solve. The force of a lasting contact
+    /// is its mean over the window, which is at least the duration.
+    void record(ContactMemory& memory, Real duration, Real window);
     /// Lets the laws update their memories, for the speeds at the end of the step that was posed.
     void remember(const State& state, ContactMemory& memory, const Real* v);
 
@@ -95,6 +98,9 @@ public:
     const Matrix* correction = nullptr;
     /// A row that nothing can move is let be, if its y is within this of zero.
     Real slack = 0;
+    /// Takes Newton's restitution from impacts so slow that removing their overlap would make up
+    /// for their loss, and keep them going for ever.
+    bool capturesJitter = false;
     /// Keeps the laws' forces out of stage Dynamics, for whoever needs the motion without them.
     bool omitsForces = false;
 
@@ -112,6 +118,8 @@ private:
     void requireSound(int site) const;
     void load(int speedCount, const Real* before, const Real* v, Real noise);
     void loadResponse(const RelationRows& relation, const PosedLaw& law, int i, int speedCount);
+    void captureJitter(const Real* before, const Real* v);
+    bool raiseFrictionOfReversals();
     bool hasPoissonImpact() const;
     bool compress(int speedCount, const Real* before, Real* v);
     void apply(const PosedLaw& law, Real* v);
@@ -120,6 +128,8 @@ private:
     std::unique_ptr<ImpulseProvider> provider_;
     ImpulseProblem problem_;
     Conditions conditions_;
+    const State* posedState_ = nullptr;
+    const ContactMemory* posedMemory_ = nullptr;
     Real duration_ = 0, theta_ = 0;
     std::vector<PosedRow> asPosed_;
     std::vector<Real> scratch_;

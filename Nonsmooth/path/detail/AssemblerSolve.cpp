@@ -41,11 +41,12 @@ void Assembler::load(int speedCount, const Real* before, const Real* v, Real noi
             row.impulse = given.guess;
             Real free = given.offset, size = std::abs(free);
             if (v) {
-                const Real bias = (1 + given.restitution) * relation.bias[given.source];
-                free += bias;
+                const Real ofBefore = given.restitution + given.lead,
+                           bias = (1 + ofBefore) * relation.bias[given.source];
+                free += bias - given.lead * rates[given.row];
                 size += std::abs(bias);
                 for (const auto [index, value] : H) {
-                    free += value * (v[index] + given.restitution * before[index]);
+                    free += value * (v[index] + ofBefore * before[index]);
                     size += std::abs(value) * (std::abs(v[index]) + std::abs(before[index]));
                 }
             }
@@ -100,11 +101,31 @@ bool Assembler::solveForSpeeds(int speedCount, const Real* before, Real* v) {
         asPosed_ = posed;
         if (!compress(speedCount, before, v)) return false;
     }
-    load(speedCount, before, v, 0);
-    if (!problem_.solve(speedCount, options)) return false;
+    do {
+        load(speedCount, before, v, 0);
+        if (capturesJitter) captureJitter(before, v);
+        if (!problem_.solve(speedCount, options)) return false;
+    } while (duration_ > 0 && raiseFrictionOfReversals());
     if (hasPoisson) posed = asPosed_;
     for (const PosedLaw& law : laws) apply(law, v);
     return true;
+}
+
+// Lifting a body out of its overlap gives it up to u times what the forces add to u in a step, and
+// the impact takes (1 - e^2) u^2 / 2.
+void Assembler::captureJitter(const Real* before, const Real* v) {
+    const auto isElastic = [this](const PosedRow& row) {
+        return kinds[row.row] == Gap::Unilateral && row.restitution > 0 && row.restitution < 1;
+    };
+    Real fall = 0;
+    for (int i = 0; i < std::ssize(posed); ++i)
+        if (kinds[posed[i].row] == Gap::Unilateral)
+            fall = std::max(fall, dotRow(problem_.H[i], before) - dotRow(problem_.H[i], v));
+    for (int i = 0; i < std::ssize(posed); ++i) {
+        const Real e = posed[i].restitution, rate = rates[posed[i].row];
+        if (isElastic(posed[i]) && std::abs(rate) <= std::min(3 / (1 - e * e), 30.0) * fall)
+            problem_.rows[i].free -= e * rate;
+    }
 }
 
 bool Assembler::hasPoissonImpact() const {

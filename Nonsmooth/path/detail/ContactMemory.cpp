@@ -15,6 +15,7 @@ ContactMemory ContactMemory::alignedWith(const ImpulseProvider& provider) const 
     ContactMemory aligned;
     aligned.signature = provider.signature();
     aligned.run = run;
+    aligned.scheme = scheme;
     aligned.laws.resize(provider.memoryCount());
     aligned.statuses.resize(provider.rowCount(), ContactStatus::Open);
     for (const auto numbers : byRow) (aligned.*numbers).resize(provider.rowCount());

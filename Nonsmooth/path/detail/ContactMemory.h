@@ -31,6 +31,7 @@ struct ContactMemory {
     std::vector<Slot> slots;
     Run run;
     std::vector<Real> laws;
+    std::vector<Real> scheme; ///< What a scheme of several steps needs, to go on from the State.
 
     // By row. All the rows of a contact with friction have its status.
     std::vector<ContactStatus> statuses;

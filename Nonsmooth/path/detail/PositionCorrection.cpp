@@ -11,8 +11,10 @@ struct WorstGap {
     int site = 0;
 };
 
-/// Turns the posed conditions into those on the gaps.
-WorstGap poseOnGaps(Assembler& path, std::span<const char> isHeld) {
+/// Turns the posed conditions into those on the gaps. A contact may take back what it has pushed so
+/// far. It then ends at zero, and not just open, where it would miss the next step's impact.
+WorstGap poseOnGaps(Assembler& path, std::span<const char> isHeld,
+                    const std::vector<Real>& pushed) {
     WorstGap worst;
     for (PosedLaw& law : path.laws) {
         law.friction = NaN;
@@ -24,11 +26,13 @@ WorstGap poseOnGaps(Assembler& path, std::span<const char> isHeld) {
             const Real gap = counts ? path.gaps[row.row] : 0;
             row = {{.source = row.source,
                     .gap = row.gap,
-                    .lower = isBilateral ? -Infinity : 0,
+                    .lower = isBilateral ? -Infinity
+                             : counts    ? -pushed[row.row]
+                                         : 0,
                     .upper = counts ? Infinity : 0,
                     .offset = gap},
                    row.row};
-            if (const Real error = isBilateral ? std::abs(gap) : -gap; error > worst.size)
+            if (const Real error = row.lower < 0 ? std::abs(gap) : -gap; error > worst.size)
                 worst = {error, law.site};
         }
     }
@@ -38,22 +42,25 @@ WorstGap poseOnGaps(Assembler& path, std::span<const char> isHeld) {
 } // namespace
 
 void PositionCorrection::apply(Assembler& path, const System& system, State& state,
-                               const ContactMemory& memory, Real allowed,
+                               const ContactMemory& memory, Real allowed, Real bearable,
                                std::span<const char> isHeld) {
     constexpr int MostMoves = 50;
     const int speedCount = state.getNU() + state.getNZ();
     allowed = std::max(allowed, 64 * Eps * state.getQ().normInf());
     Real reach = allowed; // Contacts as near as this may be closed by the move.
+    pushed_.assign(path.provider().rowCount(), 0);
+    Real lastError = Infinity;
     int moves = 0;
     for (;; ++moves) {
         system.realize(state, Stage::Velocity);
         path.measure(state);
         for (std::size_t row = 0; row < path.gaps.size(); ++row)
-            path.isClosed[row] =
-                char(path.gaps[row] <= reach || (!isHeld.empty() && isHeld[row] != 0));
+            path.isClosed[row] = char(path.gaps[row] <= reach || pushed_[row] > 0 ||
+                                      (!isHeld.empty() && isHeld[row] != 0));
         path.pose(state, memory, 0, 1);
-        const WorstGap worst = poseOnGaps(path, isHeld);
-        if (worst.size <= allowed) break;
+        const WorstGap worst = poseOnGaps(path, isHeld, pushed_);
+        const bool hasStalled = worst.size > 0.9 * std::exchange(lastError, worst.size);
+        if (worst.size <= (hasStalled ? std::max(allowed, bearable) : allowed)) break;
         if (moves == MostMoves)
             fail("The gap of {} is still out by {} after {} corrections at t = {}. Start from a "
                  "State with "
@@ -75,6 +82,10 @@ void PositionCorrection::apply(Assembler& path, const System& system, State& sta
                                   "start from a State with less overlap");
             continue; // Not all of those can touch at once.
         }
+        for (std::size_t row = 0; row < pushed_.size(); ++row) {
+            const Real total = pushed_[row] + path.impulses[row];
+            pushed_[row] = total > 1e-9 * pushed_[row] ? total : 0;
+        }
         move(system, state, allowed);
     }
     if (moves > 0) limitKineticEnergy(path, system, state);
@@ -85,7 +96,7 @@ void PositionCorrection::move(const System& system, State& state, Real tolerance
     state.updQ() += changeOfQ_;
     system.prescribeQ(state);
     if (state.getNQErr() == 0) return;
-    ProjectOptions options(std::max(tolerance, 1e-10));
+    ProjectOptions options(std::max(tolerance / 10, 1e-13));
     options.setOption(ProjectOptions::DontThrow); // The integrator has the last word on those.
     ProjectResults results;
     system.projectQ(state, noEstimate_, options, results);

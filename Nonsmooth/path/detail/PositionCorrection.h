@@ -10,17 +10,18 @@ namespace carom::detail {
 /// is added.
 class PositionCorrection {
 public:
-    /// Does nothing if all is right within `allowed`. The rows that `isHeld` marks are brought to
-    /// zero from either side; it may be empty. Leaves the State at stage Velocity, and measured.
+    /// Does nothing if all is right within `allowed`, and gives up within `bearable` if it can do
+    /// no better. The rows that `isHeld` marks are brought to zero from either side; it may be
+    /// empty. Leaves the State at stage Velocity, and measured.
     void apply(Assembler& path, const System& system, State& state, const ContactMemory& memory,
-               Real allowed, std::span<const char> isHeld = {});
+               Real allowed, Real bearable, std::span<const char> isHeld = {});
 
 private:
     void move(const System& system, State& state, Real tolerance);
     void limitKineticEnergy(Assembler& path, const System& system, State& state);
 
     Vector change_, changeOfQ_, noEstimate_;
-    std::vector<Real> energiesBefore_, energiesAfter_;
+    std::vector<Real> pushed_, energiesBefore_, energiesAfter_;
 };
 
 } // namespace carom::detail

@@ -42,6 +42,8 @@ bool Scheme::attempt(Ode& ode, Step& step) {
         path_->speeds = options_.speeds;
     }
     path_->slack = ode.settings().constraintToleranceInUse();
+    path_->capturesJitter = options_.correctsPositions;
+    nominalStep_ = ode.settings().maximumStep;
     margin_ = options_.contactMargin * ode.system().getDefaultLengthScale();
     const WithoutLawForces freeMotion(*path_, ode.state());
     advance(ode, step);
@@ -55,7 +57,8 @@ void Scheme::correctPositions(Ode& ode, Step& step) {
     state.updY() = step.y1;
     ode.settle(state, Stage::Velocity, Ode::Settling::Drift);
     correction_.apply(*path_, ode.system(), state, results_,
-                      std::max(margin_ / 4, 1e-13 * ode.system().getDefaultLengthScale()));
+                      std::max(margin_ / 4, 1e-13 * ode.system().getDefaultLengthScale()),
+                      10 * ode.settings().constraintToleranceInUse());
     step.y1 = state.getY();
 }
 
@@ -70,6 +73,7 @@ void Scheme::accept(Ode& ode, const Step&) {
         memory.forces[row] = results_.forces[row];
     }
     std::ranges::copy(results_.laws, memory.laws.begin());
+    if (!(results_.scheme.empty() && memory.scheme.empty())) memory.scheme = results_.scheme;
 }
 
 void Scheme::pose(const State& state, Real duration, Real theta) {

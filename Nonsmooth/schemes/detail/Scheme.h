@@ -42,7 +42,8 @@ protected:
         const bool wasIdle =
             std::exchange(isIdle_, path_->laws.empty() && options_.sequentialImpacts == 0);
         if (wasIdle && isIdle_) return;
-        path_->record(results_, duration);
+        path_->record(results_, duration,
+                      duration > 0.999 * nominalStep_ ? duration : nominalStep_);
         areResultsNew_ = true;
     }
     void solveForSpeeds(const Real* before, Real* v, Real time) {
@@ -61,7 +62,7 @@ private:
     PositionCorrection correction_;
     bool isIdle_ = false; // No law acted in the last step, so that another like it changes nothing.
     bool areResultsNew_ = false, areOptionsNew_ = true;
-    Real margin_ = 0;
+    Real margin_ = 0, nominalStep_ = 0;
     int nq_ = 0, speedCount_ = 0;
 };
 

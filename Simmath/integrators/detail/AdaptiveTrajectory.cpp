@@ -76,6 +76,7 @@ void AdaptiveTrajectory::beginStep() {
             "has collapsed, to about {:.1e} for {} attempts in a row (see setCollapsedStepLimit)",
             stepSize_.previous(), ode_.settings().collapsedStepLimit));
     }
+    if (laws_) stepSize_.limitTo(laws_->calcLongestStep(state));
     if (hasJumped) locator_.restart();
     if (isFirstOrder()) stepSize_.limitTo(locator_.expectedRebound(step_.t0) / StepsInRebound);
     state.autoUpdateDiscreteVariables();

@@ -45,6 +45,7 @@ protected:
 
     Ode ode_;
     IntegrationMethod* method_;
+    const NonsmoothModel* laws_ = nullptr;
     StepSize stepSize_;
     EventLocator locator_;
     Step step_;
@@ -58,7 +59,6 @@ private:
     const Vector& witnessesAlongSlope(Real interval) final;
     State& scratchState();
 
-    const NonsmoothModel* laws_ = nullptr;
     StageVersion versionAtStepEnd_ = 0;
     StageVersion instanceVersion_ = 0; // Shows whether the set of constraints may have changed.
     std::exception_ptr accumulation_;

@@ -59,7 +59,8 @@ TEST(BouncingBall, HasThePublishedErrorUnderEachScheme) {
     const std::array errors{3.4e-3, 8.3e-3, 2.2e-3};
     for (int i = 0; i < 3; ++i) {
         const Real coarse = meanHeightError(schemes()[i], 1e-3);
-        EXPECT_NEAR(coarse, errors[i], 0.05e-3) << schemes()[i];
+        // The last figure is for a D1MinusLinear that goes on sinking after the accumulation.
+        EXPECT_NEAR(coarse, errors[i], i < 2 ? 0.05e-3 : 0.1e-3) << schemes()[i];
         EXPECT_LT(meanHeightError(schemes()[i], 1e-4), coarse / 10) << schemes()[i];
     }
 }

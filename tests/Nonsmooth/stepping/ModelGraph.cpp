@@ -58,6 +58,12 @@ TEST(SiconosLoop, TakesWhatIsWrittenBetweenSteps) {
     EXPECT_NEAR((*model.beads[1]->q())(0), -2 * G, 1e-12);
 }
 
+TEST(SiconosLoop, RefusesAHandlersWriteThatWouldBeLost) {
+    const DroppedBall model;
+    handleAt(*model.system, 0.15, [&](State&) { (*model.beads[0]->velocity())(0) = 5; });
+    EXPECT_ERROR(advanceTo(*makeLoop(model.system, 0.1), 1), "handler", "setVelocity");
+}
+
 TEST(SiconosLoop, RunsEventDriven) {
     const DroppedBall model;
     model.system->setT(3);

@@ -172,6 +172,57 @@ TEST_P(OnBodies, StaticFrictionHoldsLongerThanDynamic) {
     EXPECT_NEAR(run.to(1).getU()[2], G * (0.375 - 0.2 * 0.5), within(1e-3, 1e-6));
 }
 
+// It slides up a slope on which only static friction can hold it.
+TEST_P(OnBodies, StaticFrictionCatchesASlipThatTurnsBack) {
+    for (const Real speed : {0.0, 1.0, 1.0021, 1.0043}) {
+        ContactWorld world(Vec3(-4, -10, 0));
+        MobilizedBody::Translation block(world.matter.Ground(), UnitMass);
+        world.add<PointPlaneContact>(world.matter.Ground(), YAxis, 0, block, Vec3(0), 0, 0.6, 0.2,
+                                     0);
+        block.setU(world.initial(), Vec3(speed, 0, 0));
+        EXPECT_NEAR(q0(start(world.system, 1e-3).to(1)), square(speed) / 12, within(2e-3, 1e-7));
+    }
+}
+
+TEST_P(OnBodies, ABallThatHasBouncedStaysWhereItRests) {
+    ContactWorld world(gravityOnSlope(15));
+    MobilizedBody::Translation ball(world.matter.Ground(), Vec3(0, 0.1, 0), UnitMass, Vec3(0));
+    world.addFoot(ball, Vec3(0), 0.3, 0.8);
+    Course run = start(world.system, 1e-3);
+    const Vector rest = run.to(2).getQ();
+    EXPECT_CLOSE(run.to(5).getQ(), rest, 1e-8);
+}
+
+// Reports that split steps, some within round-off of their ends, must not show in the tension.
+TEST_P(OnBodies, ARopesTensionIsRightAtAnyReport) {
+    for (const Real period : {0.0333, 0.1}) {
+        ContactWorld world;
+        MobilizedBody::Translation bob(world.matter.Ground(), UnitMass);
+        const UnilateralContact& rope =
+            world.add<Rope>(world.matter.Ground(), Vec3(0), bob, Vec3(0), 1, 0);
+        reportEvery(world.system, period, [&](const State& s) {
+            if (s.getTime() == 0) return;
+            ASSERT_NEAR(rope.getForce(s)[0], G * (-3 * s.getQ()[1] - 1.6), 0.25) << s.getTime();
+        });
+        bob.setQ(world.initial(), Vec3(0.6, -0.8, 0));
+        Course run = start(world.system, 1e-3);
+        Real time = 0;
+        for (int k = 0; k < 300; ++k) run.to(time += 0.01);
+    }
+}
+
+TEST_P(OnBodies, SmallSpheresDoNotPassThroughEachOther) {
+    for (int trial = 0; trial < 20; ++trial) {
+        ContactWorld world(Vec3(0));
+        MobilizedBody::Translation ball(world.matter.Ground(), UnitMass);
+        world.add<SphereSphereContact>(world.matter.Ground(), Vec3(0), 0.01, ball, Vec3(0), 0.01, 1,
+                                       0, 0, 0);
+        ball.setQ(world.initial(), Vec3(-0.5 - 0.137 * trial, 1e-3, 0));
+        ball.setU(world.initial(), Vec3(1, 0, 0));
+        EXPECT_LT(u0(start(world.system, 5e-3).to(4)), -0.9);
+    }
+}
+
 // The loop's joints hold exactly through an impact, although three of its five equations are
 // redundant.
 TEST_P(OnBodies, AParallelogramReboundsFromAStop) {

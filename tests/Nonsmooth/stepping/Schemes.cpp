@@ -120,14 +120,27 @@ TEST(Joints, AreKeptToSecondOrder) {
     }
 }
 
-TEST(D1MinusLinear, IsOfSecondOrderInALastingContact) {
-    const auto error = [](Real h) {
-        const BeadInHoop model(make_shared<NewtonImpactNSL>(0), Pi / 2);
-        return (stepping<D1MinusLinearIntegrator>(model.system, h).to(RightAnglePeriod / 4).getQ() -
-                Vector(Vec2(0, -1)))
-            .norm();
-    };
-    EXPECT_NEAR(orderOf(RightAnglePeriod / 400, error), 2, 0.1);
+TEST(LastingContacts, AreKeptToSecondOrder) {
+    for (const Approach& approach : {schemes()[0], schemes()[2]}) {
+        const auto error = [&](Real h) {
+            const BeadInHoop model(make_shared<NewtonImpactNSL>(0), Pi / 2);
+            return (approach.start(model.system, h).to(RightAnglePeriod / 4).getQ() -
+                    Vector(Vec2(0, -1)))
+                .norm();
+        };
+        EXPECT_GT(orderOf(RightAnglePeriod / 400, error), 1.9) << approach;
+    }
+}
+
+TEST_P(EachScheme, GoesOnFromASavedStateAsIfItHadNotStopped) {
+    const DroppedBall ball;
+    const Real expected = q0(start(*ball.system, 1e-3).to(0.8));
+    for (int step = 449; step < 456; ++step) {
+        const State saved = start(*ball.system, 1e-3).to(step * 1e-3);
+        Course resumed = start(*ball.system, 1e-3);
+        resumed.stepper.initialize(saved);
+        EXPECT_NEAR(q0(resumed.to(0.8)), expected, 1e-10) << step;
+    }
 }
 
 class EnergyOf : public ApproachTest {};
@@ -217,6 +230,30 @@ TEST(PositionCorrection, RemovesOverlapWithoutAddingKineticEnergy) {
         EXPECT_GT(foot.getGap(corrected), -1e-10);
         EXPECT_LE(world.system.calcKineticEnergy(corrected),
                   world.system.calcKineticEnergy(plain) * (1 + 1e-12));
+    }
+}
+
+TEST(PositionCorrection, LetsASpinningDieComeToRest) {
+    Draw draw(3);
+    for (int trial = 0; trial < 8; ++trial) {
+        ContactWorld world(gravityOnSlope(10));
+        MobilizedBody::Free die(world.matter.Ground(),
+                                MassProperties(1, Vec3(0), UnitInertia::brick(0.1, 0.1, 0.1)));
+        for (int corner = 0; corner < 8; ++corner)
+            world.addFoot(
+                die,
+                Vec3(corner & 1 ? 0.1 : -0.1, corner & 2 ? 0.1 : -0.1, corner & 4 ? 0.1 : -0.1),
+                0.1 * trial, 0.5);
+        die.setQToFitTransform(world.initial(), Transform(draw.rotation(), Vec3(0, 0.3, 0)));
+        die.setUToFitAngularVelocity(world.initial(), 5 * draw.vec3());
+        EXPECT_LT(stepping(world.system, 2e-3, {.correctsPositions = true}).to(4).getU().normInf(),
+                  1e-8)
+            << trial;
+
+        SemiExplicitEulerTimeStepper stepper(world.system);
+        stepper.initialize(world.initial());
+        for (int k = 1; k <= 2000; ++k) stepper.stepTo(2e-3 * k);
+        EXPECT_LT(stepper.getState().getU().normInf(), 1e-8) << trial;
     }
 }
 
