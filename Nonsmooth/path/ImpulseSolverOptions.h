@@ -8,8 +8,9 @@ namespace carom {
 
 /// How the impulses, or the forces, of each island of interactions are found.
 struct ImpulseSolverOptions {
-    /// Of the error in the laws, relative to that which no impulses at all would leave.
-    Real tolerance = 1e-10;
+    /// Of the error in the laws, relative to that which no impulses at all would leave. Where it
+    /// costs little, the default solver goes on to a hundredth of this, or beyond.
+    Real tolerance = 1e-8;
     int maxIterations = 100'000;
     /// The name of one of lcpSolvers(), or of frictionSolvers() if there is friction. The default
     /// is a few warm-started Newton steps, and then the default of those.

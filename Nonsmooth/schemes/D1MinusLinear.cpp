@@ -65,7 +65,7 @@ private:
         Assembler& path = this->path();
         path.measure(state);
         const Real rest =
-            options().speeds.stiction + 100 * options().solver.tolerance * state.getU().normInf();
+            options().speeds.stiction + options().solver.tolerance * state.getU().normInf();
         // On a curved surface the gaps and rates drift, so one that forces have held is still held.
         const auto wasHeld = [&](int row, bool asSticking) {
             const ContactStatus status = results().statuses[row];

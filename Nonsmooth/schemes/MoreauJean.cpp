@@ -28,7 +28,7 @@ public:
         within_.resize(ode.ny());
         if (std::exchange(signature_, results().signature) != results().signature) reaches_.clear();
         results().scheme.clear();
-        for (std::vector<Real>* speeds : {&v_, &next_}) speeds->resize(speedCount());
+        for (std::vector<Real>* speeds : {&v_, &next_, &free_}) speeds->resize(speedCount());
         for (std::vector<Real>* rates : {&qDot_, &nextQDot_}) rates->resize(nq());
         if (inverseJacobian_.nrow() != speedCount()) inverseJacobian_.clear();
     }
@@ -105,7 +105,8 @@ private:
             path.isClosed[row] = char(path.gaps[row] + ahead * path.rates[row] <= margin());
         followsCurves_ =
             theta >= 0.5 && !options().hasExplicitForces && !path.provider().isLinear();
-        if (!followsCurves_) return pose(state, h_, theta);
+        if (options().correctsPositions) closeNarrowGaps();
+        if (!followsCurves_) return poseClosed(state);
 
         reaches_.resize(path.gaps.size());
         statusesBefore_ = results().statuses;
@@ -113,8 +114,32 @@ private:
             if (reaches_[row] > 0 &&
                 path.gaps[row] + h_ * std::abs(path.rates[row]) <= reaches_[row])
                 path.isClosed[row] = 1;
-        pose(state, h_, theta);
+        poseClosed(state);
         leadLastingRows((1 - theta) / theta);
+    }
+
+    // Corrected contacts have no overlap to spare, so in a stack each move opens some by a hair.
+    // Those would let what they carry fall for a step, and the stack would never be still.
+    void closeNarrowGaps() {
+        Assembler& path = this->path();
+        const Real narrow = 3 * square(nominal_) * path.closingAcceleration;
+        isNarrow_.resize(path.gaps.size());
+        for (std::size_t row = 0; row < path.gaps.size(); ++row) {
+            isNarrow_[row] = char(path.isClosed[row] == 0 &&
+                                  path.gaps[row] + nominal_ * std::abs(path.rates[row]) <= narrow);
+            if (isNarrow_[row] != 0) path.isClosed[row] = 1;
+        }
+    }
+
+    void poseClosed(const State& state) {
+        Assembler& path = this->path();
+        pose(state, h_, options().theta);
+        if (!options().correctsPositions) return;
+        for (PosedRow& row : path.posed)
+            if (path.kinds[row.row] == Gap::Unilateral && isNarrow_[row.row] != 0) {
+                row.restitution = 0;
+                row.offset += std::max(path.gaps[row.row], 0.0) / nominal_; // It may just close.
+            }
     }
 
     // The rate of a joint, or of a contact that lasts, is to be zero for the H at the end of the
@@ -192,10 +217,12 @@ private:
         ++ode.statistics().iterations;
         linearize(ode, step, v_.data(), qDot_.data(), next_.data());
         if (path().correction) multiplyByInverseJacobian(next_);
-        largestChange_ = 0;
+        largestChange_ = freeStride_ = 0;
         for (int i = 0; i < speedCount(); ++i) {
             largestChange_ = std::max(largestChange_, std::abs(next_[i]));
             next_[i] += v_[i];
+            freeStride_ =
+                std::max(freeStride_, std::abs(next_[i] - std::exchange(free_[i], next_[i])));
         }
         solveForSpeeds(start_, next_.data(), step.t0);
         calcQDot(ode, step, next_.data(), nextQDot_.data());
@@ -259,11 +286,12 @@ private:
             const bool diverges = !(stride <= 2 * lastStride),
                        isSlow = ++sinceJacobian > 2 && stride > 0.4 * lastStride;
             lastStride = stride;
-            // Redundant contacts magnify what the impulse solver leaves, and no iteration removes
-            // that.
-            const bool isNoise =
-                change * options().newtonTolerance <= 1e3 * options().solver.tolerance;
-            if ((diverges || isSlow) && isNoise && !path().laws.empty() && haveMultipliersSettled())
+            // Redundant friction has many solutions, among which the iterates may wander. Each
+            // solves the step's equations as nearly as its free speeds have settled.
+            const Real share = change * options().newtonTolerance;
+            if ((diverges || isSlow) && share <= 1e-3 &&
+                share * freeStride_ <= 100 * options().solver.tolerance * stride &&
+                !path().laws.empty() && haveMultipliersSettled())
                 return;
             if (!(diverges || isSlow) || change <= 1 || jacobians == MostJacobians ||
                 speedCount() > LargestJacobian)
@@ -316,8 +344,11 @@ private:
     bool followsCurves_ = false;
     std::uint64_t signature_ = 0; // Of the rows that the reaches are for.
     std::vector<ContactStatus> statusesBefore_;
+    std::vector<char> isNarrow_;
     std::vector<Real> reaches_; // By row.
     Real largestChange_ = 0;
+    std::vector<Real> free_; // The last iterate without its impulses.
+    Real freeStride_ = 0;    // How far that has moved.
     Vector within_;
     const Real* start_ = nullptr; // The speeds at the start of the step.
     std::vector<Real> afterImpacts_, v_, next_, product_;

@@ -180,31 +180,38 @@ bool Assembler::raiseFrictionOfReversals() {
     return isAnyRaised;
 }
 
-void Assembler::record(ContactMemory& memory, Real duration, Real window) {
-    // However short a step is, its impulse also makes up for the error of the one before.
-    scratch_.resize(impulses.size());
-    for (std::size_t row = 0; row < impulses.size(); ++row)
-        scratch_[row] = impulses[row] / duration;
-    if (duration < window)
-        for (const PosedLaw& law : laws) {
-            if (provider_->sites()[law.site].isFirstOrder) continue;
-            for (int i = law.first; i < law.first + law.count; ++i) {
-                const int row = posed[i].row;
-                if (memory.statuses[row] != Open && statusOf(law, i) != Open)
-                    scratch_[row] =
-                        (impulses[row] + (window - duration) * memory.forces[row]) / window;
-                else if (duration < 1e-3 * window) scratch_[row] = impulses[row] / window;
-            }
+void Assembler::record(ContactMemory& memory, Real duration, Real window) const {
+    const auto clear = [&](int from, int to) {
+        for (int row = from; row < to; ++row) {
+            memory.forces[row] = 0;
+            memory.statuses[row] = Open;
         }
-    for (std::size_t row = 0; row < impulses.size(); ++row) {
-        memory.impulses[row] = impulses[row];
-        memory.forces[row] = scratch_[row];
-        memory.statuses[row] = Open;
+    };
+    int next = 0;
+    for (const PosedLaw& law : laws) {
+        const Site& site = provider_->sites()[law.site];
+        clear(std::exchange(next, site.row + site.size), site.row);
+        for (int row = site.row; row < next; ++row) {
+            const auto own = std::span(posed).subspan(law.first, law.count);
+            const int i =
+                static_cast<int>(std::ranges::find(own, row, &PosedRow::row) - own.begin());
+            const ContactStatus status = i < law.count ? statusOf(law, law.first + i) : Open;
+            // However short a step is, its impulse also makes up for the error of the one before.
+            const bool goesOn =
+                duration < window && !site.isFirstOrder && memory.statuses[row] != Open;
+            if (goesOn && duration < 0.05 * window) continue;
+            if (goesOn && status != Open)
+                memory.forces[row] =
+                    (impulses[row] + (window - duration) * memory.forces[row]) / window;
+            else
+                memory.forces[row] =
+                    impulses[row] /
+                    (site.isFirstOrder ? duration : std::max(duration, 1e-3 * window));
+            memory.statuses[row] = status;
+        }
     }
-    // Backwards, so that of several conditions on one row the first decides.
-    for (const PosedLaw& law : laws)
-        for (int i = law.first + law.count - 1; i >= law.first; --i)
-            memory.statuses[posed[i].row] = statusOf(law, i);
+    clear(next, provider_->rowCount());
+    std::ranges::copy(impulses, memory.impulses.begin());
 }
 
 void Assembler::remember(const State& state, ContactMemory& memory, const Real* v) {

@@ -88,7 +88,7 @@ public:
     const ImpulseRow& solved(int posedRow) const { return problem_.rows[posedRow]; }
     /// Writes the impulses, forces and statuses of the last solve. The force of a lasting contact
     /// is its mean over the window, which is at least the duration.
-    void record(ContactMemory& memory, Real duration, Real window);
+    void record(ContactMemory& memory, Real duration, Real window) const;
     /// Lets the laws update their memories, for the speeds at the end of the step that was posed.
     void remember(const State& state, ContactMemory& memory, const Real* v);
 
@@ -101,6 +101,8 @@ public:
     /// Takes Newton's restitution from impacts so slow that removing their overlap would make up
     /// for their loss, and keep them going for ever.
     bool capturesJitter = false;
+    Real closingAcceleration =
+        0; ///< Found on the way: the greatest acceleration with which forces close a contact.
     /// Keeps the laws' forces out of stage Dynamics, for whoever needs the motion without them.
     bool omitsForces = false;
 

@@ -103,7 +103,7 @@ bool Assembler::solveForSpeeds(int speedCount, const Real* before, Real* v) {
     }
     do {
         load(speedCount, before, v, 0);
-        if (capturesJitter) captureJitter(before, v);
+        if (capturesJitter && duration_ > 0) captureJitter(before, v);
         if (!problem_.solve(speedCount, options)) return false;
     } while (duration_ > 0 && raiseFrictionOfReversals());
     if (hasPoisson) posed = asPosed_;
@@ -121,6 +121,8 @@ void Assembler::captureJitter(const Real* before, const Real* v) {
     for (int i = 0; i < std::ssize(posed); ++i)
         if (kinds[posed[i].row] == Gap::Unilateral)
             fall = std::max(fall, dotRow(problem_.H[i], before) - dotRow(problem_.H[i], v));
+    if (fall > 0) closingAcceleration = fall / duration_;
+    fall = closingAcceleration * duration_;
     for (int i = 0; i < std::ssize(posed); ++i) {
         const Real e = posed[i].restitution, rate = rates[posed[i].row];
         if (isElastic(posed[i]) && std::abs(rate) <= std::min(3 / (1 - e * e), 30.0) * fall)

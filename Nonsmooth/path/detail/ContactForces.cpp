@@ -38,10 +38,9 @@ bool solveForces(Assembler& path, const State& state, const ContactMemory& memor
                      "can "
                      "follow. Use that.",
                      provider.describe(law.site));
-            const Real rate = path.rates[row.row];
             row.offset = path.accelerations[row.row];
-            if (row.gap != Gap::None) row.offset += decay * (2 * rate + decay * path.gaps[row.row]);
-            else if (memory.statuses[row.row] != ContactStatus::Sliding) row.offset += decay * rate;
+            if (row.gap != Gap::None || memory.statuses[row.row] != ContactStatus::Sliding)
+                row.offset += decay * path.rates[row.row];
             largest = std::max(largest, std::abs(row.offset));
         }
     }

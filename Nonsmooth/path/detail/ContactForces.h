@@ -6,7 +6,9 @@
 namespace carom::detail {
 
 struct ForceOptions {
-    /// Errors in the gaps and rates of lasting contacts decay over this time (Baumgarte, 1972).
+    /// Errors in the rates of lasting contacts decay over this time (Baumgarte, 1972). Those in the
+    /// gaps are left to projection: among redundant contacts that stick, no force could remove
+    /// them.
     Real relaxationTime = Infinity;
     /// Below this speed, a slip takes its direction more and more from the memory.
     Real slowSlip = 0;

@@ -10,9 +10,9 @@ namespace carom::detail {
 
 namespace {
 
-/// The share of the tolerance for the first tries. Errors that are only just small enough would
-/// come again in step after step, and add up.
-constexpr Real Strictly = 0.01;
+/// Errors that are only just small enough would come again in step after step, and add up. So these
+/// shares of the tolerance are asked of the first tries, and of Newton's later steps.
+constexpr Real Strictly = 1e-4, Closely = 1e-2;
 
 using Tangent = std::array<Real, 2>;
 
@@ -48,7 +48,7 @@ bool IslandSolver::solve(const Island& island, const ImpulseSolverOptions& optio
     largestB_ = scale_;
     for (const Real b : island.b) largestB_ = std::max(largestB_, std::abs(b));
     tolerated_ = options.tolerance * scale_;
-    allowed_ = tolerated_ + island.noise;
+    allowed_ = Closely * tolerated_ + island.noise;
     bestError_ = scale_;
     best_ = x_;
     iterationsLeft_ = options.maxIterations;
@@ -74,9 +74,12 @@ bool IslandSolver::search(const ImpulseSolverOptions& options) {
     const bool usesNewton = isNewtonAffordable();
     if (usesNewton && island_->needsSmoothShares && runNewton(5, 1e-6)) return true;
     if (usesNewton && runNewton(10, 1e-11)) return true;
-    if (runSweeps(20)) return true;
+    x_ = best_;
+    if (judge() || runSweeps(20)) return true;
     if (usesNewton && runNewton(10, 1e-5)) return true;
-    return runLibrary(options) || (usesNewton && runNewton(5, 1e-11));
+    if (runLibrary(options) || (usesNewton && runNewton(5, 1e-11))) return true;
+    x_ = best_;
+    return judge();
 }
 
 Real IslandSolver::calcError() {
@@ -150,7 +153,7 @@ bool IslandSolver::runNewton(int steps, Real shift) {
         if (!isFinite(lu_.factor())) break;
         lu_.solve(step_.data());
         for (int i = 0; i < island.size(); ++i) x_[i] += step_[i];
-        if (judge(step == 0 ? Strictly : 1)) return true;
+        if (judge(step == 0 ? Strictly : Closely)) return true;
     }
     return false;
 }
@@ -208,7 +211,6 @@ void IslandSolver::loadNewtonRows(int i, Real shift) {
 bool IslandSolver::runSweeps(int sweeps) {
     const Island& island = *island_;
     const auto trial = [&](int i) { return x_[i] - island.b[i] - dotRow(island.W[i], x_.data()); };
-    x_ = best_;
     for (; sweeps > 0 && iterationsLeft_ > 0; --sweeps, --iterationsLeft_)
         for (int i = 0; i < island.size(); i += 1 + island.bounds[i].tangents) {
             const ImpulseBounds& bounds = island.bounds[i];
@@ -224,7 +226,7 @@ bool IslandSolver::runSweeps(int sweeps) {
 bool IslandSolver::runLibrary(const ImpulseSolverOptions& options) {
     x_ = best_;
     if (judge()) return true;
-    Real tolerance = allowed_ / largestB_;
+    Real tolerance = (tolerated_ / 3 + island_->noise) / largestB_;
     for (int round = 0; round < 3 && iterationsLeft_ > 0; ++round, tolerance /= 30) {
         const LibraryOutcome outcome = solveInLibrary(
             *island_, {std::max(tolerance, 1e-15), iterationsLeft_, options.solver}, x_);

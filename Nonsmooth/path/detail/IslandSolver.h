@@ -35,7 +35,8 @@ private:
     const Island* island_ = nullptr;
     std::vector<Real> x_, y_, best_, step_;
     Real scale_ = 0, largestB_ = 0, bestError_ = 0;
-    Real tolerated_ = 0, allowed_ = 0; // The error without, and with, the noise in the data.
+    Real tolerated_ = 0;
+    Real allowed_ = 0; // A row as near as this to its bound counts as on it.
     int worstRow_ = 0, iterationsLeft_ = 0;
     std::vector<int> firsts_;
     EnvelopeLu lu_;

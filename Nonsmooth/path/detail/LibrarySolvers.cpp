@@ -146,7 +146,7 @@ LibraryOutcome solveInLibrary(const Island& island, const ImpulseSolverOptions& 
 void requireValid(const ImpulseSolverOptions& options) {
     if (!(options.tolerance > 0 && options.tolerance < 1))
         failArgument("The tolerance of the impulse solver is {}. Give a number between 0 and 1, "
-                     "such as 1e-10.",
+                     "such as 1e-8.",
                      Shown{options.tolerance});
     if (options.maxIterations < 1)
         failArgument("The impulse solver may take {} iterations. Allow at least one.",

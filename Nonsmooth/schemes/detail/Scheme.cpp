@@ -24,6 +24,7 @@ void Scheme::setOptions(const SchemeOptions& options) {
 void Scheme::start(Ode& ode) {
     laws_ = dynamic_cast<const LawSubsystem*>(NonsmoothModel::of(ode.system()));
     restart(ode, {});
+    path_->closingAcceleration = 0;
 }
 
 void Scheme::restart(Ode& ode, const Step&) {

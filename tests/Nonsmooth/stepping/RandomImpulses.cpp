@@ -74,7 +74,7 @@ TEST(RandomImpulses, ObeyTheirLaws) {
         const int speedCount = 3 + draw.below(20),
                   lawCount = 1 + draw.below(trial % 2 == 0 ? speedCount / 3 : speedCount);
         detail::ImpulseProblem problem = drawProblem(draw, speedCount, lawCount);
-        ASSERT_TRUE(problem.solve(speedCount, {})) << problem.failure().error;
+        ASSERT_TRUE(problem.solve(speedCount, {.tolerance = 1e-10})) << problem.failure().error;
         expectLawsHold(problem, speedCount);
     }
 }
@@ -84,7 +84,8 @@ TEST(RandomImpulses, ObeyTheirLawsUnderANamedSolver) {
     for (int trial = 0; trial < 40; ++trial) {
         SCOPED_TRACE(trial);
         detail::ImpulseProblem problem = drawProblem(draw, 16, 4);
-        ASSERT_TRUE(problem.solve(16, {.solver = "default"})) << problem.failure().error;
+        ASSERT_TRUE(problem.solve(16, {.tolerance = 1e-10, .solver = "default"}))
+            << problem.failure().error;
         expectLawsHold(problem, 16);
     }
 }

@@ -257,6 +257,24 @@ TEST(PositionCorrection, LetsASpinningDieComeToRest) {
     }
 }
 
+TEST(PositionCorrection, LetsAStackComeToRest) {
+    ContactWorld world;
+    MobilizedBody below = world.matter.Ground();
+    for (int i = 0; i < 3; ++i) {
+        MobilizedBody::Free box(world.matter.Ground(), Vec3(0.02 * i, 0.11 + 0.21 * i, 0),
+                                MassProperties(1, Vec3(0), UnitInertia::brick(0.2, 0.1, 0.2)),
+                                Vec3(0));
+        for (int corner = 0; corner < 4; ++corner)
+            world.add<PointPlaneContact>(
+                below, YAxis, i > 0 ? 0.1 : 0, box,
+                Vec3(corner & 1 ? 0.2 : -0.2, -0.1, corner & 2 ? 0.2 : -0.2), 0.2, 0.7, 0.5, 0);
+        below = box;
+    }
+    Course run = stepping(world.system, 1e-3, {.correctsPositions = true});
+    EXPECT_CLOSE(below.getBodyOriginLocation(run.to(1)), Vec3(0.04, 0.5, 0), 1e-3);
+    EXPECT_LT(run.to(1).getU().normInf(), 1e-8);
+}
+
 TEST(PositionCorrection, LiftsAWholeColumn) {
     Beads column;
     for (int i = 0; i < 20; ++i) {
