@@ -18,7 +18,8 @@ private:
     /// Multiplies by N, or by the transpose of its pseudo-inverse, or by the transpose of either.
     void multiply(const State& state, bool isInverse, bool takesU, const Vector& in,
                   Vector& out) const {
-        const Vector given = in; // It may be `out`.
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it may be `out`.
+        const Vector given = in;
         const auto copy = [&](int q, int u, int count) {
             for (int i = 0; i < count; ++i) out[(takesU ? q : u) + i] = given[(takesU ? u : q) + i];
         };

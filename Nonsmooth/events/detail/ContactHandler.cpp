@@ -235,8 +235,15 @@ private:
 
     void armWitnesses() {
         const Real clearance = std::max(tolerances_.clearance, 16 * Eps * state_.getQ().normInf());
-        for (int row = 0; row < rowCount_; ++row)
-            memory_.levels[row] = isGap(row) ? std::min(path_.gaps[row] - clearance, 0.0) : 0;
+        for (int row = 0; row < rowCount_; ++row) {
+            // One that lifts off from rest may at first be carried the wrong way by the
+            // integrator's error.
+            const Real leeway =
+                work_.isHeld_[row] != 0
+                    ? std::max(clearance, std::min(tolerances_.capture, tolerances_.drift / 100))
+                    : clearance;
+            memory_.levels[row] = isGap(row) ? std::min(path_.gaps[row] - leeway, 0.0) : 0;
+        }
         path_.forEachSlipSet([&](const SlipSet& set) {
             if (const Real speed = set.of(path_.rates).norm(); speed <= 2 * tolerances_.driftSpeed)
                 memory_.levels[set.row] = -2 * speed - 1e-3 * tolerances_.driftSpeed;

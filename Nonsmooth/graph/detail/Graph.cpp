@@ -50,8 +50,8 @@ void Graph::requireMember(const SP::DynamicalSystem& system) const {
 void Graph::remove(const SP::DynamicalSystem& system) {
     requireMember(system);
     invalidateSubsystemTopologyCache();
-    const SP::DynamicalSystem leaving =
-        system; // NOLINT(performance-unnecessary-copy-initialization): it may refer into the list.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it may refer into the list.
+    const SP::DynamicalSystem leaving = system;
     for (const SP::Interaction& interaction : std::vector(interactions_))
         if (std::ranges::count(interaction->ends_, leaving.get()) > 0) unlink(interaction);
     systems_.erase(systems_.begin() + leaving->index_);

@@ -8,7 +8,7 @@ namespace {
 
 /// It goes on smoothly through a stop, so that a trial step can pass the event that will end it.
 Vec2 slipDirection(const Vec2& slip, const Vec2& remembered, Real slowSlip) {
-    const Vec2 forward = dot(slip, remembered) < 0 ? -slip : slip,
+    const Vec2 forward = slip - 2 * std::min(dot(slip, remembered), 0.0) * remembered,
                blend = forward + std::max(slowSlip - slip.norm(), TinyReal) * remembered;
     return blend / blend.norm();
 }
