@@ -46,10 +46,11 @@ private:
 
     PositionCorrection correction_;
     // By row.
-    std::vector<char> isTouching_;
+    std::vector<char> isTouching_, wasSliding_;
     std::vector<char> isHeld_; // At rest, and so a candidate to stay closed.
     std::vector<Real> impulses_;
-    std::vector<Real> before_, after_;
+    std::vector<Real> before_, after_, withoutFriction_; // Speeds.
+    std::vector<Real> frictions_;                        // By posed law.
 };
 
 } // namespace carom::detail

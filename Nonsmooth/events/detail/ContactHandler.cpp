@@ -14,6 +14,9 @@ public:
 
     void run() {
         work_.impulses_.assign(rowCount_, 0);
+        work_.wasSliding_.resize(rowCount_);
+        for (int row = 0; row < rowCount_; ++row)
+            work_.wasSliding_[row] = char(memory_.statuses[row] == Sliding);
         findTouchingContacts();
         resolveImpacts();
         if (!settle()) {
@@ -59,27 +62,27 @@ private:
         path_.pose(state_, memory_, 0, 1);
     }
 
-    /// Solves the posed conditions, and gives the State the speeds that follow.
-    bool applyImpulses() {
-        if (path_.laws.empty()) return true;
+    /// Solves the posed conditions.
+    bool findImpulses() {
         const Vector& y = state_.getY();
         work_.before_.assign(y.data() + state_.getNQ(), y.data() + y.size());
         work_.after_ = work_.before_;
         path_.provider().linearize(state_);
-        if (!path_.solveForSpeeds(static_cast<int>(work_.after_.size()), work_.before_.data(),
-                                  work_.after_.data()))
-            return false;
-        for (int row = 0; row < rowCount_; ++row) work_.impulses_[row] += path_.impulses[row];
-        if (work_.after_ != work_.before_) {
-            std::copy_n(work_.after_.begin(), state_.getNU(), state_.updU().data());
-            measure();
-        }
-        return true;
+        return path_.solveForSpeeds(static_cast<int>(work_.after_.size()), work_.before_.data(),
+                                    work_.after_.data());
+    }
+
+    void applyImpulses() {
+        if (work_.after_ == work_.before_) return;
+        std::copy_n(work_.after_.begin(), state_.getNU(), state_.updU().data());
+        measure();
     }
 
     void requireImpulses() {
-        if (!applyImpulses())
+        if (!findImpulses())
             path_.failUnsolved("impulses", state_.getTime(), "use MoreauJeanIntegrator");
+        for (int row = 0; row < rowCount_; ++row) work_.impulses_[row] += path_.impulses[row];
+        applyImpulses();
     }
 
     bool isAnyApproaching() const {
@@ -147,6 +150,11 @@ private:
         path_.forEachSlipSet([&](const SlipSet& set) {
             const Vec2 slip = set.of(path_.rates);
             if (slip.norm() > 2 * tolerances_.driftSpeed) set.setSliding(memory_, slip);
+            // To stop one that is gathering speed would also stop the faster ones that it is tied
+            // to.
+            else if (work_.wasSliding_[set.row] != 0 && set.of(memory_.directions) == Vec2(0) &&
+                     slip.norm() > tolerances_.rest)
+                set.setBreakingAway(memory_);
             else set.setStatus(memory_, Sticking);
         });
     }
@@ -176,16 +184,8 @@ private:
     /// Makes exactly zero what is taken to be. If that cannot be, the forces let it decay instead.
     void removeSmallRates() {
         close(work_.isHeld_);
-        poseImpact();
-        for (PosedLaw& law : path_.laws) {
-            // Taking back a rebound also takes back the friction that came with it.
-            const int row = path_.posed[law.first].row;
-            if (law.hasFriction() && memory_.statuses[row] == Sliding)
-                law.slip = {memory_.directions[row + 1],
-                            law.count > 2 ? memory_.directions[row + 2] : 0};
-            else law.friction = NaN;
-            law.isPoisson = false;
-        }
+        path_.isClosed = work_.isTouching_;
+        path_.pose(state_, memory_, 1, 1); // In no time, the friction of a joint would be left out.
         for (PosedRow& row : path_.posed) {
             const ContactStatus status = memory_.statuses[row.row];
             const bool isStill = row.gap == Gap::None ? status == Sticking : status != Open;
@@ -195,7 +195,48 @@ private:
                     .upper = isStill || isTouching(row.row) ? Infinity : 0},
                    row.row};
         }
+        work_.frictions_.clear();
+        for (PosedLaw& law : path_.laws) {
+            work_.frictions_.push_back(std::exchange(law.friction, NaN));
+            law.isPoisson = false;
+        }
+        if (!findImpulses()) return;
+        if (!findImpulsesWithFriction() && !findImpulses()) return;
         applyImpulses();
+    }
+
+    /// Taking back a rebound also takes back the friction that came with it. Near a jam that would
+    /// magnify the impulses without bound, so it counts only if it is the smaller part of the
+    /// change.
+    bool findImpulsesWithFriction() {
+        bool isAnySliding = false;
+        for (int k = 0; PosedLaw & law : path_.laws) {
+            const int row = path_.posed[law.first].row;
+            const Real friction = work_.frictions_[k++];
+            if (isNaN(friction) || memory_.statuses[row] != Sliding) continue;
+            law.slip = {memory_.directions[row + 1],
+                        law.count > 2 ? memory_.directions[row + 2] : 0};
+            if (law.slip == Vec2(0)) continue;
+            law.friction = friction;
+            isAnySliding = true;
+        }
+        if (!isAnySliding) return true;
+
+        work_.withoutFriction_ = work_.after_;
+        const auto distance = [](const std::vector<Real>& a, const std::vector<Real>& b) {
+            Real largest = 0;
+            for (std::size_t i = 0; i < a.size(); ++i)
+                largest = std::max(largest, std::abs(a[i] - b[i]));
+            return largest;
+        };
+        if (findImpulses() && distance(work_.after_, work_.withoutFriction_) <=
+                                  distance(work_.withoutFriction_, work_.before_))
+            return true;
+        for (PosedLaw& law : path_.laws) {
+            law.friction = NaN;
+            law.slip = Vec2(0);
+        }
+        return false;
     }
 
     bool findStatuses() {
@@ -215,7 +256,7 @@ private:
                 const Vec2 slipping(path_.solved(set.first).value,
                                     set.count > 1 ? path_.solved(set.first + 1).value : 0);
                 if (memory_.statuses[set.row] != Sticking || !yields(slipping.norm())) return;
-                set.setSliding(memory_, slipping);
+                set.setBreakingAway(memory_);
                 isAnySlipping = true;
             });
         }
@@ -244,10 +285,6 @@ private:
                     : clearance;
             memory_.levels[row] = isGap(row) ? std::min(path_.gaps[row] - leeway, 0.0) : 0;
         }
-        path_.forEachSlipSet([&](const SlipSet& set) {
-            if (const Real speed = set.of(path_.rates).norm(); speed <= 2 * tolerances_.driftSpeed)
-                memory_.levels[set.row] = -2 * speed - 1e-3 * tolerances_.driftSpeed;
-        });
     }
 
     ContactHandler& work_;

@@ -65,11 +65,12 @@ void realizeContactForces(Assembler& path, const System& system, const State& st
                 path.posed[i].gap == Gap::Unilateral && !path.posed[i].isOpen)
                 watch(law.site, marginOf(row, row.impulse - row.bounds.lower, row.value));
     path.forEachSlipSet([&](const SlipSet& set) {
+        if (set.isBreakingAway(memory))
+            return watch(set.law.site, 3 * tolerances.driftSpeed - set.of(path.rates).norm());
         if (memory.statuses[set.row] == Sliding) {
             // It stops, or has turned 60 degrees from the direction in the memory.
             const Vec2 slip = set.of(path.rates), along = set.of(memory.directions);
-            watch(set.law.site,
-                  dot(slip, along) - 0.58 * std::abs(slip % along) - memory.levels[set.row]);
+            watch(set.law.site, dot(slip, along) - 0.58 * std::abs(slip % along));
             return;
         }
         const ImpulseRow& row = path.solved(set.first);

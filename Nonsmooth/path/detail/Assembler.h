@@ -49,6 +49,15 @@ struct SlipSet {
         for (int i = law.hasFriction() ? row - 1 : row; i < row + count; ++i)
             memory.statuses[i] = status;
     }
+    /// It has broken away, but has no speed yet to give its friction a direction. Until then the
+    /// force is found as for sticking, with the coefficient of sliding.
+    void setBreakingAway(ContactMemory& memory) const {
+        setStatus(memory, ContactStatus::Sliding);
+        for (int k = 0; k < count; ++k) memory.directions[row + k] = 0;
+    }
+    bool isBreakingAway(const ContactMemory& memory) const {
+        return memory.statuses[row] == ContactStatus::Sliding && of(memory.directions) == Vec2(0);
+    }
     void setSliding(ContactMemory& memory, const Vec2& towards) const {
         setStatus(memory, ContactStatus::Sliding);
         for (int k = 0; k < count; ++k) memory.directions[row + k] = towards[k] / towards.norm();

@@ -39,13 +39,16 @@ bool solveForces(Assembler& path, const State& state, const ContactMemory& memor
                      "follow. Use that.",
                      provider.describe(law.site));
             row.offset = path.accelerations[row.row];
-            if (row.gap != Gap::None || memory.statuses[row.row] != ContactStatus::Sliding)
-                row.offset += decay * path.rates[row.row];
+            if (row.gap != Gap::None) row.offset += decay * path.rates[row.row];
             largest = std::max(largest, std::abs(row.offset));
         }
     }
     path.forEachSlipSet([&](const SlipSet& set) {
-        if (memory.statuses[set.row] != ContactStatus::Sliding) return;
+        if (memory.statuses[set.row] != ContactStatus::Sliding || set.isBreakingAway(memory)) {
+            for (int k = 0; k < set.count; ++k)
+                path.posed[set.first + k].offset += decay * path.rates[set.row + k];
+            return;
+        }
         const Vec2 remembered = set.of(memory.directions);
         PosedRow& row = path.posed[set.first];
         if (set.law.hasFriction())

@@ -11,7 +11,7 @@ namespace carom::detail {
 /// is healthy, unless time barely moves at all.
 class AccumulationGuard {
 public:
-    /// Returns true if the events accumulate. If they may, only a standstill counts.
+    /// Returns true if the events accumulate. If they may, only a run that does not end counts.
     bool record(Real time, Real minimumInterval, bool mayAccumulate) {
         const Real gap = time - lastTime_;
         if (gap < lastGap_) {
@@ -23,11 +23,13 @@ public:
         stalledGaps_ = gap < std::max(1e-5 * minimumInterval, 1e4 * Eps * std::abs(time))
                            ? stalledGaps_ + 1
                            : 0;
+        shortGaps_ = gap < minimumInterval ? shortGaps_ + 1 : 0;
         lastTime_ = time;
         lastGap_ = gap;
         const bool converges =
             shrinkingGaps_ >= 3 && gap < minimumInterval && gap < 1e-3 * gapBeforeShrinking_;
-        return minimumInterval > 0 && ((converges && !mayAccumulate) || stalledGaps_ >= 1000);
+        return minimumInterval > 0 &&
+               ((mayAccumulate ? shortGaps_ >= 10000 : converges) || stalledGaps_ >= 1000);
     }
 
     Real lastGap() const { return lastGap_; }
@@ -38,6 +40,7 @@ private:
     Real gapBeforeShrinking_ = NaN;
     int shrinkingGaps_ = 0;
     int stalledGaps_ = 0;
+    int shortGaps_ = 0;
 };
 
 } // namespace carom::detail

@@ -291,6 +291,14 @@ TEST_P(OnBodies, ReactionsIncludeTheContactForces) {
                  1e-8);
 }
 
+TEST(EventDriven, StopsAJointThatIsTakenToStick) {
+    ContactWorld world(Vec3(0));
+    MobilizedBody::Pin wheel(world.matter.Ground(), UnitMass);
+    JointFriction(wheel, MobilizerUIndex(0), 1);
+    wheel.setRate(world.initial(), 1.5e-3);
+    EXPECT_NEAR(u0(locating<CPodesIntegrator>(world.system, 1e-3).to(0.01)), 0, 1e-12);
+}
+
 TEST(EventDriven, ClosesItsEnergyAudit) {
     ContactWorld world(gravityOnSlope(30));
     MobilizedBody::Translation block(world.matter.Ground(), Vec3(0, 0.2, 0), UnitMass, Vec3(0));
