@@ -67,8 +67,8 @@ void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& 
 
 void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
                   std::span<const int> bodies, SpatialVec* forces, Real* unbalanced) {
-    for (auto b = bodies.rbegin(); b != bodies.rend(); ++b)
-        reduceAt(tree, pos, factor, *b, forces, unbalanced);
+    for (std::size_t k = bodies.size(); k > 0; --k)
+        reduceAt(tree, pos, factor, bodies[k - 1], forces, unbalanced);
 }
 
 void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
