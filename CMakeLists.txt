@@ -23,6 +23,8 @@ endif()
 
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt 9 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(pugixml REQUIRED)
 include(cmake/CaromSundials.cmake)
 
 # In link order. Each library uses only those before it.
@@ -30,7 +32,9 @@ carom_add_library(common SimTKcommon)
 carom_add_library(math Simmath)
 include(cmake/Solvers.cmake)
 carom_add_library(simbody Simbody)
+include(cmake/Viewer.cmake)
 carom_add_library(nonsmooth Nonsmooth EXCEPT Nonsmooth/solvers)
+target_link_libraries(carom_common PRIVATE ZLIB::ZLIB pugixml::pugixml)
 target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Sundials)
 target_link_libraries(carom_simbody PUBLIC carom_math)
 target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers)

@@ -3,6 +3,7 @@ set(CAROM_SIMBODY_PREFIX "" CACHE PATH "Where Simbody 3.8 is installed, to build
 carom_add_program(multibody_carom multibody/simtk_bench.cpp)
 carom_add_program(scaling scaling.cpp)
 carom_add_program(loop_scaling loop_scaling.cpp)
+carom_add_program(recording recording.cpp)
 carom_add_program(beads_carom nonsmooth/beads.cpp)
 
 find_path(CAROM_SICONOS_HEADERS kernel/SiconosKernel.hpp PATH_SUFFIXES siconos)

@@ -1,7 +1,7 @@
 #include "SolverCommands.h"
 
 #include "CaromSolvers.h"
-#include "ProgressLine.h"
+#include "SimTKcommon/utilities/ProgressBar.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -59,18 +59,40 @@ void print(const SolveReport& report, const SolveRequest& request) {
         report.error, report.iterations, report.iterations == 1 ? "" : "s", report.seconds);
 }
 
+/// A solve ends at its tolerance or at its time limit, and the bar follows whichever is nearer. The
+/// error is taken to fall by equal factors in equal times.
+class SolveBar {
+public:
+    explicit SolveBar(const SolveRequest& request) : request_(request) {}
+
+    void show(const SolveProgress& progress) {
+        if (!std::isfinite(firstError_)) firstError_ = progress.error;
+        if (!bar_.isDue()) return;
+        const Real ofError =
+            std::log(firstError_ / progress.error) / std::log(firstError_ / request_.tolerance);
+        bar_.draw(
+            std::fmax(ofError, progress.seconds / request_.timeLimit),
+            fmt::format("Iteration {}, least error {:.2e}", progress.iterations, progress.error));
+    }
+
+private:
+    const SolveRequest& request_;
+    ProgressBar bar_;
+    Real firstError_ = unbounded;
+};
+
 ExitStatus solveAndReport(const SolveRequest& request,
                           const std::function<SolveReport(const SolveOptions&)>& solve) {
     catchInterrupt();
     SolveReport best;
     for (int run = 0; run == 0 || (run < request.repeat && !interrupted); ++run) {
-        ProgressLine line(request.timeLimit);
+        SolveBar bar(request);
         SolveReport report = solve({.tolerance = request.tolerance,
                                     .maxIterations = std::numeric_limits<int>::max(),
                                     .timeLimit = request.timeLimit,
                                     .threads = request.threads,
-                                    .progress = [&line](const SolveProgress& progress) {
-                                        line.show(progress);
+                                    .progress = [&bar](const SolveProgress& progress) {
+                                        bar.show(progress);
                                         return !interrupted;
                                     }});
         if (run == 0 || (report.converged() ? !best.converged() || report.seconds < best.seconds

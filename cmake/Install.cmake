@@ -8,7 +8,8 @@ if(TARGET carom_program)
   install(TARGETS carom_program)
 endif()
 install(DIRECTORY include/ SimTKcommon Simmath Simbody Nonsmooth
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/carom FILES_MATCHING PATTERN "*.h" PATTERN "*.hpp")
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/carom FILES_MATCHING PATTERN "*.h" PATTERN "*.hpp"
+        PATTERN page EXCLUDE)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
 
@@ -16,6 +17,7 @@ install(EXPORT CaromTargets NAMESPACE Carom:: DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
 install(FILES cmake/CaromConfig.cmake cmake/CaromSundials.cmake cmake/CaromSolverLibraries.cmake
+              cmake/CaromViewerLibraries.cmake
               ${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake DESTINATION ${package_dir})
 
 # CMake does not search this folder, so a real Simbody is never displaced unasked.
@@ -47,7 +49,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
   list(JOIN CAROM_SOLVER_PACKAGES ", " solver_packages)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev (>= 9), libsundials-dev (>= 6.4), ${solver_packages}")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+      "libfmt-dev (>= 9), libsundials-dev (>= 6.4), zlib1g-dev, libpugixml-dev, ${solver_packages}${CAROM_VIEWER_PACKAGES}")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS libsuperlu-dev)
   include(CPack)
 endif()

@@ -32,8 +32,12 @@ int main() {
     Force::Gravity(forces, matter, -XAxis, 9.81); // A slider moves along x, so x is up.
 
     const Body::Rigid sphere(MassProperties(1, Vec3(0), UnitInertia::sphere(0.1)));
-    const MobilizedBody::Slider ball(matter.Ground(), sphere);
+    MobilizedBody::Slider ball(matter.Ground(), sphere);
     system.addEventHandler(new BounceHandler(ball, 0.8));
+
+    ball.addBodyDecoration(Vec3(0.1, 0, 0), DecorativeSphere(0.1));
+    system.setUpDirection(XAxis);
+    system.addEventReporter(new Visualizer::Reporter(system, 1.0 / 60));
 
     State state = system.realizeTopology();
     ball.setOneQ(state, 0, 1);

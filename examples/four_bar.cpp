@@ -28,6 +28,7 @@ int main() {
     const Constraint::Ball pin(coupler, Vec3(0.7, 0, 0), rocker, Vec3(0.5, 0, 0));
     Motion::Steady(crank, 2 * Pi);
 
+    recordReplay(system, 1.0 / 60);
     reportEvery(system, 0.125, [&](const State& state) {
         system.realize(state, Stage::Acceleration);
         std::printf("%6.3f %10.6f %10.4f %10.4f\n", state.getTime(), rocker.getAngle(state),

@@ -1,4 +1,5 @@
-// A pendulum, and a reporter that prints where its bob is. This is a plain Simbody program.
+// A pendulum, a reporter that prints where its bob is, and a Visualizer, which leaves a page that
+// plays the run. This is a plain Simbody program.
 #include "Simbody.h"
 
 #include <cstdio>
@@ -30,7 +31,9 @@ int main() {
     // A point mass of 1 kg, 1 m below a pin.
     const Body::Rigid pointMass(MassProperties(1, Vec3(0), Inertia(0)));
     MobilizedBody::Pin bob(matter.Ground(), Transform(), pointMass, Transform(Vec3(0, 1, 0)));
+    bob.addBodyDecoration(DecorativeSphere(0.1));
     system.addEventReporter(new PositionReporter(system, bob, 1));
+    system.addEventReporter(new Visualizer::Reporter(system, 1.0 / 30));
 
     State state = system.realizeTopology();
     bob.setAngle(state, Pi / 5);

@@ -43,6 +43,9 @@ if(TARGET carom_program)
   add_dependencies(test_cli carom_program)
 endif()
 
+carom_add_tests(viewing Carom::Carom)
+set_target_properties(test_viewing PROPERTIES UNITY_BUILD ON)
+
 carom_add_tests(threads Carom::Carom Carom::Solvers)
 if(NOT CAROM_SANITIZE) # It replaces malloc, as the sanitizers do.
   carom_add_tests(allocation Carom::Carom)
@@ -50,6 +53,11 @@ endif()
 if(CAROM_BUILD_EXAMPLES)
   carom_add_tests(examples Carom::Carom)
   target_compile_definitions(test_examples PRIVATE CAROM_EXAMPLES_DIR="${PROJECT_BINARY_DIR}/examples")
+
+  carom_add_program(scenes browser/scenes.cpp)
+  target_compile_options(scenes PRIVATE -O0)
+  add_test(NAME Page.WorksInChromium COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/browser/page.test.js)
+  set_tests_properties(Page.WorksInChromium PROPERTIES ENVIRONMENT CAROM_BUILD_DIR=${PROJECT_BINARY_DIR} COST 90)
 endif()
 
 add_test(NAME Layers.UseOnlyThoseBelow
@@ -66,7 +74,7 @@ if(NOT CAROM_SANITIZE)
            COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" \"$@\"" ${CAROM_CONFORMANCE_DIR}/check
                    --cxx ${CMAKE_CXX_COMPILER}
                    --cxxflags "-I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include"
-                   --libs "${libraries} ${sundials} ${klu} $<TARGET_FILE:fmt::fmt> -Wl,-rpath,${PROJECT_BINARY_DIR}"
+                   --libs "${libraries} ${sundials} ${klu} ${CAROM_VIEWER_LIBRARIES} $<TARGET_FILE:fmt::fmt> -lz -lpugixml -pthread -Wl,-rpath,${PROJECT_BINARY_DIR}"
                    core_ mechanism_)
   set_tests_properties(Conformance.PrintsWhatSimbodyPrints PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 endif()

@@ -172,6 +172,19 @@ void Simulation::advanceToEvent() {
     graph.show(integrator_->getAdvancedState());
 }
 
+void Simulation::saveCheckpoint(const std::string& path) {
+    initialize();
+    system_->graph().takeWrites(integrator_->updAdvancedState());
+    stepper_->saveCheckpoint(path);
+}
+
+void Simulation::restoreCheckpoint(const std::string& path, ModelMatch match) {
+    initialize();
+    stepper_->restoreCheckpoint(path, match);
+    index_ = std::llround((integrator_->getTime() - times_.getTk(0)) / timeStep());
+    system_->graph().show(integrator_->getAdvancedState());
+}
+
 void Simulation::run() {
     if (system_->finalT() == Infinity)
         detail::fail("The simulation has no final time to run to. Call setT on its system.");

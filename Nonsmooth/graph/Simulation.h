@@ -154,6 +154,10 @@ public:
     void processEvents() { ++index_; }
     void run();
 
+    /// Between steps. A restored simulation goes on with the step after the last that was computed.
+    void saveCheckpoint(const std::string& path);
+    void restoreCheckpoint(const std::string& path, ModelMatch match = ModelMatch::Whole);
+
     Real startingTime() const { return times_.getTk(index_); }
     Real nextTime() const { return times_.getTk(index_ + 1); }
     Real getTk() const { return startingTime(); }

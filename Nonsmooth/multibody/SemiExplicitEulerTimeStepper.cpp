@@ -49,6 +49,13 @@ Integrator::SuccessfulStepStatus SemiExplicitEulerTimeStepper::stepTo(Real time)
     return isOver ? Integrator::EndOfSimulation : Integrator::ReachedScheduledEvent;
 }
 
+void SemiExplicitEulerTimeStepper::saveCheckpoint(const std::string& path) {
+    run_->stepper.saveCheckpoint(path);
+}
+void SemiExplicitEulerTimeStepper::restoreCheckpoint(const std::string& path) {
+    run_->stepper.restoreCheckpoint(path);
+}
+
 const State& SemiExplicitEulerTimeStepper::getState() const {
     return run_->integrator.getAdvancedState();
 }

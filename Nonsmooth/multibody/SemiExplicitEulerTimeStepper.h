@@ -57,6 +57,10 @@ public:
     /// Takes one step, however long.
     Integrator::SuccessfulStepStatus stepTo(Real time);
 
+    // These are Carom's own, and work as a TimeStepper's do.
+    void saveCheckpoint(const std::string& path);
+    void restoreCheckpoint(const std::string& path);
+
     const MultibodySystem& getMultibodySystem() const { return system_; }
     const State& getState() const;
     State& updState();

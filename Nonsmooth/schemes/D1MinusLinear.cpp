@@ -22,6 +22,11 @@ public:
         followsForces_ = false;
     }
 
+    void transfer(Archive& archive) override {
+        Scheme::transfer(archive);
+        archive(modes_, followsForces_);
+    }
+
 private:
     void advance(Ode& ode, Step& step) override {
         const Real h = step.size();

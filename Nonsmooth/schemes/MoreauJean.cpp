@@ -33,6 +33,12 @@ public:
         if (inverseJacobian_.nrow() != speedCount()) inverseJacobian_.clear();
     }
 
+    void transfer(Archive& archive) override {
+        Scheme::transfer(archive);
+        archive(signature_, reaches_, inverseJacobian_);
+        archive.require(inverseJacobian_.nrow() == inverseJacobian_.ncol());
+    }
+
 private:
     /// The most speeds for which a dense Jacobian is formed.
     static constexpr int LargestJacobian = 2000;

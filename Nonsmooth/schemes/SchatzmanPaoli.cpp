@@ -50,6 +50,11 @@ public:
         Scheme::accept(ode, step);
     }
 
+    void transfer(Archive& archive) override {
+        Scheme::transfer(archive);
+        archive(ahead_.time, ahead_.stepSize, ahead_.w, ahead_.reported, fastest_);
+    }
+
 private:
     struct Lookahead {
         Real time = NaN, stepSize = NaN;

@@ -37,6 +37,11 @@ public:
     void handleEvent(State& state, Real, bool& shouldTerminate) const override {
         shouldTerminate = action_(state) == Then::Stop;
     }
+    void transfer(Archive& archive) override {
+        if (action_.isMutable())
+            archive.refuse("its function is mutable, and hides what it changes. Have it refer to a "
+                           "variable outside it, and pass that to keepInCheckpoints.");
+    }
 
 private:
     Action action_;

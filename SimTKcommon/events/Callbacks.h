@@ -29,7 +29,8 @@ enum class Then { Continue, Stop };
 /// A function of a State& that returns nothing, or returns whether the run goes on.
 class Action {
 public:
-    template <std::invocable<State&> Function> Action(Function function) {
+    template <std::invocable<State&> Function>
+    Action(Function function) : isMutable_(!std::invocable<const Function&, State&>) {
         if constexpr (std::is_void_v<std::invoke_result_t<Function&, State&>>)
             function_ = [function = std::move(function)](State& state) mutable {
                 function(state);
@@ -38,8 +39,11 @@ public:
         else function_ = std::move(function);
     }
     Then operator()(State& state) const { return function_(state); }
+    /// May a call change the function itself?
+    bool isMutable() const { return isMutable_; }
 
 private:
+    bool isMutable_;
     std::function<Then(State&)> function_;
 };
 
@@ -54,5 +58,12 @@ void stopWhen(System& system, Trigger trigger);
 void reportWhen(System& system, Trigger trigger, Observer observer);
 void reportEvery(System& system, Real interval, Observer observer);
 void reportAt(System& system, Real time, Observer observer);
+
+/// Has checkpoints save and restore a variable of the program's, such as one that a lambda refers
+/// to. It must outlive the runs.
+template <class T> void keepInCheckpoints(System& system, const std::string& name, T& variable) {
+    system.updDefaultSubsystem().addToCheckpoints(
+        name, [&variable](Archive& archive) { archive(variable); });
+}
 
 } // namespace carom

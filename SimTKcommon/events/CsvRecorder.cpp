@@ -3,6 +3,7 @@
 #include "SimTKcommon/errors/detail/Fail.h"
 
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <string_view>
 #include <system_error>
@@ -36,7 +37,8 @@ public:
     void writeTo(std::ostream& out) { out_ = &out; }
     void writeTo(const std::string& path) {
         destination_ = fmt::format("the file \"{}\"", path);
-        file_.open(path, std::ios::binary);
+        path_ = std::filesystem::absolute(path);
+        file_.open(path, std::ios::binary | std::ios::app);
         if (!file_)
             detail::fail(
                 "Cannot create {}: {}. Choose a path in a folder that exists and can be written.",
@@ -47,7 +49,8 @@ public:
     void handleEvent(const State& state) const override {
         text_.clear();
         const auto to = std::back_inserter(text_);
-        if (!hasHeader_) appendHeader(state);
+        if (std::exchange(mustCutFile_, false)) cutFile();
+        if (length_ == 0) appendHeader(state);
         fmt::format_to(to, "{}", state.getTime());
         if (columns_.empty())
             for (const Real y : state.getY()) fmt::format_to(to, ",{}", y);
@@ -58,10 +61,26 @@ public:
         if (!out_->write(text_.data(), std::ssize(text_)).flush())
             detail::fail("Cannot write the CSV row for t = {} to {}. Check that the disk has room.",
                          state.getTime(), destination_);
-        hasHeader_ = true;
+        length_ += text_.size();
+    }
+
+    void transfer(Archive& archive) override {
+        archive(length_);
+        if (archive.isRestoring()) mustCutFile_ = true;
     }
 
 private:
+    /// Drops what is not of this run. If the run's own rows are gone, it starts another table.
+    void cutFile() const {
+        std::error_code error;
+        if (!std::filesystem::is_regular_file(path_, error)) return;
+        if (std::filesystem::file_size(path_, error) < length_) length_ = 0;
+        std::filesystem::resize_file(path_, length_, error);
+        if (error)
+            detail::fail("Cannot replace {}: {}. Choose another path.", destination_,
+                         error.message());
+    }
+
     void appendHeader(const State& state) const {
         text_ += "time";
         for (const CsvColumn& column : columns_)
@@ -79,7 +98,9 @@ private:
     std::ofstream file_;
     std::ostream* out_ = nullptr;
     mutable std::string text_;
-    mutable bool hasHeader_ = false;
+    std::filesystem::path path_;
+    mutable std::uintmax_t length_ = 0; // Of all that it has written, in bytes.
+    mutable bool mustCutFile_ = true;
 };
 
 } // namespace

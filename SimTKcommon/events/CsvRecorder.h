@@ -20,7 +20,8 @@ struct CsvColumn {
 void recordCsv(System& system, std::ostream& out, Real interval,
                std::vector<CsvColumn> columns = {});
 
-/// The same, to a file, which is replaced.
+/// The same, to a file, which the first row replaces. A run that is restored from a checkpoint goes
+/// on from the rows that the file had then.
 void recordCsv(System& system, const std::string& path, Real interval,
                std::vector<CsvColumn> columns = {});
 

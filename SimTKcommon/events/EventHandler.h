@@ -18,6 +18,8 @@ public:
     virtual void handleEvent(State& state, Real accuracy, const Vector& yWeights,
                              const Vector& ooConstraintTols, Stage& lowestModified,
                              bool& shouldTerminate) const;
+    /// Saves or restores its own members, if they change during a run. See carom::Archive.
+    virtual void transfer(carom::Archive&) {}
 };
 #pragma GCC diagnostic pop
 
@@ -25,6 +27,8 @@ class EventReporter {
 public:
     virtual ~EventReporter() = default;
     virtual void handleEvent(const State& state) const = 0;
+    /// Saves or restores its own members, if they change during a run. See carom::Archive.
+    virtual void transfer(carom::Archive&) {}
 };
 
 } // namespace SimTK::inline carom_abi

@@ -3,6 +3,7 @@
 
 #include "SimTKcommon/mechanics/Transform.h"
 #include "SimTKcommon/values/Array.h"
+#include "SimTKcommon/values/String.h"
 
 namespace SimTK::inline carom_abi {
 
@@ -15,6 +16,13 @@ public:
     PolygonalMesh& scaleMesh(Real scale);
     PolygonalMesh& transformMesh(const Transform& X_AM);
 
+    // Each adds the file's faces to the mesh, or throws and adds none. docs/viewing.md has the
+    // limits.
+    void loadFile(const String& path); ///< By its extension.
+    void loadObjFile(const String& path);
+    void loadStlFile(const String& path);
+    void loadVtpFile(const String& path);
+
     int getNumVertices() const { return vertices_.size(); }
     int getNumFaces() const { return faces_.size(); }
     const Vec3& getVertexPosition(int vertex) const { return vertices_.at(vertex); }
@@ -22,6 +30,8 @@ public:
     int getFaceVertex(int face, int vertex) const { return faces_.at(face).at(vertex); }
 
 private:
+    void append(const PolygonalMesh& other, const std::string& path);
+
     Array_<Vec3, int> vertices_;
     Array_<Array_<int, int>, int> faces_;
 };

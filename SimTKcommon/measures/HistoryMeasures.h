@@ -55,6 +55,8 @@ private:
 template <class T> struct Sample {
     Real time = NaN;
     T value{};
+
+    void transfer(Archive& archive) { archive(time, value); }
 };
 
 /// In order of time. A sample replaces any that are not earlier than it.

@@ -49,6 +49,10 @@ public:
                                          "Acceleration", "Report",   "Infinity"};
         return names[level_];
     }
+    template <class Archive> void transfer(Archive& archive) {
+        archive(level_);
+        archive.require(level_ >= 0 && level_ < NValid);
+    }
 
 private:
     int level_;

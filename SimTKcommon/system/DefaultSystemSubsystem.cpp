@@ -62,6 +62,8 @@ public:
         return name;
     }
 
+    std::vector<std::pair<std::string, std::function<void(carom::Archive&)>>> keptVariables;
+
 private:
     template <class Callback> auto& list() const {
         return std::get<std::vector<Registered<Callback>>>(lists_);
@@ -180,6 +182,24 @@ private:
                    [&](const auto& entry) { entry.callback->handleEvent(state); });
     }
 
+    void transferImpl(carom::Archive& archive) const override {
+        const auto transferAll = [&](const char* kind, const auto& entries) {
+            archive.requireSame(fmt::format("the number of {}s", kind),
+                                std::to_string(entries.size()));
+            for (int i = 0; const auto& entry : entries)
+                archive.section(fmt::format("{} {} (a {})", kind, i++, nameOf(entry)),
+                                [&] { entry.callback->transfer(archive); });
+        };
+        transferAll("triggered handler", list<TriggeredEventHandler>());
+        transferAll("triggered reporter", list<TriggeredEventReporter>());
+        transferAll("scheduled handler", list<ScheduledEventHandler>());
+        transferAll("scheduled reporter", list<ScheduledEventReporter>());
+        archive.requireSame("the number of kept variables", std::to_string(keptVariables.size()));
+        for (const auto& kept : keptVariables)
+            archive.section(fmt::format("the variable \"{}\"", kept.first),
+                            [&] { kept.second(archive); });
+    }
+
     // Their ids are written by realizeTopology(), and only read afterwards.
     mutable std::tuple<std::vector<Registered<TriggeredEventHandler>>,
                        std::vector<Registered<TriggeredEventReporter>>,
@@ -206,6 +226,10 @@ void DefaultSystemSubsystem::addEventReporter(ScheduledEventReporter* reporter) 
 }
 void DefaultSystemSubsystem::addEventReporter(TriggeredEventReporter* reporter) const {
     CallbackSubsystem::of(*this).add(reporter);
+}
+void DefaultSystemSubsystem::addToCheckpoints(const std::string& name,
+                                              std::function<void(carom::Archive&)> transfer) {
+    CallbackSubsystem::of(*this).keptVariables.emplace_back(name, std::move(transfer));
 }
 std::string DefaultSystemSubsystem::describeEvent(EventId id) const {
     return CallbackSubsystem::of(*this).describe(id);

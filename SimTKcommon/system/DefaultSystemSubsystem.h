@@ -16,6 +16,9 @@ public:
     void addEventReporter(ScheduledEventReporter* reporter) const;
     void addEventReporter(TriggeredEventReporter* reporter) const;
 
+    /// See carom::keepInCheckpoints.
+    void addToCheckpoints(const std::string& name, std::function<void(carom::Archive&)> transfer);
+
     /// The type of the handler or reporter of an event, for messages; empty if there is none.
     std::string describeEvent(EventId id) const;
 };

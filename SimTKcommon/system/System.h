@@ -147,6 +147,17 @@ public:
     bool maySchedule() const;
     EventId registerEvent(const State& state, const carom::detail::EventRecord& record) const;
 
+    // Checkpoints, as a TimeStepper makes them.
+
+    /// Saves the structure, or throws if the archive has another.
+    void transferStructure(carom::Archive& archive) const;
+    /// The members of handlers, reporters and subsystems.
+    void transferMembers(carom::Archive& archive) const;
+    /// The variables of a State, which is left realized through Instance at least.
+    void transferVariables(carom::Archive& archive, State& state) const;
+    /// Numbers that tell this model from another of the same structure.
+    std::vector<Real> calcFingerprint(const State& state) const;
+
     /// Names an entry of y for a message, such as "u[4] (u[0] of body 3, a Pin)".
     std::string describeVariable(const State& state, int yIndex) const;
     /// Expires when the System is destroyed.
@@ -161,6 +172,7 @@ private:
     void realizeUpTo(const State& state, Stage stage) const;
     void realizeStage(const State& state, Stage stage) const;
     void claim(const State& state) const;
+    static void transferDiscrete(carom::Archive& archive, const State& state, bool ofStageModel);
 
     std::shared_ptr<Guts> guts_;
     CoordinateDirection up_ = YAxis;

@@ -1,5 +1,6 @@
 // How a System gathers events from its subsystems and hands each to its owner.
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/events/RunObserver.h"
 #include "SimTKcommon/measures/Measure.h"
 #include "SimTKcommon/system/System.h"
 
@@ -27,6 +28,17 @@ private:
     }
 };
 
+std::string labelOf(const System& system, EventId id, const carom::detail::EventRecord& event) {
+    const std::string type = system.getDefaultSubsystem().describeEvent(id);
+    // The type of a lambda's handler would tell the user nothing.
+    const bool isTelling = !type.empty() && !type.starts_with("carom::");
+    return fmt::format("{} event {}{}{}", event.trigger.isValid() ? "Triggered" : "Scheduled",
+                       int(id), isTelling || type.empty() ? ": " : "",
+                       isTelling      ? type
+                       : type.empty() ? std::string(system.getSubsystem(event.owner).getName())
+                                      : "");
+}
+
 } // namespace
 
 EventId System::registerEvent(const State& state, const carom::detail::EventRecord& record) const {
@@ -46,6 +58,11 @@ void System::handleEvents(State& state, Event::Cause cause, const Array_<EventId
     if (cause == Event::Cause::Initialization)
         for (const auto& subsystem : guts().subsystems_)
             for (const auto& measure : subsystem->measures_) measure->initialize(state);
+    if (carom::detail::RunObserver::isAnyAttached())
+        for (const EventId id : ids)
+            if (id.isValid() && id < std::ssize(guts().events_))
+                carom::detail::RunObserver::announceEvent(*this, state.getTime(),
+                                                          labelOf(*this, id, guts().events_[id]));
     beginJump(state);
     guts().handleEventsImpl(state, cause, ids, options, results);
     endJump(state);

@@ -1,9 +1,11 @@
 #include "SimTKcommon/utilities/Random.h"
 
+#include "SimTKcommon/checkpoints/Archive.h"
 #include "SimTKcommon/values/Scalar.h"
 
 #include <atomic>
 #include <random>
+#include <sstream>
 
 namespace SimTK::inline carom_abi {
 
@@ -22,6 +24,17 @@ void Random::setSeed(int seed) { engine_->seed(static_cast<unsigned>(seed)); }
 
 void Random::fillArray(Real* values, int count) const {
     for (int i = 0; i < count; ++i) values[i] = getValue();
+}
+
+void Random::transfer(carom::Archive& archive) {
+    std::stringstream stream;
+    stream.imbue(std::locale::classic());
+    stream << *engine_;
+    std::string text = stream.str();
+    archive(text);
+    stream.str(text);
+    stream >> *engine_;
+    archive.require(!stream.fail());
 }
 
 Real Random::nextUniform() const { return static_cast<Real>((*engine_)() >> 11U) * 0x1p-53; }

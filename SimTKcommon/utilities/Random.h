@@ -5,6 +5,10 @@
 
 #include <memory>
 
+namespace carom {
+class Archive;
+} // namespace carom
+
 namespace SimTK::inline carom_abi {
 
 /// Each generator starts from a seed of its own, the same in every run. It serves one thread.
@@ -20,6 +24,8 @@ public:
     void setSeed(int seed);
     virtual Real getValue() const = 0;
     void fillArray(Real* values, int count) const;
+    /// Saves or restores its place in the stream.
+    void transfer(carom::Archive& archive);
 
 protected:
     Random();

@@ -16,6 +16,8 @@ namespace carom::detail {
 struct StoredBool {
     StoredBool(bool given = false) : value(given) {}
     bool value;
+
+    template <class Archive> void transfer(Archive& archive) { archive(value); }
 };
 
 /// Element access for anything that has data() and size().
@@ -224,6 +226,7 @@ public:
     }
     ArrayView_<T, X> updSubArray(X start, size_type length) { return (*this)(start, length); }
     operator ArrayView_<T, X>() { return (*this)(X(0), size()); }
+    template <class Archive> void transfer(Archive& archive) { archive(elements_); }
 
 private:
     auto stored(const T* at) { return elements_.begin() + (at - data()); }

@@ -35,6 +35,7 @@ public:
     constexpr Index& operator--() { return *this -= 1; }
     constexpr Index operator++(int) { return Index(value_++); }
     constexpr Index operator--(int) { return Index(value_--); }
+    template <class Archive> void transfer(Archive& archive) { archive(value_); }
 
 private:
     int value_ = InvalidIndex;

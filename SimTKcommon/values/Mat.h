@@ -228,6 +228,10 @@ public:
         result.setToNaN();
         return result;
     }
+    template <class Archive> void transfer(Archive& archive) {
+        for (int j = 0; j < N; ++j)
+            for (int i = 0; i < M; ++i) archive(elements_[offset(i, j)]);
+    }
 
 private:
     CAROM_INLINE static int offset(int i, int j) {

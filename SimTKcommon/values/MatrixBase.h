@@ -91,6 +91,15 @@ public:
         visitPairs(other.at_, update);
     }
 
+    template <class Archive> void transfer(Archive& archive) {
+        int rows = nrow(), columns = ncol();
+        archive(rows, columns);
+        const std::size_t count = archive.count(nelt());
+        archive.require(rows >= 0 && columns >= 0 && std::size_t(rows) * columns == count);
+        reshape(rows, columns);
+        forEach([&](Elt& x) { archive(x); });
+    }
+
     MatrixBase& operator=(const MatrixBase&) = delete;
     ~MatrixBase() = default;
 

@@ -106,6 +106,7 @@ public:
     }
     void setToZero() { elements_.setToZero(); }
     void setToNaN() { elements_.setToNaN(); }
+    template <class Archive> void transfer(Archive& archive) { archive(elements_); }
 
 private:
     CAROM_INLINE static int offset(int i, int j) {

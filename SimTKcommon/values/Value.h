@@ -1,6 +1,7 @@
 // A value of any copyable type, as the State stores discrete variables and cache entries.
 #pragma once
 
+#include "SimTKcommon/checkpoints/Archive.h"
 #include "SimTKcommon/values/String.h"
 
 #include <typeinfo>
@@ -24,6 +25,10 @@ public:
     virtual const std::type_info& getType() const = 0;
     /// Assigns in place. Throws unless the other holds the same type.
     virtual void compatibleAssign(const AbstractValue& other) = 0;
+    /// Saves it in a checkpoint, or restores it.
+    virtual void transfer(carom::Archive& archive) {
+        archive.refuse("it does not override AbstractValue::transfer. Derive it from Value<T>.");
+    }
 
     AbstractValue& operator=(const AbstractValue& other) {
         if (this != &other) compatibleAssign(other);
@@ -63,6 +68,7 @@ public:
     Value* clone() const override { return new Value(*this); }
     const std::type_info& getType() const final { return typeid(T); }
     void compatibleAssign(const AbstractValue& other) override { *this = downcast(other); }
+    void transfer(carom::Archive& archive) override { archive(value_); }
 
     static bool isA(const AbstractValue& value) { return value.getType() == typeid(T); }
     static const Value& downcast(const AbstractValue& value) {

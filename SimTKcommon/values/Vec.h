@@ -62,6 +62,10 @@ public:
     }
     // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
 
+    template <class Archive> void transfer(Archive& archive) {
+        for (int i = 0; i < N; ++i) archive(at(i));
+    }
+
     static constexpr int size() { return N; }
     CAROM_INLINE const Elt& operator[](int i) const {
         checkElementIndex(i, N);

@@ -66,6 +66,8 @@ private:
     struct Ledger {
         Real initialEnergy = NaN;
         Real jumps = 0;
+
+        void transfer(Archive& archive) { archive(initialEnergy, jumps); }
     };
     struct WorkSpace {
         Vector_<SpatialVec> bodyForces;

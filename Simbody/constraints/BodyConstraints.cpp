@@ -15,6 +15,11 @@ Meeting meetAlongRod(const RodParameters& rod, const MovingBody& F, const Moving
 class RodElement final : public SlipConstraint<RodParameters, meetAlongRod> {
 public:
     RodElement(const MobilizedBody& F, const MobilizedBody& B) : SlipConstraint("Rod", {1}, F, B) {}
+    void draw(const State& state, Array_<DecorativeGeometry>& geometry) const override {
+        geometry.push_back(
+            DecorativeLine(given(0).findStationLocationInGround(state, get(state).point1),
+                           given(1).findStationLocationInGround(state, get(state).point2)));
+    }
     void check(const RodParameters& rod) const override {
         requireFinite("first point", rod.point1);
         requireFinite("second point", rod.point2);

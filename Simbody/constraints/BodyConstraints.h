@@ -11,11 +11,15 @@ struct RodParameters {
     static constexpr Stage::Level Invalidates = Stage::Position;
     Vec3 point1, point2;
     Real length;
+
+    void transfer(Archive& archive) { archive(point1, point2, length); }
 };
 struct BallParameters {
     static constexpr Stage::Level Invalidates = Stage::Instance;
     Vec3 point1, point2;
     Real drawnRadius = 0.1;
+
+    void transfer(Archive& archive) { archive(point1, point2); }
 };
 struct WeldParameters {
     static constexpr Stage::Level Invalidates = Stage::Topology;
@@ -50,6 +54,8 @@ struct NoSlipParameters {
     Vec3 point;
     UnitVec3 direction;
     Real drawnLength = 1, drawnRadius = 0.05;
+
+    void transfer(Archive& archive) { archive(point, direction); }
 };
 
 } // namespace carom::detail

@@ -21,10 +21,29 @@ Meeting meetPointOnPlane(const PointOnPlaneParameters& contact, const MovingBody
     return meetOnPlane(F, contact.plane, B.point(contact.point), 0);
 }
 
+/// A slab below the plane.
+DecorativeGeometry drawnPlane(const MobilizedBody& body, const Transform& plane, Real halfWidth) {
+    const Real half = halfWidth / 200;
+    return DecorativeBrick(Vec3(halfWidth, halfWidth, half))
+        .setColor(Vec3(0.6))
+        .setOpacity(0.35)
+        .placedOn(body.getMobilizedBodyIndex(), plane * Transform(Vec3(0, 0, -half)));
+}
+
+/// It is a little small, so that a decoration of the same size hides it.
+DecorativeGeometry drawnBall(const MobilizedBody& body, const Vec3& center, Real radius) {
+    return DecorativeSphere(0.98 * radius).placedOn(body.getMobilizedBodyIndex(), center);
+}
+
 class PointOnPlaneElement final : public SlipConstraint<PointOnPlaneParameters, meetPointOnPlane> {
 public:
     PointOnPlaneElement(const MobilizedBody& F, const MobilizedBody& B)
         : SlipConstraint("PointOnPlaneContact", contactCounts(true), F, B) {}
+    void draw(const State&, Array_<DecorativeGeometry>& geometry) const override {
+        geometry.push_back(drawnPlane(given(0), defaults.plane, defaults.drawnHalfWidth));
+        geometry.push_back(
+            DecorativePoint(defaults.point).setBodyId(given(1).getMobilizedBodyIndex()));
+    }
     void check(const PointOnPlaneParameters& contact) const override {
         requireFinite("plane", contact.plane);
         requireFinite("point", contact.point);
@@ -41,6 +60,11 @@ class SphereOnPlaneElement final
 public:
     SphereOnPlaneElement(const MobilizedBody& F, const MobilizedBody& B, bool isRolling)
         : SlipConstraint("SphereOnPlaneContact", contactCounts(isRolling), F, B) {}
+    void draw(const State& state, Array_<DecorativeGeometry>& geometry) const override {
+        const SphereOnPlaneParameters& contact = get(state);
+        geometry.push_back(drawnPlane(given(0), contact.plane, contact.drawnHalfWidth));
+        geometry.push_back(drawnBall(given(1), contact.center, contact.radius));
+    }
     void check(const SphereOnPlaneParameters& contact) const override {
         requireFinite("plane", contact.plane);
         requireFinite("centre", contact.center);
@@ -67,6 +91,11 @@ class SphereOnSphereElement final : public SlipConstraint<SphereOnSphereParamete
 public:
     SphereOnSphereElement(const MobilizedBody& F, const MobilizedBody& B, bool isRolling)
         : SlipConstraint("SphereOnSphereContact", contactCounts(isRolling), F, B) {}
+    void draw(const State& state, Array_<DecorativeGeometry>& geometry) const override {
+        const SphereOnSphereParameters& contact = get(state);
+        geometry.push_back(drawnBall(given(0), contact.centerF, contact.radiusF));
+        geometry.push_back(drawnBall(given(1), contact.centerB, contact.radiusB));
+    }
     void check(const SphereOnSphereParameters& contact) const override {
         requireFinite("first centre", contact.centerF);
         requireFinite("second centre", contact.centerB);

@@ -20,16 +20,22 @@ struct SphereOnPlaneParameters {
     Vec3 center;
     Real radius;
     Real drawnHalfWidth = 1;
+
+    void transfer(Archive& archive) { archive(plane, center, radius); }
 };
 struct SphereOnSphereParameters {
     static constexpr Stage::Level Invalidates = Stage::Position;
     Vec3 centerF, centerB;
     Real radiusF, radiusB;
+
+    void transfer(Archive& archive) { archive(centerF, centerB, radiusF, radiusB); }
 };
 struct LineOnLineParameters {
     static constexpr Stage::Level Invalidates = Stage::Position;
     Transform edgeF, edgeB;
     Real halfLengthF, halfLengthB;
+
+    void transfer(Archive& archive) { archive(edgeF, edgeB, halfLengthF, halfLengthB); }
 };
 
 /// The equations are in the order z, x, y.

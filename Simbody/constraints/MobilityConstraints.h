@@ -11,6 +11,8 @@ template <Stage::Level ErrorStage> struct HeldValue {
     static constexpr Stage::Level Invalidates = ErrorStage;
     int which;
     Real value;
+
+    void transfer(Archive& archive) { archive(value); }
 };
 
 } // namespace carom::detail

@@ -1,5 +1,6 @@
 #include "Simbody/forces/BodyForces.h"
 
+#include "SimTKcommon/geometry/DecorativeShapes.h"
 #include "Simbody/forces/detail/BuiltInForce.h"
 
 namespace SimTK::inline carom_abi {
@@ -27,6 +28,14 @@ public:
         const Vec3 pull = calcPull(state, separation(state));
         first_.body.applyForceToBodyPoint(state, first_.point, pull, bodyForces);
         second_.body.applyForceToBodyPoint(state, second_.point, -pull, bodyForces);
+    }
+
+    void calcDecorativeGeometryAndAppend(const State& state, Stage stage,
+                                         Array_<DecorativeGeometry>& geometry) const final {
+        if (stage != Stage::Position || !first_.body.getMatterSubsystem().getShowDefaultGeometry())
+            return;
+        const Vec3 start = first_.body.findStationLocationInGround(state, first_.point);
+        geometry.push_back(DecorativeLine(start, start + separation(state)).setColor(Orange));
     }
 
 protected:

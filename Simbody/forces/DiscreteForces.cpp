@@ -9,6 +9,8 @@ namespace {
 struct Loads {
     Vector mobilityForces;
     Vector_<SpatialVec> bodyForces;
+
+    void transfer(carom::Archive& archive) { archive(mobilityForces, bodyForces); }
 };
 
 /// Turns the empty vector that stands for zeros into those zeros.

@@ -50,6 +50,8 @@ struct GravityParameters {
     Real magnitude = 0;
     Real zeroHeight = 0;
     Array_<bool, int> exclusions; // As far as the last body that has been named.
+
+    void transfer(carom::Archive& archive) { archive(down, magnitude, zeroHeight, exclusions); }
 };
 
 class GravityElement final : public carom::detail::ForceWithParameters<GravityParameters> {

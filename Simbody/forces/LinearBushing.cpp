@@ -11,6 +11,8 @@ struct BushingParameters {
     Transform X_B2M;
     Vec6 stiffness;
     Vec6 damping;
+
+    void transfer(carom::Archive& archive) { archive(X_B1F, X_B2M, stiffness, damping); }
 };
 
 Vec6 checkedCoefficients(const Vec6& coefficients) {

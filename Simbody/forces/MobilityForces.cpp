@@ -53,6 +53,8 @@ struct SpringLaw {
 
     Real k;
     Real qZero;
+
+    void transfer(carom::Archive& archive) { archive(k, qZero); }
 };
 
 struct DamperLaw {
@@ -63,6 +65,8 @@ struct DamperLaw {
     static Real energy(Real) { return 0; }
 
     Real damping;
+
+    void transfer(carom::Archive& archive) { archive(damping); }
 };
 
 struct StopLaw {
@@ -86,6 +90,8 @@ struct StopLaw {
     Real d;
     Real lower;
     Real upper;
+
+    void transfer(carom::Archive& archive) { archive(k, d, lower, upper); }
 };
 
 struct ConstantLaw {
@@ -95,6 +101,8 @@ struct ConstantLaw {
     static Real energy(Real) { return 0; }
 
     Real value;
+
+    void transfer(carom::Archive& archive) { archive(value); }
 };
 
 using Spring = MobilityElement<SpringLaw>;

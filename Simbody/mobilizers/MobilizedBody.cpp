@@ -108,6 +108,12 @@ MobilizedBody& MobilizedBody::setDefaultOutboardFrame(const Transform& X_BM) {
     return *this;
 }
 
+MobilizedBody& MobilizedBody::setName(const std::string& name) {
+    const_cast<carom::detail::Mobilizer&>(mobilizer()).name = name; // The topology stays as it is.
+    return *this;
+}
+const std::string& MobilizedBody::getName() const { return mobilizer().name; }
+
 int MobilizedBody::addInboardDecoration(const Transform& X_FD, const DecorativeGeometry& geometry) {
     auto& decorations = updMobilizer().inboardDecorations;
     decorations.push_back(geometry.placedOn(0, X_FD));

@@ -118,6 +118,9 @@ public:
     int addBodyDecoration(const DecorativeGeometry& geometry) {
         return updBody().addDecoration(geometry);
     }
+    /// Carom's own. The replay shows it. It starts empty.
+    MobilizedBody& setName(const std::string& name);
+    const std::string& getName() const;
     int addInboardDecoration(const Transform& X_FD, const DecorativeGeometry& geometry);
     int addOutboardDecoration(const Transform& X_MD, const DecorativeGeometry& geometry);
 

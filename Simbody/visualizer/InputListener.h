@@ -3,9 +3,14 @@
 
 #include "Simbody/visualizer/Visualizer.h"
 
+namespace carom::detail {
+class Input;
+} // namespace carom::detail
+
 namespace SimTK::inline carom_abi {
 
-/// Each method returns whether it has dealt with the input.
+/// Each method returns whether it has dealt with the input. As in Simbody, input from the page
+/// arrives on a thread other than the program's.
 class Visualizer::InputListener {
 public:
     enum Modifier { ShiftIsDown = 1, ControlIsDown = 2, AltIsDown = 4, IsSpecialKey = 0xC0 };
@@ -27,58 +32,38 @@ public:
     virtual bool sliderMoved(int /*slider*/, Real /*value*/) { return false; }
 };
 
-/// Keeps input until the program takes it. With no window none arrives, except from the program
-/// itself, so waiting for more throws.
+/// Keeps input until the program takes it. Of successive moves of one slider it keeps the last.
+/// Waiting throws if neither a live view nor a script can give more, and so does polling for ten
+/// seconds with nothing else to do.
 class Visualizer::InputSilo : public InputListener {
 public:
-    bool keyPressed(unsigned key, unsigned modifiers) override {
-        keys_.emplace_back(key, modifiers);
-        return true;
-    }
-    bool menuSelected(int menu, int item) override {
-        picks_.emplace_back(menu, item);
-        return true;
-    }
-    bool sliderMoved(int slider, Real value) override {
-        moves_.emplace_back(slider, value);
-        return true;
-    }
+    InputSilo();
+    InputSilo(const InputSilo&) = delete;
+    InputSilo& operator=(const InputSilo&) = delete;
+    ~InputSilo() override;
 
-    bool isAnyUserInput() const { return !keys_.empty() || !picks_.empty() || !moves_.empty(); }
-    bool takeKeyHit(unsigned& key, unsigned& modifiers) { return take(keys_, key, modifiers); }
-    bool takeMenuPick(int& menu, int& item) { return take(picks_, menu, item); }
-    bool takeSliderMove(int& slider, Real& value) { return take(moves_, slider, value); }
-    void waitForAnyUserInput() const { requireInput(isAnyUserInput(), "any input"); }
-    void waitForKeyHit(unsigned& key, unsigned& modifiers) {
-        requireInput(takeKeyHit(key, modifiers), "a key");
-    }
-    void waitForMenuPick(int& menu, int& item) {
-        requireInput(takeMenuPick(menu, item), "a menu pick");
-    }
-    void waitForSliderMove(int& slider, Real& value) {
-        requireInput(takeSliderMove(slider, value), "a slider");
-    }
-    void clear() { keys_.clear(), picks_.clear(), moves_.clear(); }
+    bool keyPressed(unsigned key, unsigned modifiers) override;
+    bool menuSelected(int menu, int item) override;
+    bool sliderMoved(int slider, Real value) override;
+
+    bool isAnyUserInput() const;
+    bool takeKeyHit(unsigned& key, unsigned& modifiers);
+    bool takeMenuPick(int& menu, int& item);
+    bool takeSliderMove(int& slider, Real& value);
+    void waitForAnyUserInput() const;
+    void waitForKeyHit(unsigned& key, unsigned& modifiers);
+    void waitForMenuPick(int& menu, int& item);
+    void waitForSliderMove(int& slider, Real& value);
+    void clear();
 
 private:
-    template <class A, class B>
-    static bool take(std::vector<std::pair<A, B>>& queue, A& first, B& second) {
-        if (queue.empty()) return false;
-        first = queue.front().first;
-        second = queue.front().second;
-        queue.erase(queue.begin());
-        return true;
-    }
-    static void requireInput(bool hasArrived, const char* awaited) {
-        if (!hasArrived)
-            throw Exception::ErrorCheck(std::string("The program waits for ") + awaited +
-                                        ", but this Visualizer has no window. Remove the wait, or "
-                                        "give the InputSilo its input first.");
-    }
+    friend class carom::detail::Input;
+    struct Queues;
+    template <class Take> bool poll(Take take) const;
+    template <class Take> void wait(const char* awaited, Take take) const;
 
-    std::vector<std::pair<unsigned, unsigned>> keys_;
-    std::vector<std::pair<int, int>> picks_;
-    std::vector<std::pair<int, Real>> moves_;
+    std::unique_ptr<Queues> queues_;
+    carom::detail::Input* source_ = nullptr; // Its owner.
 };
 
 } // namespace SimTK::inline carom_abi

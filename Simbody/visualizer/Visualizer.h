@@ -1,10 +1,17 @@
-// Simbody's Visualizer, without a window: it keeps what it is told, draws nothing and never waits.
+// Simbody's Visualizer. Its window is a web page: see docs/viewing.md.
 #pragma once
 
 #include "Simbody/visualizer/DecorationSubsystem.h"
 
+namespace carom::detail {
+class Scene;
+} // namespace carom::detail
+
 namespace SimTK::inline carom_abi {
 
+/// It records the frames that it is given, and leaves a page that plays them. The environment
+/// variable CAROM_VIEW may be `live`, to serve that page during the run, or `off`.
+///
 /// Copies share one scene, which lives as long as any of them. It adopts the pointers that it is
 /// given.
 class Visualizer {
@@ -19,17 +26,33 @@ public:
     enum BackgroundType { GroundAndSky = 1, SolidColor };
     enum PredefinedMenuIds { ViewMenuId = -1 };
 
-    explicit Visualizer(const MultibodySystem& system, const Array_<String>& searchPath = {});
+    /// A System without bodies gets a page of plots. The search path has no effect.
+    explicit Visualizer(const System& system, const Array_<String>& searchPath = {});
 
-    const MultibodySystem& getSystem() const { return *scene_->system; }
+    const MultibodySystem& getSystem() const;
     int getRefCount() const { return static_cast<int>(scene_.use_count()); }
 
     void report(const State& state) const;
     void drawFrameNow(const State& state) const { report(state); }
     void flushFrames() const {}
-    void shutdown() {}
+    /// Writes the page, and ends the live view.
+    void shutdown();
     void dumpStats(std::ostream& out) const;
-    void clearStats() { scene_->frames = 0; }
+    void clearStats();
+
+    // These are Carom's own.
+
+    /// The function gets a State at stage Acceleration. Plots that name one chart share it.
+    Visualizer& addPlot(const std::string& name, std::function<Real(const State&)> value,
+                        const std::string& chart = "");
+    /// The default is the program's name with ".html", in the working directory.
+    Visualizer& setReplayFile(const std::string& path);
+    /// Frames are thinned to fit this many bytes. The default is 16 million.
+    Visualizer& setReplaySizeLimit(std::size_t bytes);
+    /// Writes the page as it is now, and returns its path, which is empty if the view is off.
+    std::string writeReplay() const;
+    /// With its token. It is empty unless the view is live.
+    std::string getLiveAddress() const;
 
     // Each of these returns the index of what it adds.
     int addDecoration(MobilizedBodyIndex body, const Transform& X_BD,
@@ -39,115 +62,69 @@ public:
     int addDecorationGenerator(DecorationGenerator* generator);
     int addFrameController(FrameController* controller);
     int addInputListener(InputListener* listener);
-    int getNumDecorations() const { return scene_->decorations.size(); }
-    int getNumRubberBandLines() const { return scene_->rubberBands.size(); }
-    int getNumDecorationGenerators() const { return scene_->generators.size(); }
-    int getNumFrameControllers() const { return scene_->controllers.size(); }
-    int getNumInputListeners() const { return scene_->listeners.size(); }
+    int getNumDecorations() const;
+    int getNumRubberBandLines() const;
+    int getNumDecorationGenerators() const;
+    int getNumFrameControllers() const { return static_cast<int>(getFrameControllers().size()); }
+    int getNumInputListeners() const { return static_cast<int>(getInputListeners().size()); }
     const DecorativeGeometry& getDecoration(int i) const { return updDecoration(i); }
-    DecorativeGeometry& updDecoration(int i) const { return scene_->decorations.at(i); }
+    DecorativeGeometry& updDecoration(int i) const;
     const DecorativeLine& getRubberBandLine(int i) const { return updRubberBandLine(i); }
-    DecorativeLine& updRubberBandLine(int i) const { return scene_->rubberBands.at(i).line; }
-    const DecorationGenerator& getDecorationGenerator(int i) const {
-        return *scene_->generators.at(i);
-    }
-    DecorationGenerator& updDecorationGenerator(int i) { return *scene_->generators.at(i); }
-    const FrameController& getFrameController(int i) const { return *scene_->controllers.at(i); }
-    FrameController& updFrameController(int i) { return *scene_->controllers.at(i); }
-    const InputListener& getInputListener(int i) const { return *scene_->listeners.at(i); }
-    InputListener& updInputListener(int i) { return *scene_->listeners.at(i); }
+    DecorativeLine& updRubberBandLine(int i) const;
+    const DecorationGenerator& getDecorationGenerator(int i) const;
+    DecorationGenerator& updDecorationGenerator(int i);
+    const FrameController& getFrameController(int i) const { return *getFrameControllers().at(i); }
+    FrameController& updFrameController(int i) { return *getFrameControllers().at(i); }
+    const InputListener& getInputListener(int i) const { return *getInputListeners().at(i); }
+    InputListener& updInputListener(int i) { return *getInputListeners().at(i); }
+    const Array_<FrameController*>& getFrameControllers() const;
+    const Array_<InputListener*>& getInputListeners() const;
 
-    const Array_<FrameController*>& getFrameControllers() const {
-        return scene_->controllerPointers;
-    }
-    const Array_<InputListener*>& getInputListeners() const { return scene_->listenerPointers; }
+    /// RealTime holds a live run to the clock. Nothing else makes the program wait.
+    Visualizer& setMode(Mode mode);
+    Visualizer& setSystemUpDirection(CoordinateDirection up);
+    Visualizer& setGroundHeight(Real height);
+    Visualizer& setRealTimeScale(Real scale);
+    Mode getMode() const;
+    CoordinateDirection getSystemUpDirection() const;
+    Real getGroundHeight() const;
+    Real getRealTimeScale() const;
 
-    Visualizer& setMode(Mode mode) {
-        scene_->mode = mode;
-        return *this;
-    }
-    Visualizer& setSystemUpDirection(CoordinateDirection up) {
-        scene_->up = up;
-        return *this;
-    }
-    Visualizer& setGroundHeight(Real height) {
-        scene_->groundHeight = height;
-        return *this;
-    }
-    Visualizer& setDesiredFrameRate(Real rate) {
-        scene_->frameRate = rate > 0 ? rate : 30;
-        return *this;
-    }
-    Visualizer& setRealTimeScale(Real scale) {
-        scene_->realTimeScale = scale > 0 ? scale : 1;
-        return *this;
-    }
-    Visualizer& setDesiredBufferLengthInSec(Real length) {
-        scene_->bufferLength = length;
-        return *this;
-    }
-    Visualizer& setShutdownWhenDestructed(bool shuts) {
-        scene_->shutsDown = shuts;
-        return *this;
-    }
-    Mode getMode() const { return scene_->mode; }
-    CoordinateDirection getSystemUpDirection() const { return scene_->up; }
-    Real getGroundHeight() const { return scene_->groundHeight; }
-    Real getDesiredFrameRate() const { return scene_->frameRate; }
-    Real getRealTimeScale() const { return scene_->realTimeScale; }
-    Real getDesiredBufferLengthInSec() const { return scene_->bufferLength; }
+    // These are kept, and have no effect.
+    Visualizer& setDesiredFrameRate(Real rate);
+    Visualizer& setDesiredBufferLengthInSec(Real length);
+    Visualizer& setShutdownWhenDestructed(bool shuts);
+    Real getDesiredFrameRate() const;
+    Real getDesiredBufferLengthInSec() const;
     Real getActualBufferLengthInSec() const { return 0; }
     int getActualBufferLengthInFrames() const { return 0; }
-    bool getShutdownWhenDestructed() const { return scene_->shutsDown; }
+    bool getShutdownWhenDestructed() const;
 
-    // These concern only a window, and have no effect.
-    Visualizer& addMenu(const String& /*title*/, int /*id*/,
-                        const Array_<std::pair<String, int>>& /*items*/) {
-        return *this;
-    }
-    Visualizer& addSlider(const String& /*title*/, int /*id*/, Real /*min*/, Real /*max*/,
-                          Real /*value*/) {
-        return *this;
-    }
-    Visualizer& setBackgroundType(BackgroundType) { return *this; }
-    const Visualizer& setBackgroundColor(const Vec3&) const { return *this; }
+    Visualizer& addMenu(const String& title, int id, const Array_<std::pair<String, int>>& items);
+    Visualizer& addSlider(const String& title, int id, Real min, Real max, Real value);
+    const Visualizer& setSliderValue(int slider, Real value) const;
+    const Visualizer& setSliderRange(int slider, Real min, Real max) const;
+
+    const Visualizer& setWindowTitle(const String& title) const;
+    Visualizer& setBackgroundType(BackgroundType type);
+    const Visualizer& setBackgroundColor(const Vec3& color) const;
+    // The page always shows the time and the frame, and never shadows or the rate.
     const Visualizer& setShowShadows(bool) const { return *this; }
     const Visualizer& setShowFrameRate(bool) const { return *this; }
     const Visualizer& setShowSimTime(bool) const { return *this; }
     const Visualizer& setShowFrameNumber(bool) const { return *this; }
-    const Visualizer& setWindowTitle(const String&) const { return *this; }
-    const Visualizer& setSliderValue(int /*slider*/, Real) const { return *this; }
-    const Visualizer& setSliderRange(int /*slider*/, Real /*min*/, Real /*max*/) const {
-        return *this;
-    }
-    const Visualizer& setCameraTransform(const Transform&) const { return *this; }
-    const Visualizer& setCameraFieldOfView(Real) const { return *this; }
+
+    /// The camera looks along its -z, with y up.
+    const Visualizer& setCameraTransform(const Transform& X_GC) const;
+    const Visualizer& pointCameraAt(const Vec3& point, const Vec3& up) const;
+    const Visualizer& zoomCameraToShowAllGeometry() const;
+    /// Vertical, in radians.
+    const Visualizer& setCameraFieldOfView(Real angle) const;
+    /// It has no effect: the page fits the planes to the scene.
     const Visualizer& setCameraClippingPlanes(Real /*near*/, Real /*far*/) const { return *this; }
-    const Visualizer& pointCameraAt(const Vec3& /*point*/, const Vec3& /*up*/) const {
-        return *this;
-    }
-    const Visualizer& zoomCameraToShowAllGeometry() const { return *this; }
 
 private:
-    struct Scene {
-        const MultibodySystem* system = nullptr;
-        Array_<DecorativeGeometry, int> decorations;
-        Array_<carom::detail::RubberBand, int> rubberBands;
-        Array_<std::shared_ptr<DecorationGenerator>, int> generators;
-        Array_<std::shared_ptr<FrameController>, int> controllers;
-        Array_<std::shared_ptr<InputListener>, int> listeners;
-        Array_<FrameController*> controllerPointers;
-        Array_<InputListener*> listenerPointers;
-        Mode mode = PassThrough;
-        CoordinateDirection up = YAxis;
-        Real groundHeight = 0;
-        Real frameRate = 30;
-        Real realTimeScale = 1;
-        Real bufferLength = 0.15;
-        bool shutsDown = false;
-        long long frames = 0;
-    };
-    std::shared_ptr<Scene> scene_;
+    std::shared_ptr<carom::detail::Scene> scene_;
 };
 
 class Visualizer::FrameController {
@@ -177,7 +154,7 @@ class Visualizer::Reporter : public PeriodicEventReporter {
 public:
     explicit Reporter(const Visualizer& visualizer, Real interval = Infinity)
         : PeriodicEventReporter(interval), visualizer_(visualizer) {}
-    explicit Reporter(const MultibodySystem& system, Real interval = Infinity)
+    explicit Reporter(const System& system, Real interval = Infinity)
         : Reporter(Visualizer(system), interval) {}
     const Visualizer& getVisualizer() const { return visualizer_; }
     void handleEvent(const State& state) const override { visualizer_.report(state); }
@@ -187,3 +164,11 @@ private:
 };
 
 } // namespace SimTK::inline carom_abi
+
+namespace carom {
+
+/// Adds a Visualizer that takes a frame at each multiple of the interval. Call it before
+/// realizeTopology().
+Visualizer recordReplay(System& system, Real interval = 1.0 / 30);
+
+} // namespace carom

@@ -44,9 +44,12 @@ public:
         windowOn(y_.get()) = step.y0;
         requireSuccess(CVodeReInit(cvode_.get(), step.t0, y_.get()), "CVodeReInit");
         counted_ = {};
+        hasStepped_ = isRestored_ = false;
     }
 
-    bool attempt(carom::Ode&, carom::Step& step) override {
+    bool attempt(carom::Ode& ode, carom::Step& step) override {
+        if (isRestored_) restart(ode, step);
+        hasStepped_ = false;
         requireSuccess(CVodeSetStopTime(cvode_.get(), step.t1), "CVodeSetStopTime");
         Real reached = step.t0;
         const int status = CVode(cvode_.get(), step.t1, y_.get(), &reached, CV_ONE_STEP);
@@ -65,10 +68,39 @@ public:
         if (status < 0 || reached <= step.t0) return false;
         step.t1 = reached;
         step.y1 = windowOn(y_.get());
+        hasStepped_ = true;
         return true;
     }
 
+    /// CVODE cannot be given its history back. So this keeps the polynomial of the last step, for
+    /// the reports that are still due within it, and the next step starts at first order.
+    void transfer(carom::Archive& archive) override {
+        if (hasStepped_) {
+            int order = 0;
+            requireSuccess(CVodeGetLastOrder(cvode_.get(), &order), "CVodeGetLastOrder");
+            requireSuccess(CVodeGetCurrentTime(cvode_.get(), &timeOfDerivatives_),
+                           "CVodeGetCurrentTime");
+            derivatives_.resize(order + 1);
+            for (int k = 0; Vector & derivative : derivatives_) {
+                requireSuccess(CVodeGetDky(cvode_.get(), timeOfDerivatives_, k++, scratch_.get()),
+                               "CVodeGetDky");
+                derivative = windowOn(scratch_.get());
+            }
+        }
+        archive(orderLimit_, timeOfDerivatives_, derivatives_);
+        if (!archive.isRestoring()) return;
+        setOrderLimit(orderLimit_);
+        hasStepped_ = false;
+        isRestored_ = true;
+    }
+
     void interpolate(const carom::Step&, Real t, Vector& y) const override {
+        if (isRestored_) {
+            y.setToZero();
+            for (auto k = std::ssize(derivatives_); k > 0; --k)
+                y = derivatives_[k - 1] + (t - timeOfDerivatives_) / Real(k) * y;
+            return;
+        }
         requireSuccess(CVodeGetDky(cvode_.get(), t, 0, scratch_.get()), "CVodeGetDky");
         y = windowOn(scratch_.get());
     }
@@ -215,6 +247,10 @@ private:
     std::exception_ptr thrown_;
     Real thrownAt_ = NaN;
     Counts counted_;
+    bool hasStepped_ = false;
+    bool isRestored_ = false;
+    Real timeOfDerivatives_ = NaN;
+    std::vector<Vector> derivatives_; // Of y, from the zeroth on.
     Owned<SUNContext> context_ = carom::detail::makeSundialsContext();
     Owned<N_Vector> y_;
     Owned<N_Vector> scratch_;

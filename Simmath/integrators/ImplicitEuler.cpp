@@ -41,6 +41,11 @@ public:
         for (int i = 0; i < y.size(); ++i) y[i] = step.y0[i] + s * (step.y1[i] - step.y0[i]);
     }
 
+    void transfer(Archive& archive) override {
+        if (iterates_) archive(hasJacobian_);
+        if (iterates_ && hasJacobian_) archive(matrix_);
+    }
+
 private:
     bool refresh(Ode& ode, const Step& step) {
         if (iterates_)
@@ -95,6 +100,7 @@ public:
         for (int i = 0; i < ode.nq(); ++i) step.y1[i] += h * qDot[i];
         return true;
     }
+    void transfer(Archive&) override {}
 
 private:
     NewtonMatrix matrix_;

@@ -18,6 +18,7 @@ struct Step {
     bool endsOnGrid = false;
 
     Real size() const { return t1 - t0; }
+    void transfer(Archive& archive) { archive(t0, t1, y0, yDot0, y1, error, yDot1, endsOnGrid); }
 };
 
 /// A method attempts steps. The Integrator that owns it chooses their sizes, projects their
@@ -59,6 +60,12 @@ public:
     virtual void accept(Ode& /*ode*/, const Step& /*step*/) {}
     /// y within the step last accepted. The default is the cubic through the values and slopes.
     virtual void interpolate(const Step& step, Real t, Vector& y) const;
+    /// Saves or restores what it keeps between steps, or needs in order to interpolate. A restored
+    /// method has had start() and restart() first.
+    virtual void transfer(Archive& archive) {
+        archive.refuse("it does not override IntegrationMethod::transfer. Add that function, which "
+                       "is empty if the method keeps nothing from one step to the next.");
+    }
 
 private:
     Traits traits_;

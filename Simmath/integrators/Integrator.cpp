@@ -111,6 +111,7 @@ Integrator::SuccessfulStepStatus Integrator::advance(Real reportTime, Real sched
         if (settings_.internalStepLimit > 0 && steps >= settings_.internalStepLimit)
             return ReachedStepLimit;
 
+        if (beforeEachStep_) beforeEachStep_();
         hasUnreturnedEvent_ = trajectory_->takeStep(limit);
         hasUnreturnedStep_ = !hasUnreturnedEvent_;
     }
@@ -132,6 +133,17 @@ Integrator::SuccessfulStepStatus Integrator::finish(bool isScheduledEventDue) {
         return ReachedScheduledEvent;
     terminationReason_ = ReachedFinalTime;
     return EndOfSimulation;
+}
+
+void Integrator::transfer(carom::Archive& archive) {
+    if (archive.isRestoring()) isInitialized_ = isInterpolated_ = false;
+    bool isInterpolated = isInterpolated_;
+    archive(settings_, terminationReason_, ending_, isInterpolated, startsInterval_,
+            hasUnreturnedEvent_, hasUnreturnedStep_);
+    trajectory_->transfer(archive);
+    if (isInterpolated) trajectory_->transferInterpolated(archive);
+    isInterpolated_ = isInterpolated;
+    isInitialized_ = true;
 }
 
 const State& Integrator::getState() const {

@@ -142,6 +142,8 @@ private:
     SuccessfulStepStatus advance(Real reportTime, Real scheduledTime, Real stopTime);
     SuccessfulStepStatus interpolateAt(Real time, SuccessfulStepStatus status);
     SuccessfulStepStatus finish(bool isScheduledEventDue);
+    /// All but the variables of the advanced State, which must be in place.
+    void transfer(carom::Archive& archive);
 
     /// What remains to be returned at the final time.
     enum class Ending { Report, ScheduledEvent, End };
@@ -150,6 +152,7 @@ private:
     carom::IntegratorSettings settings_;
     std::unique_ptr<carom::IntegrationMethod> method_;
     std::unique_ptr<carom::detail::Trajectory> trajectory_;
+    std::function<void()> beforeEachStep_; // A TimeStepper's, while it steps.
     TerminationReason terminationReason_ = InvalidTerminationReason;
     Ending ending_ = Ending::Report;
     bool isInitialized_ = false;

@@ -28,6 +28,8 @@ public:
     /// How long a smooth step may be, if no contact is to close and open again unseen. Needs stage
     /// Acceleration.
     virtual Real calcLongestStep(const State& state) const = 0;
+    /// Saves or restores what its solvers keep beside the variables of a State.
+    virtual void transferWarmStart(Archive& archive, const State& state) const = 0;
 
 protected:
     ~NonsmoothModel() = default;

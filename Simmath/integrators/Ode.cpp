@@ -83,6 +83,16 @@ std::string Ode::describeWitness(const State& state, int index) const {
                         : fmt::format("event {} ({})", int(id), name);
 }
 
+void Ode::transfer(Archive& archive) {
+    Stage stage = state_.getSystemStage();
+    archive(statistics_, weights_, rankWatch_, nearSum_, farSum_, stage);
+    if (archive.isRestoring()) system_->realize(state_, stage);
+    if (stage < Stage::Acceleration) return;
+    // At a singular pose these are limits, and not what the System gives.
+    for (Vector* rates : {&state_.updYDot(), &state_.updQDotDot()})
+        for (Real& rate : *rates) archive(rate);
+}
+
 void Ode::updateWeights() {
     const Vector &y = state_.getY(), &uWeights = state_.getUWeights(),
                  &zWeights = state_.getZWeights();

@@ -26,6 +26,12 @@ struct IntegratorSettings {
     Real constraintToleranceInUse() const {
         return constraintTolerance > 0 ? constraintTolerance : accuracy / 10;
     }
+    void transfer(Archive& archive) {
+        archive(accuracy, constraintTolerance, initialStep, minimumStep, maximumStep, finalTime,
+                minimumEventInterval, collapsedStepLimit, internalStepLimit, allowInterpolation,
+                returnEveryStep, useInfinityNorm, projectEveryStep, projectInterpolatedStates,
+                forceFullNewton);
+    }
 };
 
 struct IntegratorStatistics {
@@ -39,6 +45,11 @@ struct IntegratorStatistics {
     long long qProjections = 0;
     long long uProjections = 0;
     long long projectionFailures = 0;
+
+    void transfer(Archive& archive) {
+        archive(stepsTaken, stepsAttempted, errorTestFailures, convergenceFailures, realizations,
+                realizationFailures, iterations, qProjections, uProjections, projectionFailures);
+    }
 };
 
 /// The equation y' = f(t, y) with y = [q u z], evaluated in one State, and the norm of its errors.
@@ -94,6 +105,8 @@ public:
     void realizeDerivatives();
     void requireFiniteWitnesses(const State& state) const;
     std::string describeWitness(const State& state, int index) const;
+    /// All but the variables of state(), which is realized again as far as it was.
+    void transfer(Archive& archive);
 
 private:
     void load(Real t, const Vector& y);

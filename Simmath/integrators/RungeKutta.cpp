@@ -46,6 +46,11 @@ public:
                       k < table_.rows.size() ? slopes_[k] : step.yDot1);
     }
 
+    void transfer(Archive& archive) override {
+        if (table_.quartic.empty()) return;
+        for (Vector& slope : slopes_) archive(slope);
+    }
+
 private:
     void combine(Vector& sum, Real h, const std::vector<Real>& weights) const {
         sum.setToZero();

@@ -25,6 +25,7 @@ public:
         semiExplicitStep(ode, step.t0, step.size(), step.y0, step.yDot0, step.y1);
         return true;
     }
+    void transfer(carom::Archive&) override {}
 };
 
 class StepDoublingEulerMethod final : public IntegrationMethod {
@@ -43,6 +44,7 @@ public:
         step.error -= step.y1;
         return true;
     }
+    void transfer(carom::Archive&) override {}
 
 private:
     Vector middle_;
@@ -87,6 +89,7 @@ public:
     }
 
     void restart(Ode&, const Step&) override { timeOfQDotDot_ = NaN; }
+    void transfer(carom::Archive&) override {}
 
 private:
     static constexpr int MostIterations = 20;

@@ -1,6 +1,9 @@
 #include "Simmath/stepping/TimeStepper.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/events/RunObserver.h"
+#include "SimTKcommon/utilities/ProgressBar.h"
+#include "SimTKcommon/utilities/Timing.h"
 
 #include <algorithm>
 
@@ -14,25 +17,83 @@ Integrator& TimeStepper::integrator() const {
     return *integrator_;
 }
 
-void TimeStepper::initialize(const State& state) {
+void TimeStepper::requireOwnIntegrator() const {
     if (&integrator().requireSystem() != system_)
         carom::detail::failArgument(
             "The TimeStepper and its integrator have different Systems. Give both the same one.");
+}
+
+void TimeStepper::requireInitialized() const {
+    if (!isInitialized_)
+        fail("The TimeStepper is new, or a handler has thrown. Call its initialize() first.");
+}
+
+void TimeStepper::initialize(const State& state) {
+    requireOwnIntegrator();
     isInitialized_ = false;
+    origin_ = 0;
+    nextSave_ = Infinity;
     integrator().initialize(state);
     reports_.markDone(-Infinity);
     events_.markDone(-Infinity);
     isInitialized_ = true;
 }
 
+void TimeStepper::showProgressUntil(Real endTime) {
+    requireInitialized();
+    progress_ = {std::make_shared<carom::ProgressBar>(), getTime(), endTime};
+}
+
+void TimeStepper::beforeStep() {
+    const auto& [bar, start, end] = progress_;
+    if (bar && bar->isDue())
+        bar->draw((getTime() - start) / (end - start),
+                  fmt::format("t = {:.4g} of {:g}", getTime(), end));
+    if (nextSave_ < Infinity && realTime() >= nextSave_) {
+        writeCheckpoint(checkpoints_.path);
+        nextSave_ = realTime() + checkpoints_.interval;
+    }
+}
+
+/// Lives for one call of stepTo.
+class TimeStepper::Stepping {
+public:
+    explicit Stepping(TimeStepper& stepper)
+        : stepper_(stepper), hasChores_(stepper.progress_.bar || stepper.nextSave_ < Infinity) {
+        stepper.isStepping_ = true;
+        if (hasChores_) stepper.integrator_->beforeEachStep_ = [&stepper] { stepper.beforeStep(); };
+    }
+    Stepping(const Stepping&) = delete;
+    Stepping& operator=(const Stepping&) = delete;
+    ~Stepping() {
+        stepper_.isStepping_ = false;
+        if (hasChores_) stepper_.integrator_->beforeEachStep_ = nullptr;
+    }
+
+private:
+    TimeStepper& stepper_;
+    bool hasChores_;
+};
+
 Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
     integrator().requireCanStepTo(time);
-    if (!isInitialized_)
-        fail("The TimeStepper is new, or a handler has thrown (t = {}). Call its initialize() "
-             "first.",
-             getTime());
-    const Real target = std::max(time, getTime());
+    requireInitialized();
+    const Stepping stepping(*this);
+    try {
+        const auto status = run(std::max(time, getTime()));
+        if (progress_.bar && (getTime() >= progress_.end || integrator_->isSimulationOver()))
+            progress_ = {};
+        return status;
+    } catch (const std::exception& error) {
+        deferredSaves_.clear();
+        if (progress_.bar) progress_.bar->erase();
+        if (getState().getSystemStage() > Stage::Empty)
+            carom::detail::RunObserver::announceFailure(*system_, getTime(), error.what());
+        throw;
+    }
+}
 
+Integrator::SuccessfulStepStatus TimeStepper::run(Real target) {
     while (!integrator_->isSimulationOver()) {
         updateSchedule(std::min(target, integrator_->settings_.finalTime));
         const Real reportTime = std::min(reports_.time, target);
@@ -43,7 +104,6 @@ Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
             if (getTime() >= reportTime &&
                 (reports_.time <= target || isSameTime(reports_.time, target)))
                 report();
-            if (getTime() >= target) return status;
             break;
         case Integrator::ReachedScheduledEvent:
             if (!events_.isRepeat()) handle(Event::Cause::Scheduled, events_.ids);
@@ -58,7 +118,10 @@ Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
         default: break;
         }
         if (integrator_->isSimulationOver()) handle(Event::Cause::Termination, {});
-        if (returnsAllStates_) return status;
+        if (!deferredSaves_.empty())
+            for (const std::string& path : std::exchange(deferredSaves_, {})) writeCheckpoint(path);
+        if (returnsAllStates_ || (status == Integrator::ReachedReportTime && getTime() >= target))
+            return status;
     }
     return Integrator::EndOfSimulation;
 }

@@ -7,6 +7,11 @@ using namespace carom;
 
 int main() {
     DiodeBridge circuit;
+    recordReplay(circuit.system, 2e-6)
+        .addPlot("Tank voltage, V", [&](const State& s) { return circuit.tank->getX(s)[0]; })
+        .addPlot("Load current, mA",
+                 [&](const State& s) { return 1e3 * circuit.getLoadCurrent(s); });
+
     EulerMoreauIntegrator integrator(circuit.system, 1e-6);
     TimeStepper stepper(circuit.system, integrator);
     stepper.initialize(circuit.system.realizeTopology());

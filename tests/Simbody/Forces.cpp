@@ -72,23 +72,13 @@ TEST(Forces, BadParametersAreRefused) {
     EXPECT_EQ(cart.forces.getNumForces(), 1);
 }
 
-TEST(Visualizer, AcceptsAProgramsCallsAndNeverWaits) {
+TEST(Decorations, AreListedByTheSystem) {
     Pendulum pendulum;
     pendulum.body.addBodyDecoration(
         Vec3(1, 0, 0), DecorativeSphere(0.1).setColor(Red).setTransform(Vec3(0, 2, 0)));
     DecorationSubsystem(pendulum.system)
         .addRubberBandLine(GroundIndex, Vec3(0), pendulum.body, Vec3(0), DecorativeLine());
-    auto* const silo = new Visualizer::InputSilo;
-    auto* const reporter = new Visualizer::Reporter(pendulum.system, 0.1);
-    Visualizer(reporter->getVisualizer()).addInputListener(silo);
-    pendulum.system.addEventReporter(reporter);
     const State last = simulate(pendulum.system, pendulum.stateAt(0), 1);
-
-    std::ostringstream statistics;
-    reporter->getVisualizer().dumpStats(statistics);
-    EXPECT_TRUE(mentions(statistics.str(), {"11 frames"}));
-    EXPECT_THAT(reporter->getVisualizer().getInputListeners(), testing::ElementsAre(silo));
-    EXPECT_ERROR(silo->waitForAnyUserInput(), "no window");
 
     Array_<DecorativeGeometry> geometry;
     for (const Stage stage : {Stage::Topology, Stage::Position})

@@ -13,7 +13,8 @@ using Table = std::vector<std::vector<Real>>;
 
 /// The numbers on each line after the header.
 Table outputOf(const std::string& example) {
-    FILE* const pipe = popen(("'" CAROM_EXAMPLES_DIR "/" + example + "'").c_str(), "r");
+    FILE* const pipe =
+        popen(("CAROM_VIEW=off '" CAROM_EXAMPLES_DIR "/" + example + "'").c_str(), "r");
     std::string text;
     for (int c = 0; pipe && (c = std::fgetc(pipe)) != EOF;)
         text += c == ',' ? ' ' : static_cast<char>(c);
@@ -54,6 +55,12 @@ TEST(Example, Bounce) {
         EXPECT_THAT(row, isRow({time, speed}));
         time += 2 * speed / G;
     }
+}
+
+// The angular momentum about the point of contact never changes.
+TEST(Example, RollingBall) {
+    EXPECT_THAT(outputOf("rolling_ball").back(),
+                isRow({2.5, (5 * 1.4 - 2 * 0.15 * 15) / 7, 0}, 1e-4));
 }
 
 TEST(Example, ScheduledKick) {

@@ -196,6 +196,12 @@ int Graph::realizeSubsystemAccelerationImpl(const State& state) const {
     return 0;
 }
 
+// The memory of a law is found by its interaction's id.
+void Graph::appendParametersImpl(std::vector<Real>& numbers) const {
+    for (const SP::Interaction& interaction : interactions_)
+        numbers.push_back(Real(interaction->id_));
+}
+
 std::uint64_t Graph::hashStructureImpl() const {
     Hash hash;
     for (const SP::DynamicalSystem& system : systems_) {

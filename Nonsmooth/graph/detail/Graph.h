@@ -83,6 +83,7 @@ private:
                (stage == Stage::Position && rigidBodies_.empty());
     }
     std::uint64_t hashStructureImpl() const override;
+    void appendParametersImpl(std::vector<Real>& numbers) const override;
 
     std::vector<SP::DynamicalSystem> systems_;
     std::vector<SP::Interaction> interactions_;

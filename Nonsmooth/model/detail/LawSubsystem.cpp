@@ -95,6 +95,11 @@ Real LawSubsystem::calcLongestStep(const State& state) const {
                       isAnyLasting ? timeScale : Infinity);
 }
 
+void LawSubsystem::transferWarmStart(Archive& archive, const State& state) const {
+    Assembler& own = path(state);
+    archive(own.closingAcceleration, own.capturesJitter);
+}
+
 void LawSubsystem::handleContacts(State& state) const {
     Work& own = work(state);
     own.spare = memory(state);

@@ -49,6 +49,7 @@ public:
     bool hasChanged(const State& state) const final;
     bool absorbJump(State& state) const final;
     Real calcLongestStep(const State& state) const final;
+    void transferWarmStart(Archive& archive, const State& state) const final;
 
 protected:
     virtual std::unique_ptr<ImpulseProvider> makeProvider(const State& state) const = 0;

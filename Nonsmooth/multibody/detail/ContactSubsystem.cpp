@@ -134,6 +134,30 @@ int ContactSubsystem::realizeSubsystemTopologyImpl(State& state) const {
     return 0;
 }
 
+void ContactSubsystem::appendContacts(const State& state,
+                                      std::vector<ShownContact>& contacts) const {
+    const std::vector<ContactStatus> statuses = memory(state).statuses;
+    auto& provider = static_cast<MatterProvider&>(path(state).provider());
+    for (int site = 0; site < std::ssize(elements_); ++site) {
+        if (statuses[provider.sites()[site].row] == ContactStatus::Open) continue;
+        ShownContact shown = provider.calcBodyForce(state, site, readForces(state, site).data());
+        if (const UnilateralContact* const contact = elements_[site].contact)
+            if (const Vec3 point = contact->whereToDisplay(state); point.isFinite())
+                shown.point = point;
+        if (shown.point.isFinite()) contacts.push_back(shown);
+    }
+}
+
+// The matter subsystem draws only those constraints that are enabled.
+int ContactSubsystem::calcDecorativeGeometryAndAppendImpl(
+    const State& state, Stage stage, Array_<DecorativeGeometry>& geometry) const {
+    if (stage != Stage::Position) return 0;
+    for (const Element& element : elements_)
+        for (const Constraint& constraint : element.constraints)
+            constraint.element().calcDecorativeGeometryAndAppend(state, stage, geometry);
+    return 0;
+}
+
 std::unique_ptr<ImpulseProvider> ContactSubsystem::makeProvider(const State&) const {
     return std::make_unique<MatterProvider>(matter_, elements_);
 }

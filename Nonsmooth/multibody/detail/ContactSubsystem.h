@@ -4,10 +4,11 @@
 
 #include "Nonsmooth/model/detail/LawSubsystem.h"
 #include "Nonsmooth/multibody/UnilateralContact.h"
+#include "Simbody/visualizer/ContactSource.h"
 
 namespace carom::detail {
 
-class ContactSubsystem final : public LawSubsystem {
+class ContactSubsystem final : public LawSubsystem, public ContactSource {
 public:
     /// A law on the equations of some disabled constraints, one after another.
     struct Element {
@@ -30,6 +31,7 @@ public:
     /// Returns its site.
     int adopt(const Constraint& constraint, std::shared_ptr<const NonSmoothLaw> law);
     const std::vector<std::unique_ptr<UnilateralContact>>& contacts() const { return contacts_; }
+    void appendContacts(const State& state, std::vector<ShownContact>& contacts) const override;
 
 private:
     void findConstraints(State& state, Element& element) const;
@@ -40,6 +42,8 @@ private:
         realizeLawForces(state);
         return 0;
     }
+    int calcDecorativeGeometryAndAppendImpl(const State& state, Stage stage,
+                                            Array_<DecorativeGeometry>& geometry) const override;
     bool isIdleAtImpl(Stage stage) const override { return stage != Stage::Dynamics; }
     std::uint64_t hashStructureImpl() const override { return elements_.size(); }
 

@@ -229,6 +229,19 @@ void MatterProvider::addForces(const State& state, int site, const Real* forces)
     });
 }
 
+ShownContact MatterProvider::calcBodyForce(const State& state, int site, const Real* forces) {
+    SpatialVec F(Vec3(0));
+    Vec3 origin(NaN);
+    forEachPart(Instant(matter_, state), site, [&](const Part& part) {
+        if (poses_.empty()) return;
+        origin = poses_.back().p();
+        for (int r = 0; r < part.rowCount; ++r)
+            F += part.signOf(r) * forces[part.firstRow + r] *
+                 bodyRows_[(poses_.size() - 1) * part.rowCount + r];
+    });
+    return {origin + F[1] % F[0] / std::max(F[1].normSqr(), LeastPositiveReal), F[1]};
+}
+
 void MatterProvider::calcKineticEnergies(const State& state, Real* energies) {
     const Instant at(matter_, state);
     if (plan_ != at.cache.plans.front()) findBranches(at);

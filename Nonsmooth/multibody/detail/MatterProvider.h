@@ -17,6 +17,9 @@ public:
 
     /// In a State at stage Acceleration.
     Real calcGapAcceleration(const State& state, int site);
+    /// What these forces put on the site's last body, at the point of their line that is nearest
+    /// its origin. The point is NaN if they act only on joints.
+    ShownContact calcBodyForce(const State& state, int site, const Real* forces);
 
     std::string describe(int site) const override { return elements_[site].describe(); }
     void measure(const State& state, int site, Real* gaps, Real* rates) override;

@@ -34,6 +34,21 @@ ContactMemory ContactMemory::alignedWith(const ImpulseProvider& provider) const 
     return aligned;
 }
 
+void ContactMemory::transfer(Archive& archive) {
+    archive(signature, slots, run.driver, run.tolerance, run.fingerprint, run.yieldAcceleration,
+            laws, scheme, statuses, impulses, forces, directions, levels);
+    long long rowCount = 0, memoryCount = 0;
+    for (const Slot& slot : slots) {
+        archive.require(slot.row == rowCount && slot.memory == memoryCount && slot.rowCount >= 0 &&
+                        slot.memoryCount >= 0);
+        rowCount += slot.rowCount;
+        memoryCount += slot.memoryCount;
+    }
+    archive.require(std::ssize(laws) == memoryCount && std::ssize(statuses) == rowCount);
+    for (const auto* byRow : {&impulses, &forces, &directions, &levels})
+        archive.require(std::ssize(*byRow) == rowCount);
+}
+
 Real fingerprintOf(const State& state) {
     const Real* const y = state.getY().data();
     Real sum = state.getTime();

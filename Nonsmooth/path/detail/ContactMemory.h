@@ -11,6 +11,8 @@ struct ContactMemory {
         std::uint64_t id;
         int row, rowCount;
         int memory, memoryCount;
+
+        void transfer(Archive& archive) { archive(id, row, rowCount, memory, memoryCount); }
     };
     enum class Driver : std::uint8_t { None, Scheme, Events };
     struct Run {
@@ -26,6 +28,7 @@ struct ContactMemory {
     const Slot* find(std::uint64_t id) const;
     /// A copy laid out for the provider's sites. New ones are open, and their laws remember zeros.
     ContactMemory alignedWith(const ImpulseProvider& provider) const;
+    void transfer(Archive& archive);
 
     std::uint64_t signature = 0;
     std::vector<Slot> slots;

@@ -2,6 +2,7 @@
 
 #include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/path/detail/LibrarySolvers.h"
+#include "SimTKcommon/events/RunObserver.h"
 
 namespace carom::detail {
 
@@ -63,10 +64,25 @@ void Scheme::correctPositions(Ode& ode, Step& step) {
     step.y1 = state.getY();
 }
 
+void Scheme::announceClosings(Ode& ode, const ContactMemory& before) const {
+    const ImpulseProvider& provider = path_->provider();
+    for (const PosedLaw& law : path_->laws)
+        for (const PosedRow& posed : std::span(path_->posed).subspan(law.first, law.count)) {
+            const int row = posed.row;
+            if (before.statuses[row] != ContactStatus::Open ||
+                results_.statuses[row] == ContactStatus::Open)
+                continue;
+            RunObserver::announceEvent(ode.system(), ode.state().getTime(),
+                                       "Closing of " + provider.describe(law.site));
+            break;
+        }
+}
+
 void Scheme::accept(Ode& ode, const Step&) {
     if (!laws_ || (isIdle_ && !areResultsNew_)) return;
     areResultsNew_ = false;
     ContactMemory& memory = laws_->updMemory(ode.state());
+    if (RunObserver::isAnyAttached()) announceClosings(ode, memory);
     memory.run.fingerprint = fingerprintOf(ode.state());
     for (std::size_t row = 0; row < memory.statuses.size(); ++row) {
         memory.statuses[row] = results_.statuses[row];
@@ -75,6 +91,16 @@ void Scheme::accept(Ode& ode, const Step&) {
     }
     std::ranges::copy(results_.laws, memory.laws.begin());
     if (!(results_.scheme.empty() && memory.scheme.empty())) memory.scheme = results_.scheme;
+}
+
+void Scheme::transfer(Archive& archive) {
+    SchemeOptions o = options_;
+    archive(o.theta, o.gamma, o.newtonTolerance, o.maxNewtonIterations, o.hasExplicitForces,
+            o.sequentialImpacts, o.correctsPositions, o.contactMargin, o.restitution,
+            o.speeds.capture, o.speeds.minCOR, o.speeds.stiction, o.solver.tolerance,
+            o.solver.maxIterations, o.solver.solver);
+    if (archive.isRestoring()) setOptions(o);
+    archive(results_, isIdle_, areResultsNew_);
 }
 
 void Scheme::pose(const State& state, Real duration, Real theta) {

@@ -20,6 +20,7 @@ public:
     void restart(Ode& ode, const Step& step) override;
     bool attempt(Ode& ode, Step& step) final;
     void accept(Ode& ode, const Step& step) override;
+    void transfer(Archive& archive) override;
     /// Only the end of a step is ever asked for.
     void interpolate(const Step& step, Real, Vector& y) const final { y = step.y1; }
 
@@ -53,6 +54,7 @@ protected:
 private:
     [[noreturn]] void failUnsolved(Real time) const;
     void correctPositions(Ode& ode, Step& step);
+    void announceClosings(Ode& ode, const ContactMemory& before) const;
 
     SchemeOptions options_;
     const LawSubsystem* laws_ = nullptr;

@@ -5,7 +5,7 @@
 #ifdef CAROM_HAS_HDF5
 
 #include "Nonsmooth/solvers/files/detail/Hdf5File.h"
-#include "Nonsmooth/solvers/files/detail/WholeFile.h"
+#include "SimTKcommon/files/detail/WholeFile.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "Nonsmooth/solvers/files/MatrixMarket.h"
 
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
-#include "Nonsmooth/solvers/files/detail/WholeFile.h"
-#include "Nonsmooth/solvers/files/detail/WordReader.h"
+#include "SimTKcommon/files/detail/WholeFile.h"
+#include "SimTKcommon/files/detail/WordReader.h"
 
 namespace carom {
 namespace {

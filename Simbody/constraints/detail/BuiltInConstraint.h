@@ -2,6 +2,7 @@
 #pragma once
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/geometry/DecorativeShapes.h"
 #include "Simbody/system/detail/Instant.h"
 
 namespace carom::detail {
@@ -73,10 +74,19 @@ public:
                                                           new Value<Parameters>(defaults));
     }
 
+    void calcDecorativeGeometryAndAppend(const State& state, Stage stage,
+                                         Array_<DecorativeGeometry>& geometry) const final {
+        if (stage == Stage::Position && this->getMatterSubsystem().getShowDefaultGeometry())
+            draw(state, geometry);
+    }
+
     Parameters defaults;
 
 protected:
     using BuiltInConstraint::BuiltInConstraint;
+
+    /// Its default geometry.
+    virtual void draw(const State&, Array_<DecorativeGeometry>&) const {}
 
 private:
     mutable DiscreteVariableIndex variable_; // Written by realizeTopology() only.

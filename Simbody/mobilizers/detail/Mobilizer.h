@@ -126,6 +126,7 @@ public:
     Vec7 defaultQ{0}; ///< With a quaternion, if it has an Orientation.
     Motion::Level defaultLock = Motion::NoLevel;
     MotionElement* motion = nullptr; ///< The Matter owns it.
+    std::string name;                ///< The user's, or empty.
     Real drawnRadius = 0.1;
     Array_<DecorativeGeometry, int> inboardDecorations;
     Array_<DecorativeGeometry, int> outboardDecorations;

@@ -25,6 +25,8 @@ struct Lock {
     Motion::Level level;
     Vec7 value;                   ///< q, u or udot, as the level says.
     bool usesEulerAngles = false; ///< The form of that q.
+
+    void transfer(Archive& archive) { archive(body, level, value, usesEulerAngles); }
 };
 
 /// The lock or the enabled Motion that is in force on a joint.
@@ -54,6 +56,11 @@ struct Switches {
     void removeLock(int body);
     bool isMotionDisabled(int body) const;
     void setMotionIsDisabled(int body, bool isDisabled);
+    void transfer(Archive& archive) {
+        const std::size_t constraintCount = isConstraintDisabled.size();
+        archive(isConstraintDisabled, disabledMotions, locks);
+        archive.require(isConstraintDisabled.size() == constraintCount);
+    }
 };
 
 /// A lock's value, with q in the form asked for.

@@ -111,6 +111,7 @@ private:
     int realizeSubsystemDynamicsImpl(const State& state) const override;
     int realizeSubsystemAccelerationImpl(const State& state) const override;
     int realizeSubsystemReportImpl(const State& state) const override;
+    void appendParametersImpl(std::vector<Real>& numbers) const override;
     int calcDecorativeGeometryAndAppendImpl(const State& state, Stage stage,
                                             Array_<DecorativeGeometry>& geometry) const override;
     bool isIdleAtImpl(Stage stage) const override {

@@ -106,6 +106,20 @@ int Matter::realizeSubsystemInstanceImpl(const State& state) const {
     return 0;
 }
 
+void Matter::appendParametersImpl(std::vector<Real>& numbers) const {
+    const auto append = [&](const Vec3& v) { numbers.insert(numbers.end(), {v[0], v[1], v[2]}); };
+    for (const auto& mobilizer : mobilizers_) {
+        const MassProperties& mass = mobilizer->body.getDefaultRigidBodyMassProperties();
+        numbers.push_back(mass.getMass());
+        append(mass.getMassCenter());
+        append(mass.getUnitInertia().getMoments());
+        for (const Transform& X : {mobilizer->X_PF, mobilizer->X_BM}) {
+            append(X.p());
+            append(X.R() * Vec3(1, 2, 3));
+        }
+    }
+}
+
 std::uint64_t Matter::hashStructureImpl() const {
     Hash hash;
     for (const Joint& joint : tree_.joints) {

@@ -1,6 +1,7 @@
 // Recognizes events that come ever faster, so that time would never get past them.
 #pragma once
 
+#include "SimTKcommon/checkpoints/Archive.h"
 #include "SimTKcommon/values/Scalar.h"
 
 #include <algorithm>
@@ -33,6 +34,9 @@ public:
     }
 
     Real lastGap() const { return lastGap_; }
+    void transfer(Archive& archive) {
+        archive(lastTime_, lastGap_, gapBeforeShrinking_, shrinkingGaps_, stalledGaps_, shortGaps_);
+    }
 
 private:
     Real lastTime_ = NaN;

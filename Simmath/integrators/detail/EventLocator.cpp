@@ -11,7 +11,7 @@ namespace {
 // The columns of the table of samples: the ends of the step, three for narrowing a crossing, and
 // two for each level of the scan.
 constexpr int StartColumn = 0, EndColumn = 1, NarrowingColumn = 2, ScanColumn = 5;
-constexpr int DeepestScan = 40;
+constexpr int DeepestScan = 40, ColumnCount = ScanColumn + 2 * (DeepestScan + 1);
 
 // A witness that is mere noise is never resolved. These bound what it can cost.
 constexpr int MostSamplesInStep = 2000;
@@ -25,20 +25,42 @@ constexpr Real RelativeWindow = 1e-12;
 
 void EventLocator::start() {
     witnesses_.clear();
+    triggered_.clear();
     instanceVersion_ = 0;
     crossing_ = {};
 }
 
+void EventLocator::describeWitnesses() {
+    instanceVersion_ = ode_->state().getStageVersion(Stage::Instance);
+    ode_->system().calcEventTriggerInfo(ode_->state(), infos_);
+    witnesses_.resize(infos_.size());
+    for (int i = 0; i < count(); ++i) witnesses_[i].info = infos_[i];
+    values_.resize(count(), ColumnCount);
+}
+
+void EventLocator::transfer(Archive& archive) {
+    bool isDescribed = instanceVersion_ == ode_->state().getStageVersion(Stage::Instance);
+    archive(isDescribed);
+    const std::size_t saved = archive.count(witnesses_.size());
+    if (archive.isRestoring()) {
+        instanceVersion_ = 0;
+        witnesses_.assign(saved, {});
+        values_.resize(count(), ColumnCount);
+        if (isDescribed) describeWitnesses();
+        archive.require(witnesses_.size() == saved);
+    }
+    for (int i = 0; Witness & w : witnesses_)
+        archive(w.sideAtStart.sign, w.sideAtStart.level, w.sideAtStart.isReturning, w.overshoot,
+                w.signBeforeTrigger, w.reboundStart, w.peak, w.deadBand, w.isHandlingRecorded,
+                w.guard, w.roughness, values_(i++, StartColumn));
+    archive(crossing_.window, crossing_.ids, crossing_.times, crossing_.transitions, triggered_,
+            equationCount_);
+    for (const int i : triggered_) archive.require(i >= 0 && i < count());
+}
+
 void EventLocator::restart() {
     const State& state = ode_->state();
-    if (instanceVersion_ != state.getStageVersion(Stage::Instance)) {
-        instanceVersion_ = state.getStageVersion(Stage::Instance);
-        ode_->system().calcEventTriggerInfo(state, infos_);
-        witnesses_.resize(infos_.size());
-        for (int i = 0; i < count(); ++i) witnesses_[i].info = infos_[i];
-        values_.resize(count(), ScanColumn + 2 * (DeepestScan + 1));
-    }
-
+    if (instanceVersion_ != state.getStageVersion(Stage::Instance)) describeWitnesses();
     updateDeadBands(state);
     const Sample now = store(state.getTime(), StartColumn, state.getEventTriggers());
     for (int i = 0; i < count(); ++i) {

@@ -58,6 +58,8 @@ public:
     const Crossing& crossing() const { return crossing_; }
     /// The longest next step over which four samples will still show the witnesses' shapes.
     Real advisedStepSize() const { return advisedStepSize_; }
+    /// Between steps.
+    void transfer(Archive& archive);
 
 private:
     struct Side {
@@ -98,6 +100,7 @@ private:
     bool triggersAt(const Sample& at) const;
     void pass(const Sample& at);
 
+    void describeWitnesses();
     void updateDeadBands(const State& state);
     int directionAtStart(int i, Real time);
     bool scan(const Sample& first, const Sample& last, int depth);

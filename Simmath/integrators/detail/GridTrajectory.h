@@ -11,6 +11,11 @@ class GridTrajectory final : public Trajectory {
 public:
     using Trajectory::Trajectory;
 
+    void transfer(Archive& archive) override {
+        archive(origin_, spacing_, pointsPassed_);
+        Trajectory::transfer(archive);
+    }
+
 private:
     void advance(Real limit) override;
     void beginStep();

@@ -6,6 +6,8 @@ namespace carom::detail {
 
 namespace {
 
+constexpr Real NegligibleInIteration = 0.02;
+
 /// The size below which a variable's own value says nothing about its scale.
 Real typicalSize(const Ode& ode, int j) { return std::min(1.0, 1 / ode.weights()[j]); }
 
@@ -63,7 +65,15 @@ void NewtonMatrix::differentiateRoughly(Ode& ode, Real t, const Vector& y, const
         for (int i = 0; i < y.size(); ++i) column[i] = (moved[i] - base[i]) * scale;
         point_[j] = y[j];
     }
-    analyse(ode.nq(), 0.02);
+    analyse(ode.nq(), NegligibleInIteration);
+}
+
+void NewtonMatrix::transfer(Archive& archive) {
+    archive(jacobian_, nq_, factoredStep_);
+    if (!archive.isRestoring()) return;
+    archive.require(jacobian_.nrow() == jacobian_.ncol() && nq_ >= 0 && nq_ <= jacobian_.nrow());
+    analyse(nq_, NegligibleInIteration);
+    if (!isNaN(factoredStep_)) factor(std::exchange(factoredStep_, NaN));
 }
 
 /// A is left out while the norm of h A is at most `negligible`.

@@ -22,6 +22,8 @@ public:
     bool factor(Real h);
     /// x may not be b.
     void solve(const Vector& b, Vector& x);
+    /// For one that has been differentiated roughly. The factors are made again.
+    void transfer(Archive& archive);
 
 private:
     struct Entry {

@@ -43,6 +43,9 @@ public:
     bool wasNearSingular() const { return isNearSingular_; }
     void noteOverconstrained() { isOverconstrained_ = true; }
     void setIsNearSingular(bool isNear) { isNearSingular_ = isNear; }
+    void transfer(Archive& archive) {
+        archive(usual_.redundantCount, usual_.margin, isOverconstrained_, isNearSingular_);
+    }
 
 private:
     ConstraintRank usual_;

@@ -43,6 +43,10 @@ public:
     Real first() const { return first_; }
     Real previous() const { return previous_; }
     Real next() const { return next_; }
+    void transfer(Archive& archive) {
+        archive(timeScale_, first_, previous_, next_, longest_, limit_, timeToLimit_,
+                collapsedSteps_, collapsedTime_);
+    }
 
 private:
     Real idealFactor(Real errorNorm) const;

@@ -1,6 +1,7 @@
 #include "Simmath/integrators/detail/Trajectory.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/events/RunObserver.h"
 
 namespace carom::detail {
 
@@ -46,14 +47,52 @@ void Trajectory::absorbJump() {
     ode_.realizeDerivatives();
 }
 
-bool Trajectory::takeStep(Real limit) {
-    // Creeping on through an accumulation would lose it, so the error stands until something
-    // changes.
-    const auto circumstances = [this] {
-        return std::pair(ode_.state().getStageVersion(Stage::Report),
-                         ode_.settings().minimumEventInterval);
-    };
+void Trajectory::transfer(Archive& archive) {
+    if (archive.isRestoring()) accumulation_ = nullptr;
+    requireNoAccumulation();
+    const State& state = ode_.state();
+    bool hasMoved = state.getStageVersion(Stage::Report) != versionAtStepEnd_;
+    bool isRelinked = state.getStageVersion(Stage::Instance) != instanceVersion_;
+    archive(hasMoved, isRelinked, step_, isStepTrivial_, endsAtCrossing_, methodMustRestart_,
+            stepSize_, locator_);
+
+    if (archive.isRestoring()) {
+        const int ny = ode_.ny();
+        const bool hasStep = step_.y0.size() == ny && step_.y1.size() == ny;
+        archive.require(hasMoved || hasStep);
+        laws_ = NonsmoothModel::of(ode_.system());
+        method_->start(ode_);
+        if (hasStep && ny > 0) method_->restart(ode_, step_);
+    }
+    archive.section(fmt::format("the method {}", method_->traits().name),
+                    [&] { method_->transfer(archive); });
+    if (laws_) laws_->transferWarmStart(archive, state);
+    archive(ode_);
+    if (!archive.isRestoring()) return;
+    isInterpolatedAlike_ = false;
+    versionAtStepEnd_ = hasMoved ? 0 : state.getStageVersion(Stage::Report);
+    instanceVersion_ = isRelinked ? 0 : state.getStageVersion(Stage::Instance);
+}
+
+void Trajectory::transferInterpolated(Archive& archive) {
+    const State& state = archive.isRestoring() ? scratchState() : interpolated_;
+    Real time = state.getTime();
+    Vector y = state.getY();
+    archive(time, y);
+    if (!archive.isRestoring()) return;
+    interpolated_.setTime(time);
+    interpolated_.setY(y);
+    ode_.system().realize(interpolated_, Stage::Velocity);
+}
+
+// Creeping on through an accumulation would lose it.
+void Trajectory::requireNoAccumulation() {
     if (accumulation_ && accumulatedAt_ == circumstances()) std::rethrow_exception(accumulation_);
+}
+
+bool Trajectory::takeStep(Real limit) {
+    requireNoAccumulation();
+    ++RunObserver::stepCount;
     try {
         advance(limit);
     } catch (const EventsAccumulate&) {

@@ -22,6 +22,9 @@ public:
     /// Puts the solution at a time within the last step into interpolated().
     const State& interpolate(Real time, Stage stage);
     void markDiscontinuity() { versionAtStepEnd_ = 0; }
+    /// All but the variables of the State, which must be in place.
+    virtual void transfer(Archive& archive);
+    void transferInterpolated(Archive& archive);
 
     Ode& ode() { return ode_; }
     const State& interpolated() const { return interpolated_; }
@@ -58,6 +61,11 @@ private:
     const Vector& witnessesAt(Real time) final;
     const Vector& witnessesAlongSlope(Real interval) final;
     State& scratchState();
+    /// The error of an accumulation stands for as long as these stay the same.
+    std::pair<StageVersion, Real> circumstances() {
+        return {ode_.state().getStageVersion(Stage::Report), ode_.settings().minimumEventInterval};
+    }
+    void requireNoAccumulation();
 
     StageVersion versionAtStepEnd_ = 0;
     StageVersion instanceVersion_ = 0; // Shows whether the set of constraints may have changed.

@@ -79,6 +79,7 @@ public:
         errorRate_ = std::max(errorRate_, isWholeStep ? rate : std::min(rate, 1.25 * errorRate_));
         if (isWholeStep) height_ = std::max(height_, cubicError);
     }
+    template <class Archive> void transfer(Archive& archive) { archive(errorRate_, height_); }
 
 private:
     Real errorRate_ = 0;

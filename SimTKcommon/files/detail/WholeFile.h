@@ -9,8 +9,11 @@ namespace carom::detail {
 
 void openForReading(const std::filesystem::path& path, std::filebuf& file);
 
+/// Cached outlasts the process, and OnDisk a loss of power.
+enum class Durability { Cached, OnDisk };
+
 /// Has `write` fill a draft beside the file, and puts the draft in its place once it is whole.
-void replaceFile(const std::filesystem::path& path,
-                 const std::function<void(std::ostream&)>& write);
+void replaceFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write,
+                 Durability durability = Durability::Cached);
 
 } // namespace carom::detail

@@ -1,6 +1,7 @@
-#include "Nonsmooth/solvers/files/detail/WordReader.h"
+#include "SimTKcommon/files/detail/WordReader.h"
 
-#include "Nonsmooth/solvers/files/detail/WholeFile.h"
+#include "SimTKcommon/files/detail/Bytes.h"
+#include "SimTKcommon/files/detail/WholeFile.h"
 
 #include <algorithm>
 #include <charconv>
@@ -43,7 +44,7 @@ bool WordReader::readLine() {
             fail("the line is past the limit of {} characters. Give a text file with one entry on "
                  "each line.",
                  maxLineLength);
-        line_ += static_cast<char>(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+        line_ += static_cast<char>(c >= 'A' && c <= 'Z' && !keepsCase_ ? c - 'A' + 'a' : c);
     }
     afterReturn_ = c == '\r';
     return true;
@@ -62,11 +63,7 @@ bool WordReader::nextLine() {
     return !words_.empty();
 }
 
-std::string WordReader::shown(int index) const {
-    std::string text(word(index).substr(0, 40));
-    std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
-    return text;
-}
+std::string WordReader::shown(int index) const { return printable(word(index), 40); }
 
 long long WordReader::integer(int index) const {
     // Tools that hold a whole table as reals write indices as 1.000e+00.

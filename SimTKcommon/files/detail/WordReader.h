@@ -11,7 +11,7 @@
 namespace carom::detail {
 
 /// It takes ASCII, UTF-8 and UTF-16, any line ending, and any white space between words. Letters
-/// come out in lower case.
+/// come out in lower case, unless keepCase() is called.
 class WordReader {
 public:
     static constexpr std::size_t maxLineLength = 1 << 20;
@@ -19,6 +19,7 @@ public:
     explicit WordReader(const std::filesystem::path& path);
     /// From now on, this character hides the rest of its line.
     void skipCommentsFrom(char mark) { commentMark_ = mark; }
+    void keepCase() { keepsCase_ = true; }
 
     /// Goes to the next line that has words. False at the end of the file.
     bool nextLine();
@@ -48,6 +49,7 @@ private:
     std::filebuf file_;
     Encoding encoding_ = Encoding::Bytes;
     char commentMark_ = '\n';
+    bool keepsCase_ = false;
     bool afterReturn_ = false;
     long lineNumber_ = 0;
     std::string line_;

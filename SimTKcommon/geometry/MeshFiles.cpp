@@ -1,0 +1,233 @@
+// Reads meshes from Wavefront OBJ, STL and VTK PolyData files.
+#include "SimTKcommon/files/detail/Bytes.h"
+#include "SimTKcommon/files/detail/WholeFile.h"
+#include "SimTKcommon/files/detail/WordReader.h"
+#include "SimTKcommon/geometry/PolygonalMesh.h"
+
+#include <pugixml.hpp>
+
+#include <bit>
+#include <charconv>
+#include <map>
+
+namespace SimTK::inline carom_abi {
+
+using carom::detail::fail;
+using carom::detail::printable;
+using carom::detail::WordReader;
+
+namespace {
+
+constexpr std::uintmax_t LargestMeshFile = 256U << 20U;
+
+std::uintmax_t requireMeshFileSize(const std::string& path) {
+    std::filebuf file;
+    carom::detail::openForReading(path, file);
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (error) fail("{} is no plain file. Save the mesh in one.", path);
+    if (size > LargestMeshFile)
+        fail("{} has {} bytes, past the limit of {} for a mesh. Simplify it.", path, size,
+             LargestMeshFile);
+    return size;
+}
+
+Vec3 readPoint(const WordReader& reader) {
+    if (reader.count() < 4)
+        reader.fail("a vertex has {} coordinates. Give three.", reader.count() - 1);
+    return {reader.real(1), reader.real(2), reader.real(3)};
+}
+
+/// A corner is written v, v/t, v//n or v/t/n. It counts from 1, or back from the last vertex.
+int readObjCorner(const WordReader& reader, int index, int vertexCount) {
+    const std::string_view word = reader.word(index);
+    const char* const last = word.data() + word.size();
+    int number = 0;
+    const char* const end = std::from_chars(word.data(), last, number).ptr;
+    if (number == 0 || number > vertexCount || number < -vertexCount ||
+        (end != last && *end != '/'))
+        reader.fail(
+            "a face has the corner \"{}\". Give the number of one of the {} vertices above it.",
+            reader.shown(index), vertexCount);
+    return number > 0 ? number - 1 : vertexCount + number;
+}
+
+/// STL repeats a vertex in each face that has it.
+class Welder {
+public:
+    void addCorner(const Vec3& p) {
+        const auto [at, isNew] = indices_.try_emplace({p[0], p[1], p[2]}, mesh.getNumVertices());
+        if (isNew) mesh.addVertex(p);
+        corners_.push_back(at->second);
+    }
+    int cornerCount() const { return static_cast<int>(corners_.size()); }
+    void endFace() { mesh.addFace(std::exchange(corners_, {})); }
+
+    PolygonalMesh mesh;
+
+private:
+    std::map<std::array<Real, 3>, int> indices_;
+    Array_<int> corners_;
+};
+
+PolygonalMesh readTextStl(const std::string& path) {
+    WordReader reader(path);
+    if (!reader.nextLine() || !reader.word(0).starts_with("solid"))
+        fail("{} is neither a text STL file nor a whole binary one. Export it again.", path);
+    Welder welder;
+    bool hasEnded = false;
+    while (reader.nextLine()) {
+        const std::string_view word = reader.word(0);
+        hasEnded = word.starts_with("endsolid") || word == "end";
+        if (word == "vertex") welder.addCorner(readPoint(reader));
+        if (word != "endloop") continue;
+        if (welder.cornerCount() < 3)
+            reader.fail("a facet has {} vertices. Give three.", welder.cornerCount());
+        welder.endFace();
+    }
+    if (!hasEnded) reader.fail("the file is cut off before its \"endsolid\". Export it again.");
+    return welder.mesh;
+}
+
+template <class Number>
+std::vector<Number> readDataArray(const pugi::xml_node& array, const std::string& path,
+                                  const char* what) {
+    if (!array)
+        fail("{} has no DataArray of {}. Save it as VTK PolyData with polygons.", path, what);
+    if (const std::string_view format = array.attribute("format").as_string("ascii");
+        format != "ascii")
+        fail("{} holds its {} in the format \"{}\". Save it with the data mode Ascii.", path, what,
+             printable(format));
+    std::vector<Number> numbers;
+    const std::string_view text = array.text().get(), spaces = " \t\r\n";
+    for (std::size_t at = 0; (at = text.find_first_not_of(spaces, at)) != text.npos;) {
+        const std::string_view word = text.substr(at, text.find_first_of(spaces, at) - at);
+        const auto [end, error] =
+            std::from_chars(word.data(), word.data() + word.size(), numbers.emplace_back());
+        if (error != std::errc() || end != word.data() + word.size() ||
+            !std::isfinite(numbers.back()))
+            fail("{} has \"{}\" among its {}. Give a finite number.", path, printable(word, 40),
+                 what);
+        at += word.size();
+    }
+    return numbers;
+}
+
+void readVtpPiece(const pugi::xml_node& piece, const std::string& path, PolygonalMesh& mesh) {
+    if (piece.attribute("NumberOfStrips").as_int() > 0)
+        fail("{} has triangle strips. Turn them into polygons with VTK's triangle filter.", path);
+    const pugi::xml_node polygons = piece.child("Polys");
+    const auto points =
+        readDataArray<Real>(piece.child("Points").child("DataArray"), path, "points");
+    const auto corners = readDataArray<int>(
+        polygons.find_child_by_attribute("Name", "connectivity"), path, "corners");
+    const auto ends =
+        readDataArray<int>(polygons.find_child_by_attribute("Name", "offsets"), path, "offsets");
+    const int first = mesh.getNumVertices(), count = piece.attribute("NumberOfPoints").as_int();
+    if (std::ssize(points) != 3LL * count)
+        fail("{} declares {} points, and has {} coordinates. Give three for each.", path, count,
+             points.size());
+    for (std::size_t i = 0; i < points.size(); i += 3) mesh.addVertex(Vec3(&points[i]));
+    for (int start = 0; const int end : ends) {
+        if (end < start + 3 || end > std::ssize(corners))
+            fail("{} has the offset {} after {}, with {} corners in all. Give each polygon three "
+                 "or more.",
+                 path, end, start, corners.size());
+        Array_<int> face;
+        for (; start < end; ++start) {
+            if (corners[start] < 0 || corners[start] >= count)
+                fail("{} has a polygon with the point {}. Give one from 0 to {}.", path,
+                     corners[start], count - 1);
+            face.push_back(first + corners[start]);
+        }
+        mesh.addFace(face);
+    }
+}
+
+} // namespace
+
+void PolygonalMesh::append(const PolygonalMesh& other, const std::string& path) {
+    if (other.getNumFaces() == 0) fail("{} has no faces. Export it as a surface mesh.", path);
+    const int first = getNumVertices();
+    vertices_.insert(vertices_.end(), other.vertices_.begin(), other.vertices_.end());
+    for (const auto& face : other.faces_)
+        for (int& corner : faces_.emplace_back(face)) corner += first;
+}
+
+void PolygonalMesh::loadFile(const String& path) {
+    const String extension =
+        String::toLower(std::filesystem::path(path.c_str()).extension().string());
+    if (extension == ".obj") loadObjFile(path);
+    else if (extension == ".stl" || extension == ".stla") loadStlFile(path);
+    else if (extension == ".vtp") loadVtpFile(path);
+    else
+        carom::detail::failArgument(
+            "The mesh file {} has the extension \"{}\". Give an .obj, .stl or .vtp file.",
+            path.c_str(), extension.c_str());
+}
+
+void PolygonalMesh::loadObjFile(const String& path) {
+    requireMeshFileSize(path);
+    WordReader reader(path.c_str());
+    reader.skipCommentsFrom('#');
+    PolygonalMesh mesh;
+    while (reader.nextLine()) {
+        if (reader.word(0) == "v") mesh.addVertex(readPoint(reader));
+        if (reader.word(0) != "f") continue;
+        Array_<int> face;
+        for (int i = 1; i < reader.count(); ++i) {
+            if (reader.word(i) != "\\")
+                face.push_back(readObjCorner(reader, i, mesh.getNumVertices()));
+            else if (reader.nextLine()) i = -1; // The face goes on in the next line.
+        }
+        if (face.size() < 3) reader.fail("a face has {} corners. Give three or more.", face.size());
+        mesh.addFace(face);
+    }
+    append(mesh, path);
+}
+
+// A binary file may also start with "solid", so its length decides.
+void PolygonalMesh::loadStlFile(const String& path) {
+    constexpr std::size_t headSize = 84, facetSize = 50;
+    const std::uintmax_t size = requireMeshFileSize(path);
+    std::ifstream file(path, std::ios::binary);
+    std::string record(headSize, '\0');
+    const auto wordAt = [&](std::size_t at) {
+        return static_cast<std::uint32_t>(
+            carom::detail::readLittleEndian(std::string_view(record).substr(at, 4)));
+    };
+    file.read(record.data(), headSize);
+    const std::size_t count = wordAt(headSize - 4);
+    if (size != headSize + count * facetSize) return append(readTextStl(path), path);
+
+    Welder welder;
+    for (std::size_t facet = 0; facet < count && file.read(record.data(), facetSize); ++facet) {
+        for (std::size_t at = 12; at < 48; at += 12) { // The normal comes first.
+            const Vec3 corner(std::bit_cast<float>(wordAt(at)),
+                              std::bit_cast<float>(wordAt(at + 4)),
+                              std::bit_cast<float>(wordAt(at + 8)));
+            if (!corner.isFinite())
+                fail("Facet {} of {} has a vertex that is not finite. Export it again.", facet,
+                     path.c_str());
+            welder.addCorner(corner);
+        }
+        welder.endFace();
+    }
+    if (!file) fail("Cannot read {} to its end. Check the disk.", path.c_str());
+    append(welder.mesh, path);
+}
+
+void PolygonalMesh::loadVtpFile(const String& path) {
+    requireMeshFileSize(path);
+    pugi::xml_document document;
+    if (const pugi::xml_parse_result parsed = document.load_file(path.c_str()); !parsed)
+        fail("{} is not XML at byte {}: {}. Save it with the data mode Ascii.", path.c_str(),
+             parsed.offset, parsed.description());
+    PolygonalMesh mesh;
+    for (const pugi::xml_node& piece :
+         document.child("VTKFile").child("PolyData").children("Piece"))
+        readVtpPiece(piece, path, mesh);
+    append(mesh, path);
+}
+
+} // namespace SimTK::inline carom_abi

@@ -1,0 +1,15 @@
+// A recording as the page reads it.
+#pragma once
+
+#include "Simbody/visualizer/detail/Recording.h"
+
+namespace carom::detail {
+
+/// The page up to its data, and after it. The build makes them from the folder `page`, and leaves
+/// them empty if three.js or dygraphs is missing.
+extern const std::string_view PageBeforeData, PageAfterData;
+
+/// JSON that can stand within a script element.
+std::string encodeForPage(const Excerpt& excerpt, bool isLive);
+
+} // namespace carom::detail
