@@ -95,7 +95,7 @@ TEST(Archive, GivesBackWhatItWasGiven) {
         expectKept(draw.real() * 1e-310, draw.vec3(), draw.spatialVec(), draw.transform(),
                    draw.massProperties().getInertia());
         const Matrix matrix = draw.matrix(draw.below(4), draw.below(4));
-        EXPECT_CLOSE(afterRoundTrip(matrix), matrix, 0);
+        EXPECT_EQ((afterRoundTrip(matrix) - matrix).norm(), 0);
     }
     expectKept(~0ULL, -7, 'x', true, 0.1F, Stage(Stage::Time), Motion::Velocity,
                MobilizedBodyIndex(4), String("a\nb"), std::string(3, '\0'),

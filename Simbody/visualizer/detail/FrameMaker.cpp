@@ -1,5 +1,7 @@
 #include "Simbody/visualizer/detail/FrameMaker.h"
 
+#include "Simbody/system/detail/Instant.h"
+
 #include <fmt/format.h>
 
 namespace carom::detail {
@@ -24,9 +26,7 @@ Frame FrameMaker::make(const State& state, Array_<DecorativeGeometry>& geometry)
     for (Stage stage = Stage::Model; stage <= state.getSystemStage(); ++stage)
         system_.calcDecorativeGeometryAndAppend(state, stage, geometry);
     frame.moving = movingLayers_.make(geometry, bodyCount);
-    frame.poses.reserve(std::size_t(7) * (bodyCount - 1));
-    for (MobilizedBodyIndex b(1); b < bodyCount; ++b)
-        appendPose(frame.poses, matter_->getMobilizedBody(b).getBodyTransform(state));
+    if (matter_) readPoses(state, frame.poses);
     readValues(state, frame.values);
 
     contacts_.clear();
@@ -98,6 +98,13 @@ void FrameMaker::castVariables(const State& state, Cast& cast) {
     add("Coordinates", 0, state.getNQ());
     add("Speeds", state.getUStart(), state.getNU());
     add("Variables", state.getZStart(), state.getNZ());
+}
+
+// A call of getBodyTransform would have the State keep those results up to date at every step.
+void FrameMaker::readPoses(const State& state, std::vector<float>& poses) const {
+    const Instant at(Matter::of(*matter_), state);
+    poses.reserve(std::size_t(7) * (at.tree.size() - 1));
+    for (int b = 1; b < at.tree.size(); ++b) appendPose(poses, calcBodyPose(at.tree, at.cache, b));
 }
 
 void FrameMaker::readValues(const State& state, std::vector<Real>& values) {

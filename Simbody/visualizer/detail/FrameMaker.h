@@ -27,6 +27,7 @@ private:
 
     void recast(const State& state);
     void castVariables(const State& state, Cast& cast);
+    void readPoses(const State& state, std::vector<float>& poses) const;
     void readValues(const State& state, std::vector<Real>& values);
     Real readPotentialEnergy(const State& state);
 

@@ -115,9 +115,9 @@ public:
 
 private:
     void sendPage(Response& response) const {
-        std::string page(PageBeforeData);
-        page.append(encodeForPage(recording->excerptSince({}), true)).append(PageAfterData);
-        sendPlain(response, std::move(page), "text/html; charset=utf-8");
+        std::ostringstream page;
+        writePage(page, recording->excerptSince({}), true);
+        sendPlain(response, std::move(page).str(), "text/html; charset=utf-8");
     }
 
     void sendUpdate(const Request& request, Response& response) const {
@@ -125,8 +125,9 @@ private:
             return numberIn<long long>(request, name).value_or(-1);
         };
         const Cursor cursor{field("epoch"), field("serial"), field("markCount"), field("part")};
-        sendPlain(response, encodeForPage(recording->excerptSince(cursor), true),
-                  "application/json");
+        std::ostringstream data;
+        writePageData(data, recording->excerptSince(cursor), true);
+        sendPlain(response, std::move(data).str(), "application/json");
     }
 };
 

@@ -1,10 +1,10 @@
-// page/recording.js reads this. Arrays of numbers travel as Base64, which is exact and short.
+// page/recording.js reads this. It is written piece by piece, so that it takes little memory.
 #include "Simbody/visualizer/detail/Page.h"
+
+#include "Simbody/visualizer/detail/Base64Writer.h"
 
 #include <nlohmann/json.hpp>
 
-#include <bit>
-#include <span>
 #include <unordered_set>
 
 namespace carom::detail {
@@ -13,22 +13,56 @@ namespace {
 
 using nlohmann::json;
 
-static_assert(std::endian::native == std::endian::little, "The page reads little-endian numbers.");
+/// Writes the members of one object.
+class JsonWriter {
+public:
+    explicit JsonWriter(std::ostream& out) : out_(out) {}
 
-template <class Number> std::string asBase64(const std::vector<Number>& numbers) {
-    constexpr std::string_view digits =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const std::span bytes = std::as_bytes(std::span(numbers));
-    std::string text((bytes.size() + 2) / 3 * 4, '=');
-    for (std::size_t from = 0, to = 0; from < bytes.size(); from += 3, to += 4) {
-        const std::size_t count = std::min<std::size_t>(3, bytes.size() - from);
-        std::uint32_t group = 0;
-        for (std::size_t k = 0; k < count; ++k)
-            group |= std::to_integer<std::uint32_t>(bytes[from + k]) << (16 - 8 * k);
-        for (std::size_t k = 0; k <= count; ++k) text[to + k] = digits[group >> (18 - 6 * k) & 63U];
+    /// With no "<" in it, no text can end the script element or start a comment.
+    JsonWriter& add(const char* name, const json& value) {
+        begin(name);
+        const std::string text = value.dump(-1, ' ', false, json::error_handler_t::replace);
+        std::string_view rest = text;
+        for (std::size_t at = 0; (at = rest.find('<')) != rest.npos; rest.remove_prefix(at + 1))
+            out_ << rest.substr(0, at) << "\\u003c";
+        out_ << rest;
+        return *this;
     }
-    return text;
-}
+    /// Calls fill(a Base64Writer).
+    template <class Fill> JsonWriter& addNumbers(const char* name, Fill fill) {
+        Base64Writer numbers(begin(name) << '"');
+        fill(numbers);
+        numbers.finish();
+        out_ << '"';
+        return *this;
+    }
+    template <class Number>
+    JsonWriter& addNumbers(const char* name, const std::vector<Number>& given) {
+        return addNumbers(name, [&](Base64Writer& numbers) { numbers.add(given); });
+    }
+    /// Calls describe(a JsonWriter, the part) for each.
+    template <class Part, class Describe>
+    JsonWriter& addParts(const char* name, const std::vector<const Part*>& parts,
+                         Describe describe) {
+        begin(name) << '[';
+        for (const char* separator = ""; const Part* part : parts) {
+            JsonWriter object(out_ << std::exchange(separator, ","));
+            describe(object.add("id", part->id), *part);
+            object.finish();
+        }
+        out_ << ']';
+        return *this;
+    }
+    void finish() { out_ << '}'; }
+
+private:
+    std::ostream& begin(const char* name) {
+        return out_ << std::exchange(separator_, ',') << '"' << name << "\":";
+    }
+
+    std::ostream& out_;
+    char separator_ = '{';
+};
 
 json asJson(const Vec3& v) { return {v[0], v[1], v[2]}; }
 
@@ -53,107 +87,104 @@ json asJson(const ViewSettings& settings) {
             {"menus", menus}};
 }
 
-/// Lists each cast, layer and mesh once, unless the page has it already.
-class PartLister {
-public:
-    explicit PartLister(PartId known) : newest(known), known_(known) {}
-
-    Real add(const Cast& cast) {
-        if (!isNew(cast.id)) return Real(cast.id);
-        json bodies = json::array(), series = json::array();
-        for (const Cast::Body& body : cast.bodies)
-            bodies.push_back({body.name, body.parent, asJson(body.inboard), asJson(body.outboard),
-                              asJson(body.massCenter)});
-        for (const Series& one : cast.series) series.push_back(json::array({one.chart, one.name}));
-        casts.push_back({{"id", cast.id},
-                         {"bodies", std::move(bodies)},
-                         {"series", std::move(series)},
-                         {"showsSkeleton", cast.showsSkeleton}});
-        return Real(cast.id);
+void describeCast(JsonWriter& object, const Cast& cast) {
+    std::vector<std::string> names, charts, series;
+    std::vector<float> skeleton;
+    for (const Cast::Body& body : cast.bodies) {
+        names.push_back(body.name);
+        skeleton.push_back(float(body.parent));
+        for (const Vec3& point : {body.inboard, body.outboard, body.massCenter})
+            appendFloats(skeleton, point);
     }
-
-    Real add(const Layer& layer) {
-        if (!isNew(layer.id)) return Real(layer.id);
-        std::vector<PartId> ids;
-        for (const auto& mesh : layer.meshes) {
-            ids.push_back(mesh->id);
-            if (isNew(mesh->id))
-                meshes.push_back({{"id", mesh->id},
-                                  {"vertices", asBase64(mesh->vertices)},
-                                  {"corners", asBase64(mesh->corners)}});
-        }
-        layers.push_back({{"id", layer.id},
-                          {"numbers", asBase64(layer.numbers)},
-                          {"texts", layer.texts},
-                          {"meshes", ids}});
-        return Real(layer.id);
+    for (const Series& one : cast.series) {
+        charts.push_back(one.chart);
+        series.push_back(one.name);
     }
+    object.add("names", names)
+        .addNumbers("skeleton", skeleton)
+        .add("showsSkeleton", cast.showsSkeleton)
+        .add("charts", charts)
+        .add("series", series);
+}
 
-    json casts = json::array(), layers = json::array(), meshes = json::array();
-    PartId newest;
+void describeLayer(JsonWriter& object, const Layer& layer) {
+    std::vector<PartId> meshes(layer.meshes.size());
+    std::ranges::transform(layer.meshes, meshes.begin(), [](const auto& mesh) { return mesh->id; });
+    object.addNumbers("numbers", layer.numbers).add("texts", layer.texts).add("meshes", meshes);
+}
 
-private:
-    bool isNew(PartId id) {
-        newest = std::max(newest, id);
-        return id > known_ && listed_.insert(id).second;
+void describeMesh(JsonWriter& object, const Triangles& mesh) {
+    object.addNumbers("vertices", mesh.vertices).addNumbers("corners", mesh.corners);
+}
+
+/// Writes each cast, layer and mesh once, unless the page has it already. Returns the newest id.
+PartId addParts(JsonWriter& page, const Excerpt& excerpt) {
+    PartId newest = excerpt.from.part;
+    std::unordered_set<PartId> listed;
+    const auto list = [&]<class Part>(std::vector<const Part*>& parts, const Part& part) {
+        newest = std::max(newest, part.id);
+        if (part.id > excerpt.from.part && listed.insert(part.id).second) parts.push_back(&part);
+    };
+    std::vector<const Cast*> casts;
+    std::vector<const Layer*> layers;
+    std::vector<const Triangles*> meshes;
+    for (const auto& frame : excerpt.frames) {
+        list(casts, *frame->cast);
+        list(layers, *frame->fixed);
+        list(layers, *frame->moving);
     }
-
-    PartId known_;
-    std::unordered_set<PartId> listed_;
-};
-
-/// With no "<" in it, no text can end the element or start a comment.
-std::string withoutAngleBrackets(std::string_view text) {
-    std::string safe;
-    safe.reserve(text.size());
-    for (std::size_t at = 0; (at = text.find('<')) != text.npos; text.remove_prefix(at + 1))
-        safe.append(text.substr(0, at)).append("\\u003c");
-    safe.append(text);
-    return safe;
+    for (const Layer* layer : layers)
+        for (const auto& mesh : layer->meshes) list(meshes, *mesh);
+    page.addParts("casts", casts, describeCast)
+        .addParts("layers", layers, describeLayer)
+        .addParts("meshes", meshes, describeMesh);
+    return newest;
 }
 
 } // namespace
 
-std::string encodeForPage(const Excerpt& excerpt, bool isLive) {
-    PartLister parts(excerpt.from.part);
-    std::vector<Real> doubles, marks;
-    std::vector<float> floats;
-    for (const auto& frame : excerpt.frames) {
-        doubles.insert(doubles.end(), {Real(frame->serial), frame->time, parts.add(*frame->cast),
-                                       parts.add(*frame->fixed), parts.add(*frame->moving),
-                                       Real(frame->contacts.size()), Real(frame->camera.size())});
-        doubles.insert(doubles.end(), frame->values.begin(), frame->values.end());
-        for (const auto* own : {&frame->poses, &frame->contacts, &frame->camera})
-            floats.insert(floats.end(), own->begin(), own->end());
-    }
-    for (const Mark& mark : excerpt.marks)
-        marks.insert(marks.end(), {mark.time, Real(mark.serial), Real(mark.label)});
+void writePageData(std::ostream& out, const Excerpt& excerpt, bool isLive) {
+    JsonWriter page(out);
+    const PartId newest = addParts(page, excerpt);
+    page.addNumbers("doubles", [&](Base64Writer& numbers) {
+        for (const auto& frame : excerpt.frames)
+            numbers
+                .add(std::vector{Real(frame->serial), frame->time, Real(frame->cast->id),
+                                 Real(frame->fixed->id), Real(frame->moving->id),
+                                 Real(frame->contacts.size()), Real(frame->camera.size())})
+                .add(frame->values);
+    });
+    page.addNumbers("floats", [&](Base64Writer& numbers) {
+        for (const auto& frame : excerpt.frames)
+            numbers.add(frame->poses).add(frame->contacts).add(frame->camera);
+    });
+    page.addNumbers("marks", [&](Base64Writer& numbers) {
+        for (const Mark& mark : excerpt.marks)
+            numbers.add(std::vector{mark.time, Real(mark.serial), Real(mark.label)});
+    });
 
     const Cursor& to = excerpt.to;
-    json page{{"isLive", isLive},
-              {"isWhole", excerpt.from.epoch < 0},
-              {"cursor",
-               {{"epoch", to.epoch},
-                {"serial", to.serial},
-                {"markCount", to.markCount},
-                {"part", parts.newest}}},
-              {"settings", asJson(excerpt.settings)},
-              {"labels", excerpt.labels},
-              {"notes", excerpt.notes},
-              {"failure", excerpt.failure},
-              {"reportedCount", excerpt.reportedCount},
-              {"keptCount", excerpt.keptCount},
-              {"stride", excerpt.stride},
-              {"eventCount", excerpt.eventCount},
-              {"sizeLimit", excerpt.sizeLimit}};
-    page["casts"] = std::move(parts.casts);
-    page["layers"] = std::move(parts.layers);
-    page["meshes"] = std::move(parts.meshes);
-    const std::string text =
-        withoutAngleBrackets(page.dump(-1, ' ', false, json::error_handler_t::replace));
-    // Base64 needs no escaping, and scanning it for that would take most of the time.
-    return R"({"doubles":")" + asBase64(doubles) + R"(","floats":")" + asBase64(floats) +
-           R"(","marks":")" + asBase64(marks) + "\"," + text.substr(1);
+    page.add("isLive", isLive)
+        .add("isWhole", excerpt.from.epoch < 0)
+        .add("cursor", {{"epoch", to.epoch},
+                        {"serial", to.serial},
+                        {"markCount", to.markCount},
+                        {"part", newest}})
+        .add("settings", asJson(excerpt.settings))
+        .add("labels", excerpt.labels)
+        .add("notes", excerpt.notes)
+        .add("failure", excerpt.failure)
+        .add("reportedCount", excerpt.reportedCount)
+        .add("keptCount", excerpt.keptCount)
+        .add("stride", excerpt.stride)
+        .add("eventCount", excerpt.eventCount)
+        .add("sizeLimit", excerpt.sizeLimit)
+        .finish();
+}
+
+void writePage(std::ostream& out, const Excerpt& excerpt, bool isLive) {
+    writePageData(out << PageBeforeData, excerpt, isLive);
+    out << PageAfterData;
 }
 
 } // namespace carom::detail

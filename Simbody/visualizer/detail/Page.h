@@ -10,6 +10,7 @@ namespace carom::detail {
 extern const std::string_view PageBeforeData, PageAfterData;
 
 /// JSON that can stand within a script element.
-std::string encodeForPage(const Excerpt& excerpt, bool isLive);
+void writePageData(std::ostream& out, const Excerpt& excerpt, bool isLive);
+void writePage(std::ostream& out, const Excerpt& excerpt, bool isLive);
 
 } // namespace carom::detail

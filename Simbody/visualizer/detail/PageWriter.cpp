@@ -60,8 +60,8 @@ std::string PageWriter::write() {
     if (path_.empty()) path_ = chooseDefaultPath(folder_);
     const long long revision = recording_->revision();
     if (revision == writtenRevision_) return path_.string();
-    const std::string data = encodeForPage(recording_->excerptSince({}), false);
-    replaceFile(path_, [&](std::ostream& out) { out << PageBeforeData << data << PageAfterData; });
+    replaceFile(path_,
+                [this](std::ostream& out) { writePage(out, recording_->excerptSince({}), false); });
     writtenRevision_ = revision;
     if (std::exchange(announced_, path_) != path_)
         printNotice("the replay is in " + path_.string());

@@ -26,8 +26,9 @@ function boundsOfMotion(recording) {
   const cost = cast.bodies.length + (fixed.numbers.length + moving.numbers.length) / NUMBERS_IN_SHAPE;
   for (const frame of recording.sample(Math.min(200, Math.ceil(20000 / cost)))) {
     const poses = frame.cast.bodies.map((_, body) => poseOf(frame, body));
-    frame.cast.bodies.forEach(([, , , outboard, massCenter], body) => {
-      if (body > 0) include(new THREE.Box3().setFromPoints([new THREE.Vector3(), vectorAt(outboard), vectorAt(massCenter)].map(p => p.applyMatrix4(poses[body]))));
+    frame.cast.bodies.forEach(({ outboard, massCenter }, body) => {
+      const points = [new THREE.Vector3(), outboard, massCenter].map(point => point.clone().applyMatrix4(poses[body]));
+      if (body > 0) include(new THREE.Box3().setFromPoints(points));
     });
     for (const shape of [...readShapes(frame.fixed), ...readShapes(frame.moving)]) {
       if (shape.isScreenText) continue;
@@ -47,7 +48,7 @@ function boundsOfMotion(recording) {
 class CameraRig {
   camera = new THREE.PerspectiveCamera();
   /** In the axes of the view, where y is up. */
-  #sphere = new THREE.Sphere();
+  #bounds = new THREE.Box3();
   #isUsers = false;
   /** @type {THREE.Vector3 | null} */
   #lastAim = null;
@@ -64,9 +65,24 @@ class CameraRig {
     this.controls.addEventListener("start", () => { this.#isUsers = true; });
   }
 
-  /** @param {THREE.Sphere} sphere */
-  setScene(sphere) {
-    this.#sphere = sphere;
+  /** @param {THREE.Box3} bounds */
+  setScene(bounds) {
+    this.#bounds = bounds;
+  }
+
+  /**
+   * How far from the centre of the scene all its corners are in view.
+   * @param {THREE.Vector3} forward
+   */
+  #distanceToFit(forward) {
+    const { min, max } = this.#bounds;
+    const center = this.#bounds.getCenter(new THREE.Vector3());
+    const toView = new THREE.Matrix4().lookAt(new THREE.Vector3(), forward, Y_AXIS).transpose();
+    const slope = 0.88 * Math.tan(this.camera.fov * Math.PI / 360);
+    return Math.max(...[min.x, max.x].flatMap(x => [min.y, max.y].flatMap(y => [min.z, max.z].map(z => {
+      const corner = new THREE.Vector3(x, y, z).sub(center).applyMatrix4(toView);
+      return corner.z + Math.max(Math.abs(corner.x) / this.camera.aspect, Math.abs(corner.y)) / slope;
+    }))));
   }
 
   handBack() {
@@ -81,15 +97,14 @@ class CameraRig {
   follow(given, turn) {
     const [eye, forward, target] = [0, 3, 6].map(at => {
       const vector = vectorAt(given, at);
-      return Number.isFinite(vector.length()) ? vector.applyQuaternion(turn) : null;
+      return given.length > 0 && Number.isFinite(vector.length()) ? vector.applyQuaternion(turn) : null;
     });
     const { camera, controls } = this;
-    const { center, radius } = this.#sphere;
+    const { center, radius } = this.#bounds.getBoundingSphere(new THREE.Sphere());
     const aim = target ?? eye;
     if (!this.#isUsers) {
       const direction = (forward ?? new THREE.Vector3(-0.3, -0.28, -1)).normalize();
-      const halfAngle = Math.atan(Math.tan(camera.fov * Math.PI / 360) * Math.min(1, camera.aspect));
-      const distance = eye ? Math.max(eye.distanceTo(center), radius / 10) : 1.08 * radius / Math.sin(halfAngle);
+      const distance = eye ? Math.max(eye.distanceTo(center), radius / 10) : Math.max(this.#distanceToFit(direction), radius);
       controls.target.copy(target ?? eye?.clone().addScaledVector(direction, distance) ?? center);
       camera.position.copy(eye ?? controls.target.clone().addScaledVector(direction, -distance));
     } else if (aim && this.#lastAim) {

@@ -118,7 +118,7 @@ class LiveLink {
   /** @param {MenuData} menu */
   #addMenu({ id, title, items }) {
     const select = addElement(byId("controls"), "select", { ariaLabel: title });
-    select.add(Object.assign(new Option(title, ""), { hidden: true }));
+    addElement(select, "option", { textContent: title, hidden: true });
     for (const [name, item] of items) select.add(new Option(name, String(item)));
     select.addEventListener("change", () => {
       this.#send({ menu: id, item: select.value });

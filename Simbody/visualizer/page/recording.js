@@ -32,6 +32,19 @@ function quaternionAt(numbers, at) {
 }
 
 /**
+ * @param {Excerpt["casts"][number]} sent
+ * @returns {Cast}
+ */
+function readCast({ id, names, skeleton, showsSkeleton, charts, series }) {
+  const numbers = new Float32Array(decodeBase64(skeleton));
+  const bodies = names.map((name, i) => {
+    const [inboard, outboard, massCenter] = [1, 4, 7].map(at => vectorAt(numbers, 10 * i + at));
+    return { name, parent: numbers[10 * i], inboard, outboard, massCenter };
+  });
+  return { id, bodies, showsSkeleton, series: series.map((name, i) => [charts[i], name]) };
+}
+
+/**
  * Leaves out those that are not finite, and repeats, as of a plane that many contacts share.
  * @param {Layer} layer
  */
@@ -97,7 +110,7 @@ class Recording {
       this.marks = [];
       this.#parts.clear();
     }
-    for (const cast of excerpt.casts) this.#parts.set(cast.id, cast);
+    for (const cast of excerpt.casts) this.#parts.set(cast.id, readCast(cast));
     for (const { id, vertices, corners } of excerpt.meshes) {
       this.#parts.set(id, {
         vertices: new Float32Array(decodeBase64(vertices)),

@@ -10,6 +10,7 @@ const Y_AXIS = new THREE.Vector3(0, 1, 0);
 // Each reaches from -1 to 1.
 const UNIT = {
   sphere: new THREE.SphereBufferGeometry(1, 32, 20),
+  coarseSphere: new THREE.SphereBufferGeometry(1, 14, 8),
   brick: new THREE.BoxBufferGeometry(2, 2, 2),
   cylinder: new THREE.CylinderBufferGeometry(1, 1, 2, 36),
   rod: new THREE.CylinderBufferGeometry(1, 1, 2, 10),
@@ -186,7 +187,7 @@ function drawShape(solids, shape, hairline) {
     case "line": return solids.addRod(point1, point2, line);
     case "circle": return solids.addRing(size.x, line);
     case "sphere":
-    case "ellipsoid": return solids.addScaled(UNIT.sphere, origin, size);
+    case "ellipsoid": return solids.addScaled(material.wireframe ? UNIT.coarseSphere : UNIT.sphere, origin, size);
     case "brick": return solids.addScaled(UNIT.brick, origin, size);
     case "cylinder": return solids.addScaled(UNIT.cylinder, origin, new THREE.Vector3(size.x, size.y, size.x));
     case "cone": return stretch(solids.add(UNIT.cone), point1.clone().addScaledVector(point2, size.y), point1, size.x);

@@ -14,6 +14,28 @@ function makeRenderer() {
   return renderer;
 }
 
+const SKY = new THREE.Color("#f4f6f9");
+
+/** Unit squares that fade into the sky. They lie behind everything, since bodies may hang below. */
+function makeGrid() {
+  const reach = 14;
+  const positions = [];
+  const colors = [];
+  for (let i = -reach; i <= reach; ++i) {
+    for (let j = -reach; j < reach; ++j) {
+      for (const [x, z] of [[i, j], [i, j + 1], [j, i], [j + 1, i]]) {
+        positions.push(x, 0, z);
+        colors.push(...new THREE.Color("#b4bec9").lerp(SKY, Math.min(Math.hypot(x, z) / reach, 1)).toArray());
+      }
+    }
+  }
+  const geometry = new THREE.BufferGeometry();
+  geometry.setAttribute("position", new THREE.Float32BufferAttribute(positions, 3));
+  geometry.setAttribute("color", new THREE.Float32BufferAttribute(colors, 3));
+  const material = new THREE.LineBasicMaterial({ vertexColors: THREE.VertexColors, depthWrite: false });
+  return Object.assign(new THREE.LineSegments(geometry, material), { renderOrder: -1 });
+}
+
 class Stage {
   #view = byId("view");
   #renderer = makeRenderer();
@@ -21,7 +43,7 @@ class Stage {
   /** Ground, turned so that the System's up is the screen's. */
   #world = new THREE.Group();
   #light = new THREE.DirectionalLight(0xffffff, 0.6);
-  #grid = new THREE.GridHelper(1, 40, 0xb4bec9, 0xd5dbe2);
+  #grid = makeGrid();
   #layers = [new LayerView(), new LayerView()];
   #contacts = new Solids();
   #rig = new CameraRig(this.#view, () => this.#requestDrawing());
@@ -48,6 +70,7 @@ class Stage {
     this.#contacts.material.color.set("#d8352b");
     this.#contacts.group.renderOrder = 1;
 
+    this.#resize();
     new ResizeObserver(() => this.#resize()).observe(this.#view);
     let pressed = { x: 0, y: 0 };
     this.#view.addEventListener("pointerdown", event => { pressed = event; });
@@ -67,19 +90,20 @@ class Stage {
   survey(recording) {
     const { up, showsGround, groundHeight, background, fieldOfView } = recording.latest.settings;
     const turn = this.#world.quaternion.setFromUnitVectors(vectorAt(up), Y_AXIS);
-    const sphere = this.#bounds.union(boundsOfMotion(recording)).getBoundingSphere(new THREE.Sphere());
-    sphere.center.applyQuaternion(turn);
-    this.#rig.setScene(sphere);
+    const bounds = this.#bounds.union(boundsOfMotion(recording)).clone().applyMatrix4(new THREE.Matrix4().makeRotationFromQuaternion(turn));
+    const sphere = bounds.getBoundingSphere(new THREE.Sphere());
+    this.#rig.setScene(bounds);
     this.#rig.camera.fov = fieldOfView * 180 / Math.PI;
     if (sphere.radius !== this.#radius) this.#cast = null;
     this.#radius = sphere.radius;
 
-    const cell = 10 ** Math.round(Math.log10(sphere.radius / 4));
+    const decade = 10 ** Math.floor(Math.log10(sphere.radius / 7));
+    const cell = decade * ([1, 2, 5].find(size => size * decade >= sphere.radius / 7) ?? 10);
     const onGrid = (/** @type {number} */ x) => cell * Math.round(x / cell);
     this.#grid.visible = showsGround;
-    this.#grid.scale.setScalar(40 * cell);
+    this.#grid.scale.setScalar(cell);
     this.#grid.position.set(onGrid(sphere.center.x), groundHeight, onGrid(sphere.center.z));
-    this.#scene.background = showsGround ? new THREE.Color("#f4f6f9") : new THREE.Color(...background);
+    this.#scene.background = showsGround ? SKY : new THREE.Color(...background);
 
     // Impacts are far above the usual force, and would shrink its arrow to nothing.
     const forces = recording.sample().flatMap(frame => Stage.#contactsIn(frame).map(c => c.force.length()))
@@ -166,14 +190,14 @@ class Stage {
       this.#bodies[body].add(skeleton.group);
       return skeleton;
     });
-    bodies.forEach(([, parent, inboard, outboard, massCenter], body) => {
+    bodies.forEach(({ parent, inboard, outboard, massCenter }, body) => {
       if (body === 0 || (decorated.has(body) && bodies.length > MOST_FULL_SKELETONS)) return;
       const own = this.#skeletons[body];
-      own.addRod(origin, vectorAt(outboard), width);
-      own.addRod(origin, vectorAt(massCenter), width);
-      own.addBall(vectorAt(outboard), 2.2 * width);
-      own.addBall(vectorAt(massCenter), (decorated.has(body) ? 1.5 : 7) * width);
-      if (parent > 0) this.#skeletons[parent].addRod(origin, vectorAt(inboard), width);
+      own.addRod(origin, outboard, width);
+      own.addRod(origin, massCenter, width);
+      own.addBall(outboard, 2.2 * width);
+      own.addBall(massCenter, (decorated.has(body) ? 1.5 : 7) * width);
+      if (parent > 0) this.#skeletons[parent].addRod(origin, inboard, width);
     });
   }
 
@@ -213,7 +237,7 @@ class Stage {
     /** @type {THREE.Object3D | undefined} */
     const body = ray.intersectObjects(this.#bodies, true).find(hit => hit.object.visible)?.object.parent?.parent ?? undefined;
     this.#picked = this.#bodies.findIndex(group => group === body);
-    byId("picked").textContent = this.#cast?.bodies[this.#picked]?.[0] ?? "";
+    byId("picked").textContent = this.#cast?.bodies[this.#picked]?.name ?? "";
     this.#requestDrawing();
   }
 }

@@ -19,7 +19,7 @@ interface Settings {
 
 interface Cast {
   id: number;
-  bodies: [name: string, parent: number, inboard: Triple, outboard: Triple, massCenter: Triple][];
+  bodies: { name: string; parent: number; inboard: THREE.Vector3; outboard: THREE.Vector3; massCenter: THREE.Vector3 }[];
   series: [chart: string, name: string][];
   showsSkeleton: boolean;
 }
@@ -30,7 +30,7 @@ interface Excerpt {
   isWhole: boolean;
   cursor: Record<string, number>;
   settings: Settings;
-  casts: Cast[];
+  casts: { id: number; names: string[]; skeleton: string; showsSkeleton: boolean; charts: string[]; series: string[] }[];
   layers: { id: number; numbers: string; texts: string[]; meshes: number[] }[];
   meshes: { id: number; vertices: string; corners: string }[];
   doubles: string;
