@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const strict = { "eqeqeq": "error", "no-var": "error", "prefer-const": "error", "no-eval": "error" };
+const strict = { eqeqeq: "error", "no-var": "error", "prefer-const": "error", "no-eval": "error" };
 
 export default [
   { ignores: ["build*/"] },
@@ -14,9 +14,17 @@ export default [
     rules: {
       "no-undef": "off",
       "no-unused-vars": ["error", { vars: "local" }],
-      "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map(
-        property => ({ property, message: "Users' text must stay text. Set textContent." }))],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map(property => ({
+          property,
+          message: "Users' text must stay text. Set textContent.",
+        })),
+      ],
     },
   },
-  { files: ["tests/browser/*.js"], languageOptions: { globals: { ...globals.browser, replay: "readonly" } } },
+  {
+    files: ["tests/browser/*.js"],
+    languageOptions: { globals: { ...globals.browser, replay: "readonly" } },
+  },
 ];

@@ -2,7 +2,15 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { Session, exportCsv, findColor, legendValue, moveTimeBar, plotted, settle } from "./browser.js";
+import {
+  Session,
+  exportCsv,
+  findColor,
+  legendValue,
+  moveTimeBar,
+  plotted,
+  settle,
+} from "./browser.js";
 
 const G = 9.81;
 const FIRST_BODY = [0x1f, 0x6f, 0xd0];
@@ -17,7 +25,10 @@ function pageTest(name, body) {
     try {
       await body(session);
       const folder = process.env.CAROM_SCREENSHOTS;
-      if (folder) await session.context.pages()[0].screenshot({ path: join(folder, `${name.replace(/\W+/g, "-")}.png`) });
+      if (folder)
+        await session.context
+          .pages()[0]
+          .screenshot({ path: join(folder, `${name.replace(/\W+/g, "-")}.png`) });
       assert.deepEqual(session.complaints, []);
     } finally {
       await session.close();
@@ -26,7 +37,10 @@ function pageTest(name, body) {
 }
 
 function assertNear(value, expected, tolerance) {
-  assert.ok(Math.abs(value - expected) <= tolerance, `${value} is not within ${tolerance} of ${expected}`);
+  assert.ok(
+    Math.abs(value - expected) <= tolerance,
+    `${value} is not within ${tolerance} of ${expected}`,
+  );
 }
 
 async function clickOn(page, { x, y }) {
@@ -50,11 +64,15 @@ pageTest("pendulum", async session => {
   assertNear(angles[0][1], Math.PI / 5, 1e-15);
   assertNear(angles[300][0], 10, 1e-12);
   assertNear(angles[300][1], 0.408921489312, 1e-6); // From Jacobi's elliptic functions.
-  for (const [, energy] of await plotted(page, "total energy")) assertNear(energy, -G * Math.cos(Math.PI / 5), 1e-5);
+  for (const [, energy] of await plotted(page, "total energy"))
+    assertNear(energy, -G * Math.cos(Math.PI / 5), 1e-5);
 
   const rows = (await exportCsv(page)).trimEnd().split("\n");
   assert.equal(rows[0], "time,body 1 q0,body 1 u0,total energy,kinetic energy,potential energy");
-  assert.deepEqual(rows.slice(1).map(row => row.split(",").slice(0, 2).map(Number)), angles);
+  assert.deepEqual(
+    rows.slice(1).map(row => row.split(",").slice(0, 2).map(Number)),
+    angles,
+  );
 
   await clickOn(page, left);
   assert.equal(await page.textContent("#picked"), "body 1");
@@ -82,7 +100,14 @@ pageTest("controls", async session => {
   await graph.hover({ position: { x, y: 50 } });
   await graph.click({ position: { x, y: 50 } });
   assertNear(await frameShown(page), 150, 1);
-  assertNear(await page.locator(".cursor").first().evaluate(cursor => cursor.offsetLeft), x, 3);
+  assertNear(
+    await page
+      .locator(".cursor")
+      .first()
+      .evaluate(cursor => cursor.offsetLeft),
+    x,
+    3,
+  );
 
   await moveTimeBar(page, 0);
   const home = await findColor(page, FIRST_BODY);
@@ -113,13 +138,14 @@ pageTest("ball on a plane", async session => {
   assert.equal((await findColor(page, CONTACT)).count, 0);
   assert.equal(await page.textContent("#contacts"), "");
 
-  const landing = Math.sqrt(2 * 0.6 / G);
-  for (const [t, gap] of (await plotted(page, "Gap, m")).filter(([time]) => time < landing)) assertNear(gap, 0.6 - G * t * t / 2, 1e-9);
+  const landing = Math.sqrt((2 * 0.6) / G);
+  for (const [t, gap] of (await plotted(page, "Gap, m")).filter(([time]) => time < landing))
+    assertNear(gap, 0.6 - (G * t * t) / 2, 1e-9);
   const marks = await page.evaluate(() => replay.recording.marks);
   assertNear(marks[0].time, landing, 3e-4);
   assertNear(marks[1].time, landing * (1 + 2 * 0.6), 1e-3);
   const width = await page.locator("#marks").evaluate(canvas => canvas.clientWidth);
-  await page.locator("#marks").click({ position: { x: width * landing / 2.5, y: 5 } });
+  await page.locator("#marks").click({ position: { x: (width * landing) / 2.5, y: 5 } });
   assert.match(await page.getAttribute("#marks", "title"), /t = 0\.3.*SpherePlaneContact/);
   assertNear(await frameShown(page), 100 * landing, 1.1);
 
@@ -140,11 +166,13 @@ pageTest("diode bridge", async session => {
   // The bridge loads the tank as the resistor alone would.
   const decay = 1 / (2 * 1000 * 1e-6);
   const omega = Math.sqrt(1 / (0.01 * 1e-6) - decay ** 2);
-  const voltage = t => 10 * Math.exp(-decay * t) * (Math.cos(omega * t) - decay / omega * Math.sin(omega * t));
+  const voltage = t =>
+    10 * Math.exp(-decay * t) * (Math.cos(omega * t) - (decay / omega) * Math.sin(omega * t));
   const voltages = await plotted(page, "Tank voltage, V");
   assert.equal(voltages.length, 501);
   for (const [t, value] of voltages) assertNear(value, voltage(t), 0.02);
-  for (const [t, value] of (await plotted(page, "Load current, mA")).slice(1)) assertNear(value, Math.abs(voltage(t)), 0.1);
+  for (const [t, value] of (await plotted(page, "Load current, mA")).slice(1))
+    assertNear(value, Math.abs(voltage(t)), 0.1);
 
   const before = await page.locator(".plot").first().screenshot();
   await moveTimeBar(page, 150);
@@ -162,8 +190,11 @@ pageTest("hostile names", async session => {
   assert.equal(await page.textContent("#picked"), "</script><b>x");
   await page.locator(".graph").nth(1).hover();
   assert.equal(await page.locator("b, img").count(), 0);
-  assert.ok((await exportCsv(page)).startsWith(
-    "time,\"a,\"\"b\"\"\n\ufffd\u00e9\",</script><b>x q0,'=1+1 q0,</script><b>x u0,'=1+1 u0,total"));
+  assert.ok(
+    (await exportCsv(page)).startsWith(
+      'time,"a,""b""\n\ufffd\u00e9",</script><b>x q0,\'=1+1 q0,</script><b>x u0,\'=1+1 u0,total',
+    ),
+  );
 });
 
 pageTest("every shape", async session => {
@@ -180,10 +211,13 @@ pageTest("every shape", async session => {
 
 pageTest("a thinned run", async session => {
   const page = await session.replayOf("tests/scenes", "long");
-  const swings = Math.round(100 / (Math.PI * (1 + 0.1 ** 2 / 16) / Math.sqrt(G)));
+  const swings = Math.round(100 / ((Math.PI * (1 + 0.1 ** 2 / 16)) / Math.sqrt(G)));
   assert.equal(await page.textContent("#summary"), `10,001 frames \u00b7 ${swings} events`);
   assert.equal(await page.evaluate(() => replay.recording.marks.length), swings);
-  assert.match(await page.textContent("#notices"), /Thinned to fit 0.1 MB: 1 frame in \d+ is shown. Every event is marked/);
+  assert.match(
+    await page.textContent("#notices"),
+    /Thinned to fit 0.1 MB: 1 frame in \d+ is shown. Every event is marked/,
+  );
   const times = (await plotted(page, "body 1 q0")).map(([time]) => time);
   assert.ok(times.length > 200 && times.length < 1000);
   assertNear(times.at(-1), 100, 1e-9);
@@ -213,7 +247,12 @@ pageTest("live", async session => {
   const address = await session.startLive("examples/live_crane");
   assert.match(address, /^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{32}$/);
   const [site] = address.split("?");
-  for (const [path, method] of [["", "GET"], ["update", "GET"], ["input?slider=1&value=-1", "POST"], [`?token=${"0".repeat(32)}`, "GET"]]) {
+  for (const [path, method] of [
+    ["", "GET"],
+    ["update", "GET"],
+    ["input?slider=1&value=-1", "POST"],
+    [`?token=${"0".repeat(32)}`, "GET"],
+  ]) {
     assert.equal((await fetch(site + path, { method })).status, 403);
   }
 
@@ -221,13 +260,18 @@ pageTest("live", async session => {
   await page.getByLabel("Target, m").fill("0.75");
   await page.waitForFunction(() => replay.recording.frames.at(-1).values[0] > 0.5);
   assert.ok((await findColor(page, FIRST_BODY)).count > 200);
-  if (process.env.CAROM_SCREENSHOTS) await page.screenshot({ path: join(process.env.CAROM_SCREENSHOTS, "live-running.png") });
+  if (process.env.CAROM_SCREENSHOTS)
+    await page.screenshot({ path: join(process.env.CAROM_SCREENSHOTS, "live-running.png") });
   assert.deepEqual(session.complaints, []);
 
   await page.keyboard.press("Escape");
   const { status, output } = await session.ended;
   assert.equal(status, 0);
-  const rows = output.trim().split("\n").slice(1).map(row => row.trim().split(/\s+/).map(Number));
+  const rows = output
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map(row => row.trim().split(/\s+/).map(Number));
   assert.equal(rows.length, 2);
   assert.equal(rows[0][1], 0.75);
   assert.ok(rows[1][0] < 120);
@@ -240,10 +284,11 @@ test("without WebGL", { timeout: 120_000 }, async () => {
   try {
     const page = await session.replayOf("examples/pendulum");
     const before = await page.locator("#view").screenshot();
-    assert.ok(await page.locator("#view svg path").count() > 50);
+    assert.ok((await page.locator("#view svg path").count()) > 50);
     await moveTimeBar(page, 31);
     assert.notDeepEqual(await page.locator("#view").screenshot(), before);
-    if (process.env.CAROM_SCREENSHOTS) await page.screenshot({ path: join(process.env.CAROM_SCREENSHOTS, "svg.png") });
+    if (process.env.CAROM_SCREENSHOTS)
+      await page.screenshot({ path: join(process.env.CAROM_SCREENSHOTS, "svg.png") });
     assert.deepEqual(session.complaints, []);
   } finally {
     await session.close();

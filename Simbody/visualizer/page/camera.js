@@ -8,7 +8,13 @@
 function poseOf(frame, body) {
   const at = NUMBERS_IN_POSE * (body - 1);
   const matrix = new THREE.Matrix4();
-  return body === 0 ? matrix : matrix.compose(vectorAt(frame.poses, at), quaternionAt(frame.poses, at + 3), new THREE.Vector3(1, 1, 1));
+  return body === 0
+    ? matrix
+    : matrix.compose(
+        vectorAt(frame.poses, at),
+        quaternionAt(frame.poses, at + 3),
+        new THREE.Vector3(1, 1, 1),
+      );
 }
 
 /**
@@ -23,11 +29,14 @@ function boundsOfMotion(recording) {
   /** @type {THREE.Box3[]} */
   const scenery = [];
   const { cast, fixed, moving } = recording.frames[0];
-  const cost = cast.bodies.length + (fixed.numbers.length + moving.numbers.length) / NUMBERS_IN_SHAPE;
+  const cost =
+    cast.bodies.length + (fixed.numbers.length + moving.numbers.length) / NUMBERS_IN_SHAPE;
   for (const frame of recording.sample(Math.min(200, Math.ceil(20000 / cost)))) {
     const poses = frame.cast.bodies.map((_, body) => poseOf(frame, body));
     frame.cast.bodies.forEach(({ outboard, massCenter }, body) => {
-      const points = [new THREE.Vector3(), outboard, massCenter].map(point => point.clone().applyMatrix4(poses[body]));
+      const points = [new THREE.Vector3(), outboard, massCenter].map(point =>
+        point.clone().applyMatrix4(poses[body]),
+      );
       if (body > 0) include(new THREE.Box3().setFromPoints(points));
     });
     for (const shape of [...readShapes(frame.fixed), ...readShapes(frame.moving)]) {
@@ -62,7 +71,9 @@ class CameraRig {
     this.controls.screenSpacePanning = true;
     this.controls.enableKeys = false;
     this.controls.addEventListener("change", onChange);
-    this.controls.addEventListener("start", () => { this.#isUsers = true; });
+    this.controls.addEventListener("start", () => {
+      this.#isUsers = true;
+    });
   }
 
   /** @param {THREE.Box3} bounds */
@@ -78,11 +89,20 @@ class CameraRig {
     const { min, max } = this.#bounds;
     const center = this.#bounds.getCenter(new THREE.Vector3());
     const toView = new THREE.Matrix4().lookAt(new THREE.Vector3(), forward, Y_AXIS).transpose();
-    const slope = 0.88 * Math.tan(this.camera.fov * Math.PI / 360);
-    return Math.max(...[min.x, max.x].flatMap(x => [min.y, max.y].flatMap(y => [min.z, max.z].map(z => {
-      const corner = new THREE.Vector3(x, y, z).sub(center).applyMatrix4(toView);
-      return corner.z + Math.max(Math.abs(corner.x) / this.camera.aspect, Math.abs(corner.y)) / slope;
-    }))));
+    const slope = 0.88 * Math.tan((this.camera.fov * Math.PI) / 360);
+    return Math.max(
+      ...[min.x, max.x].flatMap(x =>
+        [min.y, max.y].flatMap(y =>
+          [min.z, max.z].map(z => {
+            const corner = new THREE.Vector3(x, y, z).sub(center).applyMatrix4(toView);
+            return (
+              corner.z +
+              Math.max(Math.abs(corner.x) / this.camera.aspect, Math.abs(corner.y)) / slope
+            );
+          }),
+        ),
+      ),
+    );
   }
 
   handBack() {
@@ -97,14 +117,18 @@ class CameraRig {
   follow(given, turn) {
     const [eye, forward, target] = [0, 3, 6].map(at => {
       const vector = vectorAt(given, at);
-      return given.length > 0 && Number.isFinite(vector.length()) ? vector.applyQuaternion(turn) : null;
+      return given.length > 0 && Number.isFinite(vector.length())
+        ? vector.applyQuaternion(turn)
+        : null;
     });
     const { camera, controls } = this;
     const { center, radius } = this.#bounds.getBoundingSphere(new THREE.Sphere());
     const aim = target ?? eye;
     if (!this.#isUsers) {
       const direction = (forward ?? new THREE.Vector3(-0.3, -0.28, -1)).normalize();
-      const distance = eye ? Math.max(eye.distanceTo(center), radius / 10) : Math.max(this.#distanceToFit(direction), radius);
+      const distance = eye
+        ? Math.max(eye.distanceTo(center), radius / 10)
+        : Math.max(this.#distanceToFit(direction), radius);
       controls.target.copy(target ?? eye?.clone().addScaledVector(direction, distance) ?? center);
       camera.position.copy(eye ?? controls.target.clone().addScaledVector(direction, -distance));
     } else if (aim && this.#lastAim) {

@@ -42,4 +42,13 @@ function findLastWhere(first, last, holds) {
   return first;
 }
 
-const PALETTE = ["#1f6fd0", "#e07b1a", "#2a9d5c", "#c4323f", "#8458b8", "#12939f", "#b8970f", "#c95a9f"];
+const PALETTE = [
+  "#1f6fd0",
+  "#e07b1a",
+  "#2a9d5c",
+  "#c4323f",
+  "#8458b8",
+  "#12939f",
+  "#b8970f",
+  "#c95a9f",
+];

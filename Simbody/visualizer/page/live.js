@@ -5,9 +5,19 @@ const POLL_INTERVAL_MS = 40;
 
 /** @type {Record<string, string>} */
 const KEY_NAMES = {
-  Escape: "esc", Enter: "enter", Backspace: "backspace", Delete: "delete", Insert: "insert",
-  ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down",
-  PageUp: "pageup", PageDown: "pagedown", Home: "home", End: "end",
+  Escape: "esc",
+  Enter: "enter",
+  Backspace: "backspace",
+  Delete: "delete",
+  Insert: "insert",
+  ArrowLeft: "left",
+  ArrowRight: "right",
+  ArrowUp: "up",
+  ArrowDown: "down",
+  PageUp: "pageup",
+  PageDown: "pagedown",
+  Home: "home",
+  End: "end",
 };
 
 class LiveLink {
@@ -38,7 +48,10 @@ class LiveLink {
   sendKey(event) {
     const key = KEY_NAMES[event.key] ?? (/^([ -~]|F\d+)$/.test(event.key) ? event.key : null);
     if (this.hasEnded || key === null || event.metaKey) return false;
-    this.#send({ key, modifiers: Number(event.shiftKey) + 2 * Number(event.ctrlKey) + 4 * Number(event.altKey) });
+    this.#send({
+      key,
+      modifiers: Number(event.shiftKey) + 2 * Number(event.ctrlKey) + 4 * Number(event.altKey),
+    });
     return true;
   }
 
@@ -54,8 +67,12 @@ class LiveLink {
   /** @param {Record<string, string | number>} fields */
   #send(fields) {
     ++this.#unsent;
-    const done = () => { --this.#unsent; };
-    this.#sending = this.#sending.then(() => fetch(this.#address("input", fields), { method: "POST" })).then(done, done);
+    const done = () => {
+      --this.#unsent;
+    };
+    this.#sending = this.#sending
+      .then(() => fetch(this.#address("input", fields), { method: "POST" }))
+      .then(done, done);
   }
 
   async #poll() {
@@ -68,7 +85,8 @@ class LiveLink {
       const wasQuiet = this.#unsent === 0;
       /** @type {Excerpt | null} */
       const excerpt = await fetch(this.#address("update", needsWhole ? {} : latest.cursor))
-        .then(response => response.json()).catch(() => null);
+        .then(response => response.json())
+        .catch(() => null);
       failures = excerpt ? 0 : failures + 1;
       if (!excerpt) continue;
       try {

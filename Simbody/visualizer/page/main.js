@@ -48,14 +48,18 @@ class Replay {
     const { frames, latest } = this.recording;
     document.title = byId("title").textContent = latest.settings.title;
     byId("summary").textContent = [
-      ...latest.isLive ? ["live"] : [],
+      ...(latest.isLive ? ["live"] : []),
       counted(latest.reportedCount, "frame"),
-      ...latest.eventCount > 0 ? [counted(latest.eventCount, "event")] : [],
+      ...(latest.eventCount > 0 ? [counted(latest.eventCount, "event")] : []),
     ].join(" \u00b7 ");
     this.#showNotices();
 
-    const hasScene = this.#stage !== null ||
-      frames.some(({ cast, fixed, moving }) => cast.bodies.length > 1 || fixed.numbers.length + moving.numbers.length > 0);
+    const hasScene =
+      this.#stage !== null ||
+      frames.some(
+        ({ cast, fixed, moving }) =>
+          cast.bodies.length > 1 || fixed.numbers.length + moving.numbers.length > 0,
+      );
     const hasControls = byId("controls").childElementCount > 0;
     byId("stage").hidden = !hasScene && !hasControls;
     byId("hint").hidden = !hasScene;
@@ -72,16 +76,26 @@ class Replay {
     const notes = [...latest.notes];
     if (frames.length === 0) notes.push("The program has reported no frames.");
     if (latest.stride > 1) {
-      notes.push(`Thinned to fit ${formatNumber(latest.sizeLimit / 1e6)} MB: 1 frame in ${latest.stride.toLocaleString("en")} is shown.` +
-        (marks.length === latest.eventCount ? " Every event is marked." : ""));
+      notes.push(
+        `Thinned to fit ${formatNumber(latest.sizeLimit / 1e6)} MB: 1 frame in ${latest.stride.toLocaleString("en")} is shown.` +
+          (marks.length === latest.eventCount ? " Every event is marked." : ""),
+      );
     }
-    if (marks.length < latest.eventCount) notes.push(`The most frequent events are thinned: ${counted(marks.length, "mark")} are left.`);
-    if (this.#link?.hasEnded) notes.push("The program has ended. The page that it wrote has the whole run.");
+    if (marks.length < latest.eventCount)
+      notes.push(
+        `The most frequent events are thinned: ${counted(marks.length, "mark")} are left.`,
+      );
+    if (this.#link?.hasEnded)
+      notes.push("The program has ended. The page that it wrote has the whole run.");
     const notices = JSON.stringify([notes, latest.failure]);
     if (notices === this.#shownNotices) return;
     this.#shownNotices = notices;
     byId("notices").replaceChildren();
-    if (latest.failure) addElement(byId("notices"), "p", { className: "failure", textContent: `The run ended with an error. ${latest.failure}` });
+    if (latest.failure)
+      addElement(byId("notices"), "p", {
+        className: "failure",
+        textContent: `The run ended with an error. ${latest.failure}`,
+      });
     for (const note of notes) addElement(byId("notices"), "p", { textContent: note });
   }
 
@@ -94,7 +108,8 @@ class Replay {
   /** @param {KeyboardEvent} event */
   #pressKey(event) {
     // A control that has the focus keeps the keys that work it.
-    const isOnControl = event.target instanceof Element && event.target.matches("input, select, button");
+    const isOnControl =
+      event.target instanceof Element && event.target.matches("input, select, button");
     if (isOnControl && /^( |Enter|Arrow.*|Home|End|Page.*)$/.test(event.key)) return;
     const isBrowsers = event.ctrlKey || event.altKey || event.metaKey || /^F\d/.test(event.key);
     if (this.#link?.sendKey(event)) {

@@ -16,16 +16,25 @@ class Chart {
     const section = addElement(byId("plots"), "section");
     addElement(section, "h2", { textContent: title });
     const plot = addElement(section, "div", { className: "plot" });
-    this.holder = addElement(plot, "div", { className: "graph", title: "Click to go there, drag to zoom, double-click to zoom out" });
+    this.holder = addElement(plot, "div", {
+      className: "graph",
+      title: "Click to go there, drag to zoom, double-click to zoom out",
+    });
     this.cursor = addElement(plot, "div", { className: "cursor" });
     const legend = addElement(section, "div", { className: "legend" });
-    this.entries = [...cast.series.entries()].filter(([, [chart]]) => chart === title).map(([index, [, name]], k) => {
-      const label = addElement(legend, "label");
-      const box = addElement(label, "input", { type: "checkbox", checked: k < SERIES_AT_FIRST, onchange: () => this.redraw() });
-      const color = box.style.accentColor = PALETTE[k % PALETTE.length];
-      addElement(label, "span", { textContent: name });
-      return { index, box, color, output: addElement(label, "output") };
-    });
+    this.entries = [...cast.series.entries()]
+      .filter(([, [chart]]) => chart === title)
+      .map(([index, [, name]], k) => {
+        const label = addElement(legend, "label");
+        const box = addElement(label, "input", {
+          type: "checkbox",
+          checked: k < SERIES_AT_FIRST,
+          onchange: () => this.redraw(),
+        });
+        const color = (box.style.accentColor = PALETTE[k % PALETTE.length]);
+        addElement(label, "span", { textContent: name });
+        return { index, box, color, output: addElement(label, "output") };
+      });
     this.onClick = onClick;
     this.onZoom = onZoom;
     /** @type {{x: number, values: Float64Array}[]} */
@@ -37,12 +46,20 @@ class Chart {
 
   redraw() {
     const shown = this.entries.filter(entry => entry.box.checked);
-    const finite = (/** @type {number} */ value) => Number.isFinite(value) ? value : NaN;
-    const file = this.points.map(({ x, values }) => [x, ...shown.map(({ index }) => finite(values[index]))]);
-    const options = { labels: ["x", ...shown.map(({ index }) => String(index))], colors: shown.map(({ color }) => color) };
+    const finite = (/** @type {number} */ value) => (Number.isFinite(value) ? value : NaN);
+    const file = this.points.map(({ x, values }) => [
+      x,
+      ...shown.map(({ index }) => finite(values[index])),
+    ]);
+    const options = {
+      labels: ["x", ...shown.map(({ index }) => String(index))],
+      colors: shown.map(({ color }) => color),
+    };
     if (this.graph) return this.graph.updateOptions({ ...options, file });
 
-    const axis = { axisLabelFormatter: (/** @type {number | Date} */ value) => formatNumber(Number(value), 6) };
+    const axis = {
+      axisLabelFormatter: (/** @type {number | Date} */ value) => formatNumber(Number(value), 6),
+    };
     this.graph = new Dygraph(this.holder, file, {
       ...options,
       legend: "never",
@@ -53,7 +70,10 @@ class Chart {
       gridLineColor: "#d5dbe2",
       yRangePad: 6,
       rightGap: 12,
-      axes: { x: { ...axis, pixelsPerLabel: 80 }, y: { ...axis, axisLabelWidth: 58, pixelsPerLabel: 24 } },
+      axes: {
+        x: { ...axis, pixelsPerLabel: 80 },
+        y: { ...axis, axisLabelWidth: 58, pixelsPerLabel: 24 },
+      },
       clickCallback: (_, x) => this.onClick(x),
       zoomCallback: (from, to) => this.onZoom(this.graph?.isZoomed("x") ? [from, to] : null),
       drawCallback: () => this.#placeCursor(),
@@ -110,11 +130,15 @@ class Plots {
     const { first, last } = this.recording.runAround(index);
     const { cast, values } = frames[index];
     if (cast.id !== this.#castId) this.#recast(cast);
-    const isStale = this.#points.length !== last - first + 1 && (!isGrowing || performance.now() > this.#drawnAt + 300);
+    const isStale =
+      this.#points.length !== last - first + 1 &&
+      (!isGrowing || performance.now() > this.#drawnAt + 300);
     if (first !== this.#first || isStale) {
       // Frames that share one time, as those of an assembly do, go by their numbers.
       const isStill = frames[first].time === frames[last].time && last > first;
-      this.#points = frames.slice(first, last + 1).map(frame => ({ x: isStill ? frame.serial : frame.time, values: frame.values }));
+      this.#points = frames
+        .slice(first, last + 1)
+        .map(frame => ({ x: isStill ? frame.serial : frame.time, values: frame.values }));
       this.#first = first;
       for (const chart of this.charts) {
         chart.points = this.#points;
@@ -132,9 +156,18 @@ class Plots {
     byId("plots").replaceChildren();
     const titles = [...new Set(cast.series.map(([chart]) => chart))];
     byId("plots").style.setProperty("--chart-count", String(titles.length));
-    this.charts = titles.map(title => new Chart(title, cast,
-      x => this.seek(this.#first + findLastWhere(0, this.#points.length - 1, i => this.#points[i].x <= x)),
-      dateWindow => this.charts.forEach(chart => chart.graph?.updateOptions({ dateWindow }))));
+    this.charts = titles.map(
+      title =>
+        new Chart(
+          title,
+          cast,
+          x =>
+            this.seek(
+              this.#first + findLastWhere(0, this.#points.length - 1, i => this.#points[i].x <= x),
+            ),
+          dateWindow => this.charts.forEach(chart => chart.graph?.updateOptions({ dateWindow })),
+        ),
+    );
     this.#castId = cast.id;
     this.forget();
   }

@@ -2,8 +2,22 @@
 "use strict";
 
 // In the order of DecorativeGeometry::Kind.
-const SHAPE_KINDS = ["none", "point", "line", "circle", "sphere", "ellipsoid", "brick", "cylinder",
-                     "cone", "torus", "arrow", "frame", "text", "mesh"];
+const SHAPE_KINDS = [
+  "none",
+  "point",
+  "line",
+  "circle",
+  "sphere",
+  "ellipsoid",
+  "brick",
+  "cylinder",
+  "cone",
+  "torus",
+  "arrow",
+  "frame",
+  "text",
+  "mesh",
+];
 const NUMBERS_IN_SHAPE = 30;
 const NUMBERS_IN_POSE = 7;
 
@@ -54,10 +68,21 @@ function readShapes(layer) {
   for (let at = 0; at < layer.numbers.length; at += NUMBERS_IN_SHAPE) {
     const own = layer.numbers.subarray(at, at + NUMBERS_IN_SHAPE);
     if (!own.every(Number.isFinite)) continue;
-    const [kindIndex, body, content, representation, isScreenText, facesCamera, opacity, thickness] = own;
+    const [
+      kindIndex,
+      body,
+      content,
+      representation,
+      isScreenText,
+      facesCamera,
+      opacity,
+      thickness,
+    ] = own;
     const kind = SHAPE_KINDS[kindIndex];
     shapes.set(own.join(), {
-      kind, body, representation,
+      kind,
+      body,
+      representation,
       isScreenText: isScreenText > 0,
       facesCamera: facesCamera > 0,
       opacity: opacity < 0 ? 1 : opacity,
@@ -124,11 +149,19 @@ class Recording {
         meshes: meshes.map(mesh => /** @type {Triangles} */ (this.#part(mesh))),
       });
     }
-    this.#readFrames(new Float64Array(decodeBase64(excerpt.doubles)), new Float32Array(decodeBase64(excerpt.floats)));
+    this.#readFrames(
+      new Float64Array(decodeBase64(excerpt.doubles)),
+      new Float32Array(decodeBase64(excerpt.floats)),
+    );
 
     const marks = new Float64Array(decodeBase64(excerpt.marks));
     for (let at = 0; at < marks.length; at += 3) {
-      this.marks.push({ time: marks[at], serial: marks[at + 1], label: excerpt.labels[marks[at + 2]], place: 0 });
+      this.marks.push({
+        time: marks[at],
+        serial: marks[at + 1],
+        label: excerpt.labels[marks[at + 2]],
+        place: 0,
+      });
     }
     const lastBefore = excerpt.isWhole ? -1 : this.latest.cursor.serial;
     for (const mark of this.marks) {
@@ -151,17 +184,22 @@ class Recording {
   #readFrames(doubles, floats) {
     let inDoubles = 0;
     let inFloats = 0;
-    const takeDoubles = (/** @type {number} */ count) => doubles.subarray(inDoubles, inDoubles += count);
-    const takeFloats = (/** @type {number} */ count) => floats.subarray(inFloats, inFloats += count);
+    const takeDoubles = (/** @type {number} */ count) =>
+      doubles.subarray(inDoubles, (inDoubles += count));
+    const takeFloats = (/** @type {number} */ count) =>
+      floats.subarray(inFloats, (inFloats += count));
     while (inDoubles < doubles.length) {
       const [serial, time, castId, fixedId, movingId, contactCount, cameraCount] = takeDoubles(7);
       const cast = /** @type {Cast} */ (this.#part(castId));
       const before = this.frames.at(-1);
       if (before && time > before.time) this.#lastInterval = time - before.time;
       this.frames.push({
-        serial, time, cast,
+        serial,
+        time,
+        cast,
         clock: before ? before.clock + this.#lastInterval : 0,
-        runStart: before?.cast === cast && time >= before.time ? before.runStart : this.frames.length,
+        runStart:
+          before?.cast === cast && time >= before.time ? before.runStart : this.frames.length,
         fixed: /** @type {Layer} */ (this.#part(fixedId)),
         moving: /** @type {Layer} */ (this.#part(movingId)),
         values: takeDoubles(cast.series.length),
@@ -191,7 +229,11 @@ class Recording {
    */
   runAround(index) {
     const first = this.frames[index].runStart;
-    const last = findLastWhere(index, this.frames.length - 1, i => this.frames[i].runStart === first);
+    const last = findLastWhere(
+      index,
+      this.frames.length - 1,
+      i => this.frames[i].runStart === first,
+    );
     return { first, last };
   }
 
@@ -211,16 +253,22 @@ class Recording {
       /** @type {number[]} */
       const own = [];
       for (const [chart, name] of cast.series) {
-        const found = columns.findIndex((c, i) => c.chart === chart && c.name === name && !own.includes(i));
+        const found = columns.findIndex(
+          (c, i) => c.chart === chart && c.name === name && !own.includes(i),
+        );
         own.push(found >= 0 ? found : columns.push({ chart, name }) - 1);
       }
       columnsOfCast.set(cast, own);
     }
     const rows = this.frames.map(frame => {
       const cells = columns.map(() => "");
-      columnsOfCast.get(frame.cast)?.forEach((column, i) => { cells[column] = String(frame.values[i]); });
+      columnsOfCast.get(frame.cast)?.forEach((column, i) => {
+        cells[column] = String(frame.values[i]);
+      });
       return [frame.time, ...cells].join();
     });
-    return [["time", ...columns.map(column => asCsvText(column.name))].join(), ...rows, ""].join("\n");
+    return [["time", ...columns.map(column => asCsvText(column.name))].join(), ...rows, ""].join(
+      "\n",
+    );
   }
 }

@@ -60,15 +60,27 @@ function boundsOfShape({ kind, size, point1, point2, mesh }) {
   const box = new THREE.Box3();
   if (mesh) return box.copy(meshGeometry(mesh).boundingBox);
   if (kind === "line" || kind === "arrow") return box.setFromPoints([point1, point2]);
-  if (kind === "cone") return box.setFromPoints([point1, point1.clone().addScaledVector(point2, size.y)]).expandByScalar(size.x);
-  if (kind === "cylinder") return box.setFromPoints([point1]).expandByVector(new THREE.Vector3(size.x, size.y, size.x));
-  return box.setFromPoints([point1]).expandByVector(kind === "torus" ? new THREE.Vector3(1, 1, 0).multiplyScalar(size.x + size.y) : size);
+  if (kind === "cone")
+    return box
+      .setFromPoints([point1, point1.clone().addScaledVector(point2, size.y)])
+      .expandByScalar(size.x);
+  if (kind === "cylinder")
+    return box.setFromPoints([point1]).expandByVector(new THREE.Vector3(size.x, size.y, size.x));
+  return box
+    .setFromPoints([point1])
+    .expandByVector(
+      kind === "torus" ? new THREE.Vector3(1, 1, 0).multiplyScalar(size.x + size.y) : size,
+    );
 }
 
 /** Some solids of one colour. It keeps its objects from frame to frame, while they suit. */
 class Solids {
   group = new THREE.Group();
-  material = new THREE.MeshPhongMaterial({ shininess: 35, specular: 0x181818, side: THREE.DoubleSide });
+  material = new THREE.MeshPhongMaterial({
+    shininess: 35,
+    specular: 0x181818,
+    side: THREE.DoubleSide,
+  });
   /** @type {THREE.BufferGeometry[]} */
   #owned = [];
   #used = 0;
@@ -87,14 +99,20 @@ class Solids {
   /** @param {THREE.BufferGeometry} geometry */
   add(geometry) {
     if (this.#used === this.group.children.length) {
-      this.group.add(this.#representation === DRAW_POINTS
-        ? new THREE.Points(geometry, new THREE.PointsMaterial({ size: 3, sizeAttenuation: false }))
-        : new THREE.Mesh(geometry, this.material));
+      this.group.add(
+        this.#representation === DRAW_POINTS
+          ? new THREE.Points(
+              geometry,
+              new THREE.PointsMaterial({ size: 3, sizeAttenuation: false }),
+            )
+          : new THREE.Mesh(geometry, this.material),
+      );
     }
     const object = /** @type {THREE.Mesh} */ (this.group.children[this.#used++]);
     /** @type {THREE.MeshPhongMaterial} */ (object.material).color = this.material.color;
     // A mesh that has left the picture gives its memory back. It is sent again if it returns.
-    if (object.geometry !== geometry && !Object.values(UNIT).some(unit => unit === object.geometry)) object.geometry.dispose();
+    if (object.geometry !== geometry && !Object.values(UNIT).some(unit => unit === object.geometry))
+      object.geometry.dispose();
     object.geometry = geometry;
     object.visible = true;
     object.position.setScalar(0);
@@ -170,7 +188,7 @@ class Solids {
 function drawShape(solids, shape, hairline) {
   const { kind, size, point1, point2, scale } = shape;
   const origin = new THREE.Vector3();
-  const line = hairline * shape.thickness * 3 / (scale.x + scale.y + scale.z);
+  const line = (hairline * shape.thickness * 3) / (scale.x + scale.y + scale.z);
   const isThin = ["point", "line", "circle", "arrow", "frame"].includes(kind);
   solids.begin(isThin ? 0 : shape.representation);
   solids.group.position.copy(shape.position);
@@ -183,18 +201,38 @@ function drawShape(solids, shape, hairline) {
   material.depthWrite = !material.transparent;
 
   switch (kind) {
-    case "point": return solids.addBall(point1, 3 * line);
-    case "line": return solids.addRod(point1, point2, line);
-    case "circle": return solids.addRing(size.x, line);
+    case "point":
+      return solids.addBall(point1, 3 * line);
+    case "line":
+      return solids.addRod(point1, point2, line);
+    case "circle":
+      return solids.addRing(size.x, line);
     case "sphere":
-    case "ellipsoid": return solids.addScaled(material.wireframe ? UNIT.coarseSphere : UNIT.sphere, origin, size);
-    case "brick": return solids.addScaled(UNIT.brick, origin, size);
-    case "cylinder": return solids.addScaled(UNIT.cylinder, origin, new THREE.Vector3(size.x, size.y, size.x));
-    case "cone": return stretch(solids.add(UNIT.cone), point1.clone().addScaledVector(point2, size.y), point1, size.x);
-    case "torus": return solids.addRing(size.x, size.y);
-    case "arrow": return solids.addArrow(point1, point2, line, size.x);
+    case "ellipsoid":
+      return solids.addScaled(material.wireframe ? UNIT.coarseSphere : UNIT.sphere, origin, size);
+    case "brick":
+      return solids.addScaled(UNIT.brick, origin, size);
+    case "cylinder":
+      return solids.addScaled(UNIT.cylinder, origin, new THREE.Vector3(size.x, size.y, size.x));
+    case "cone":
+      return stretch(
+        solids.add(UNIT.cone),
+        point1.clone().addScaledVector(point2, size.y),
+        point1,
+        size.x,
+      );
+    case "torus":
+      return solids.addRing(size.x, size.y);
+    case "arrow":
+      return solids.addArrow(point1, point2, line, size.x);
     case "frame":
-      for (const axis of [0, 1, 2]) solids.addArrow(origin, origin.clone().setComponent(axis, size.x), line, size.x / (6 + 3 * axis));
+      for (const axis of [0, 1, 2])
+        solids.addArrow(
+          origin,
+          origin.clone().setComponent(axis, size.x),
+          line,
+          size.x / (6 + 3 * axis),
+        );
       return;
     default:
       if (shape.mesh) solids.add(meshGeometry(shape.mesh));

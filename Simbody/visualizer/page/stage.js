@@ -23,16 +23,26 @@ function makeGrid() {
   const colors = [];
   for (let i = -reach; i <= reach; ++i) {
     for (let j = -reach; j < reach; ++j) {
-      for (const [x, z] of [[i, j], [i, j + 1], [j, i], [j + 1, i]]) {
+      for (const [x, z] of [
+        [i, j],
+        [i, j + 1],
+        [j, i],
+        [j + 1, i],
+      ]) {
         positions.push(x, 0, z);
-        colors.push(...new THREE.Color("#b4bec9").lerp(SKY, Math.min(Math.hypot(x, z) / reach, 1)).toArray());
+        colors.push(
+          ...new THREE.Color("#b4bec9").lerp(SKY, Math.min(Math.hypot(x, z) / reach, 1)).toArray(),
+        );
       }
     }
   }
   const geometry = new THREE.BufferGeometry();
   geometry.setAttribute("position", new THREE.Float32BufferAttribute(positions, 3));
   geometry.setAttribute("color", new THREE.Float32BufferAttribute(colors, 3));
-  const material = new THREE.LineBasicMaterial({ vertexColors: THREE.VertexColors, depthWrite: false });
+  const material = new THREE.LineBasicMaterial({
+    vertexColors: THREE.VertexColors,
+    depthWrite: false,
+  });
   return Object.assign(new THREE.LineSegments(geometry, material), { renderOrder: -1 });
 }
 
@@ -63,7 +73,13 @@ class Stage {
 
   constructor() {
     this.#view.append(this.#renderer.domElement);
-    this.#scene.add(this.#world, this.#grid, this.#light, this.#light.target, new THREE.AmbientLight(0xffffff, 0.55));
+    this.#scene.add(
+      this.#world,
+      this.#grid,
+      this.#light,
+      this.#light.target,
+      new THREE.AmbientLight(0xffffff, 0.55),
+    );
     this.#world.add(this.#contacts.group);
     // Contacts lie between bodies, which would hide them.
     Object.assign(this.#contacts.material, { depthTest: false, transparent: true });
@@ -73,7 +89,9 @@ class Stage {
     this.#resize();
     new ResizeObserver(() => this.#resize()).observe(this.#view);
     let pressed = { x: 0, y: 0 };
-    this.#view.addEventListener("pointerdown", event => { pressed = event; });
+    this.#view.addEventListener("pointerdown", event => {
+      pressed = event;
+    });
     this.#view.addEventListener("click", event => {
       if (Math.hypot(event.x - pressed.x, event.y - pressed.y) < 4) this.#pick(event);
     });
@@ -90,10 +108,13 @@ class Stage {
   survey(recording) {
     const { up, showsGround, groundHeight, background, fieldOfView } = recording.latest.settings;
     const turn = this.#world.quaternion.setFromUnitVectors(vectorAt(up), Y_AXIS);
-    const bounds = this.#bounds.union(boundsOfMotion(recording)).clone().applyMatrix4(new THREE.Matrix4().makeRotationFromQuaternion(turn));
+    const bounds = this.#bounds
+      .union(boundsOfMotion(recording))
+      .clone()
+      .applyMatrix4(new THREE.Matrix4().makeRotationFromQuaternion(turn));
     const sphere = bounds.getBoundingSphere(new THREE.Sphere());
     this.#rig.setScene(bounds);
-    this.#rig.camera.fov = fieldOfView * 180 / Math.PI;
+    this.#rig.camera.fov = (fieldOfView * 180) / Math.PI;
     if (sphere.radius !== this.#radius) this.#cast = null;
     this.#radius = sphere.radius;
 
@@ -106,8 +127,11 @@ class Stage {
     this.#scene.background = showsGround ? SKY : new THREE.Color(...background);
 
     // Impacts are far above the usual force, and would shrink its arrow to nothing.
-    const forces = recording.sample().flatMap(frame => Stage.#contactsIn(frame).map(c => c.force.length()))
-      .filter(size => size > 0).sort((a, b) => a - b);
+    const forces = recording
+      .sample()
+      .flatMap(frame => Stage.#contactsIn(frame).map(c => c.force.length()))
+      .filter(size => size > 0)
+      .sort((a, b) => a - b);
     this.#typicalForce = forces[Math.floor(0.8 * forces.length)] ?? 1;
   }
 
@@ -119,7 +143,10 @@ class Stage {
 
   /** @param {Frame} frame */
   static #contactsIn({ contacts }) {
-    return Array.from({ length: contacts.length / 6 }, (_, i) => ({ point: vectorAt(contacts, 6 * i), force: vectorAt(contacts, 6 * i + 3) }));
+    return Array.from({ length: contacts.length / 6 }, (_, i) => ({
+      point: vectorAt(contacts, 6 * i),
+      force: vectorAt(contacts, 6 * i + 3),
+    }));
   }
 
   get #hairline() {
@@ -163,7 +190,11 @@ class Stage {
     const items = this.#layers.flatMap(layer => layer.items);
     for (const { shape, solids } of items) {
       solids.material.emissive.setScalar(shape.body === this.#picked ? 0.25 : 0);
-      if (shape.facesCamera) this.#bodies[shape.body].getWorldQuaternion(solids.group.quaternion).inverse().multiply(camera.quaternion);
+      if (shape.facesCamera)
+        this.#bodies[shape.body]
+          .getWorldQuaternion(solids.group.quaternion)
+          .inverse()
+          .multiply(camera.quaternion);
     }
     this.#renderer.render(this.#scene, camera);
     this.#drawTexts(items.filter(item => item.shape.kind === "text"));
@@ -171,7 +202,7 @@ class Stage {
 
   /** @param {Frame} frame */
   #recast(frame) {
-    const { bodies, showsSkeleton } = this.#cast = frame.cast;
+    const { bodies, showsSkeleton } = (this.#cast = frame.cast);
     for (const skeleton of this.#skeletons.splice(0)) skeleton.dispose();
     for (const layer of this.#layers) layer.forget();
     this.#world.remove(...this.#bodies);
@@ -181,7 +212,11 @@ class Stage {
 
     // The skeleton joins each body's origin to its joints and its mass centre.
     const shapes = [...readShapes(frame.fixed), ...readShapes(frame.moving)];
-    const decorated = new Set(shapes.filter(shape => shape.kind !== "text" && shape.kind !== "point").map(shape => shape.body));
+    const decorated = new Set(
+      shapes
+        .filter(shape => shape.kind !== "text" && shape.kind !== "point")
+        .map(shape => shape.body),
+    );
     const origin = new THREE.Vector3();
     const width = this.#hairline * Math.min(2, 8 / Math.sqrt(bodies.length));
     this.#skeletons = bodies.map((_, body) => {
@@ -210,10 +245,17 @@ class Stage {
       largest = Math.max(largest, force.length());
       const length = 0.3 * this.#radius * Math.min(force.length() / this.#typicalForce, 2);
       this.#contacts.addBall(point, 4 * this.#hairline);
-      this.#contacts.addArrow(point, force.setLength(length).add(point), 1.5 * this.#hairline, 16 * this.#hairline);
+      this.#contacts.addArrow(
+        point,
+        force.setLength(length).add(point),
+        1.5 * this.#hairline,
+        16 * this.#hairline,
+      );
     }
-    byId("contacts").textContent = contacts.length === 0 ? ""
-      : `${contacts.length === 1 ? "1 contact, force" : `${contacts.length} contacts, largest force`} ${formatNumber(largest, 4)}`;
+    byId("contacts").textContent =
+      contacts.length === 0
+        ? ""
+        : `${contacts.length === 1 ? "1 contact, force" : `${contacts.length} contacts, largest force`} ${formatNumber(largest, 4)}`;
   }
 
   /** @param {{shape: Shape, solids: Solids}[]} texts */
@@ -224,8 +266,16 @@ class Stage {
     for (const { shape, solids } of texts) {
       const at = solids.group.getWorldPosition(new THREE.Vector3()).project(this.#rig.camera);
       if (!shape.isScreenText && !(Math.abs(at.z) < 1)) continue;
-      const { style } = addElement(shape.isScreenText ? screen : labels, shape.isScreenText ? "div" : "span", { textContent: shape.text });
-      Object.assign(style, { color: shape.color?.getStyle() ?? "", left: `${50 + 50 * at.x}%`, top: `${50 - 50 * at.y}%` });
+      const { style } = addElement(
+        shape.isScreenText ? screen : labels,
+        shape.isScreenText ? "div" : "span",
+        { textContent: shape.text },
+      );
+      Object.assign(style, {
+        color: shape.color?.getStyle() ?? "",
+        left: `${50 + 50 * at.x}%`,
+        top: `${50 - 50 * at.y}%`,
+      });
     }
   }
 
@@ -233,9 +283,14 @@ class Stage {
   #pick(event) {
     const { left, top, width, height } = this.#view.getBoundingClientRect();
     const ray = new THREE.Raycaster();
-    ray.setFromCamera({ x: 2 * (event.x - left) / width - 1, y: 1 - 2 * (event.y - top) / height }, this.#rig.camera);
+    ray.setFromCamera(
+      { x: (2 * (event.x - left)) / width - 1, y: 1 - (2 * (event.y - top)) / height },
+      this.#rig.camera,
+    );
     /** @type {THREE.Object3D | undefined} */
-    const body = ray.intersectObjects(this.#bodies, true).find(hit => hit.object.visible)?.object.parent?.parent ?? undefined;
+    const body =
+      ray.intersectObjects(this.#bodies, true).find(hit => hit.object.visible)?.object.parent
+        ?.parent ?? undefined;
     this.#picked = this.#bodies.findIndex(group => group === body);
     byId("picked").textContent = this.#cast?.bodies[this.#picked]?.name ?? "";
     this.#requestDrawing();

@@ -27,8 +27,13 @@ class Timeline {
     byId("forward").addEventListener("click", () => this.seek(this.index + 1));
     this.#marks.addEventListener("pointermove", event => {
       const near = this.#marksNear(event);
-      const lines = near.slice(0, 8).map(mark => `t = ${formatNumber(mark.time, 7)}: ${mark.label}`);
-      this.#marks.title = [...lines, ...near.length > 8 ? [`and ${near.length - 8} more`] : []].join("\n");
+      const lines = near
+        .slice(0, 8)
+        .map(mark => `t = ${formatNumber(mark.time, 7)}: ${mark.label}`);
+      this.#marks.title = [
+        ...lines,
+        ...(near.length > 8 ? [`and ${near.length - 8} more`] : []),
+      ].join("\n");
       this.#marks.style.cursor = near.length > 0 ? "pointer" : "";
     });
     this.#marks.addEventListener("click", event => {
@@ -69,7 +74,7 @@ class Timeline {
     let before = performance.now();
     const tick = () => {
       const now = performance.now();
-      clock += Number(this.#speed.value) * Math.min(now - before, 250) / 1000;
+      clock += (Number(this.#speed.value) * Math.min(now - before, 250)) / 1000;
       before = now;
       const index = findLastWhere(0, this.#last, i => this.recording.frames[i].clock <= clock);
       if (index === this.#last) return this.seek(index);
@@ -101,15 +106,23 @@ class Timeline {
     const { frames, latest } = this.recording;
     let usual = latest.settings.realTimeScale;
     const seconds = (frames.at(-1)?.clock ?? 0) / usual;
-    if (!latest.isLive && seconds > 0 && (seconds < 0.5 || seconds > 300)) usual *= 10 ** Math.round(Math.log10(seconds / 10));
+    if (!latest.isLive && seconds > 0 && (seconds < 0.5 || seconds > 300))
+      usual *= 10 ** Math.round(Math.log10(seconds / 10));
     for (const speed of SPEEDS) {
-      this.#speed.add(new Option(`${formatNumber(speed * usual, 3)}\u00d7`, String(speed * usual), false, speed === 1));
+      this.#speed.add(
+        new Option(
+          `${formatNumber(speed * usual, 3)}\u00d7`,
+          String(speed * usual),
+          false,
+          speed === 1,
+        ),
+      );
     }
   }
 
   /** @param {Mark} mark */
   #xOf(mark) {
-    return 1 + (this.#marks.clientWidth - 2) * mark.place / Math.max(this.#last, 1);
+    return 1 + ((this.#marks.clientWidth - 2) * mark.place) / Math.max(this.#last, 1);
   }
 
   /** @param {MouseEvent} event */
@@ -127,6 +140,7 @@ class Timeline {
     context.scale(devicePixelRatio, devicePixelRatio);
     context.fillStyle = PALETTE[1];
     const scale = (width - 2) / Math.max(this.#last, 1);
-    for (const x of new Set(this.recording.marks.map(mark => Math.round(mark.place * scale)))) context.fillRect(x, 0, 2, height);
+    for (const x of new Set(this.recording.marks.map(mark => Math.round(mark.place * scale))))
+      context.fillRect(x, 0, 2, height);
   }
 }

@@ -2,8 +2,18 @@
 
 type Triple = [number, number, number];
 
-interface SliderData { title: string; id: number; min: number; max: number; value: number }
-interface MenuData { title: string; id: number; items: [string, number][] }
+interface SliderData {
+  title: string;
+  id: number;
+  min: number;
+  max: number;
+  value: number;
+}
+interface MenuData {
+  title: string;
+  id: number;
+  items: [string, number][];
+}
 
 interface Settings {
   title: string;
@@ -19,7 +29,13 @@ interface Settings {
 
 interface Cast {
   id: number;
-  bodies: { name: string; parent: number; inboard: THREE.Vector3; outboard: THREE.Vector3; massCenter: THREE.Vector3 }[];
+  bodies: {
+    name: string;
+    parent: number;
+    inboard: THREE.Vector3;
+    outboard: THREE.Vector3;
+    massCenter: THREE.Vector3;
+  }[];
   series: [chart: string, name: string][];
   showsSkeleton: boolean;
 }
@@ -30,7 +46,14 @@ interface Excerpt {
   isWhole: boolean;
   cursor: Record<string, number>;
   settings: Settings;
-  casts: { id: number; names: string[]; skeleton: string; showsSkeleton: boolean; charts: string[]; series: string[] }[];
+  casts: {
+    id: number;
+    names: string[];
+    skeleton: string;
+    showsSkeleton: boolean;
+    charts: string[];
+    series: string[];
+  }[];
   layers: { id: number; numbers: string; texts: string[]; meshes: number[] }[];
   meshes: { id: number; vertices: string; corners: string }[];
   doubles: string;
@@ -46,8 +69,15 @@ interface Excerpt {
   sizeLimit: number;
 }
 
-interface Triangles { vertices: Float32Array; corners: Uint32Array }
-interface Layer { numbers: Float32Array; texts: string[]; meshes: Triangles[] }
+interface Triangles {
+  vertices: Float32Array;
+  corners: Uint32Array;
+}
+interface Layer {
+  numbers: Float32Array;
+  texts: string[];
+  meshes: Triangles[];
+}
 
 interface Shape {
   kind: string;
@@ -85,6 +115,11 @@ interface Frame {
 }
 
 /** Its place is among the frames, and need not be a whole number. */
-interface Mark { time: number; serial: number; label: string; place: number }
+interface Mark {
+  time: number;
+  serial: number;
+  label: string;
+  place: number;
+}
 
 declare const Dygraph: typeof import("dygraphs").default;
