@@ -77,13 +77,12 @@ void Archive::close() {
     sections_.pop_back();
 }
 
-void Archive::requireSame(const std::string& what, const std::string& value) {
+void Archive::requireSame(const std::string& what, const std::string& value, const char* remedy) {
     std::string saved = value;
     transferItem(saved);
     if (saved != value)
-        fail("it is of another model: {} is {} there, and {} here. Restore it with the program "
-             "that saved it.",
-             what, detail::printable(saved), value);
+        fail("it is of another model: {} is {} there, and {} here. {}", what,
+             detail::printable(saved), value, remedy);
 }
 
 void Archive::require(bool isSound) const {

@@ -1,5 +1,6 @@
 #include "SimTKcommon/events/CsvRecorder.h"
 
+#include "SimTKcommon/checkpoints/detail/CheckpointFile.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 
 #include <cerrno>
@@ -62,20 +63,43 @@ public:
             detail::fail("Cannot write the CSV row for t = {} to {}. Check that the disk has room.",
                          state.getTime(), destination_);
         length_ += text_.size();
+        checksum_ = detail::checksumOf(text_, checksum_);
     }
 
     void transfer(Archive& archive) override {
-        archive(length_);
-        if (archive.isRestoring()) mustCutFile_ = true;
+        archive(length_, checksum_);
+        if (!archive.isRestoring()) return;
+        mustCutFile_ = true;
+        if (!isInFile()) return;
+        if (std::filesystem::is_empty(path_)) length_ = checksum_ = 0; // Another table starts.
+        if (!hasOwnRows())
+            detail::fail("{} no longer has the rows that the run had written. Put those back, or "
+                         "remove it to go on in a new table.",
+                         destination_);
     }
 
 private:
-    /// Drops what is not of this run. If the run's own rows are gone, it starts another table.
+    bool isInFile() const {
+        std::error_code ignored;
+        return std::filesystem::is_regular_file(path_, ignored);
+    }
+
+    bool hasOwnRows() const {
+        std::ifstream file(path_, std::ios::binary);
+        std::uint32_t checksum = 0;
+        std::string piece;
+        for (std::uintmax_t left = length_; left > 0 && file; left -= piece.size()) {
+            piece.resize(std::min<std::uintmax_t>(left, 65536));
+            file.read(piece.data(), std::ssize(piece));
+            checksum = detail::checksumOf(piece, checksum);
+        }
+        return file && checksum == checksum_;
+    }
+
+    /// Drops what is not of this run.
     void cutFile() const {
         std::error_code error;
-        if (!std::filesystem::is_regular_file(path_, error)) return;
-        if (std::filesystem::file_size(path_, error) < length_) length_ = 0;
-        std::filesystem::resize_file(path_, length_, error);
+        if (isInFile()) std::filesystem::resize_file(path_, length_, error);
         if (error)
             detail::fail("Cannot replace {}: {}. Choose another path.", destination_,
                          error.message());
@@ -100,6 +124,7 @@ private:
     mutable std::string text_;
     std::filesystem::path path_;
     mutable std::uintmax_t length_ = 0; // Of all that it has written, in bytes.
+    mutable std::uint32_t checksum_ = 0;
     mutable bool mustCutFile_ = true;
 };
 

@@ -90,7 +90,7 @@ public:
     static Inertia cylinderAlongY(Real r, Real half) { return cylinder(YAxis, r, half); }
     static Inertia cylinderAlongZ(Real r, Real half) { return cylinder(ZAxis, r, half); }
 
-    template <class Archive> void transfer(Archive& archive) { archive(I_); }
+    void transfer(carom::Archive& archive) { archive(I_); }
 
 private:
     static Inertia fromSecondMoments(const Vec3& half, Real factor) {

@@ -64,9 +64,7 @@ public:
         return isFinite() && mass_ >= 0 &&
                Inertia::isValidInertiaMatrix(calcCentralInertia(), inertia_.trace());
     }
-    template <class Archive> void transfer(Archive& archive) {
-        archive(mass_, com_, inertia_, unitInertia_);
-    }
+    void transfer(carom::Archive& archive) { archive(mass_, com_, inertia_, unitInertia_); }
 
 private:
     Real mass_;

@@ -65,7 +65,7 @@ public:
     }
     bool isFinite() const { return R_.isFinite() && p_.isFinite(); }
     bool operator==(const Transform& other) const { return R_ == other.R_ && p_ == other.p_; }
-    template <class Archive> void transfer(Archive& archive) { archive(R_, p_); }
+    void transfer(carom::Archive& archive) { archive(R_, p_); }
 
 private:
     Rotation R_;

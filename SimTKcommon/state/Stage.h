@@ -1,6 +1,7 @@
 // The stages in which a State is realized.
 #pragma once
 
+#include "SimTKcommon/checkpoints/Archive.h"
 #include "SimTKcommon/values/String.h"
 
 namespace SimTK::inline carom_abi {
@@ -49,7 +50,7 @@ public:
                                          "Acceleration", "Report",   "Infinity"};
         return names[level_];
     }
-    template <class Archive> void transfer(Archive& archive) {
+    void transfer(carom::Archive& archive) {
         archive(level_);
         archive.require(level_ >= 0 && level_ < NValid);
     }

@@ -35,6 +35,17 @@ void forEachDue(const List& list, const Array_<EventId>& ids, Visit visit) {
     }
 }
 
+/// It is part of the schedule, whatever the callback's own transfer does.
+template <class Periodic, class Callback>
+void transferInterval(carom::Archive& archive, Callback* callback) {
+    if constexpr (std::derived_from<Periodic, Callback>)
+        if (auto* const periodic = dynamic_cast<Periodic*>(callback)) {
+            Real interval = periodic->getEventInterval();
+            archive(interval);
+            periodic->setEventInterval(interval);
+        }
+}
+
 class CallbackSubsystem final : public Subsystem::Guts {
 public:
     CallbackSubsystem() : Guts("DefaultSystemSubsystem", "1") {}
@@ -187,8 +198,11 @@ private:
             archive.requireSame(fmt::format("the number of {}s", kind),
                                 std::to_string(entries.size()));
             for (int i = 0; const auto& entry : entries)
-                archive.section(fmt::format("{} {} (a {})", kind, i++, nameOf(entry)),
-                                [&] { entry.callback->transfer(archive); });
+                archive.section(fmt::format("{} {} (a {})", kind, i++, nameOf(entry)), [&] {
+                    transferInterval<PeriodicEventHandler>(archive, entry.callback.get());
+                    transferInterval<PeriodicEventReporter>(archive, entry.callback.get());
+                    entry.callback->transfer(archive);
+                });
         };
         transferAll("triggered handler", list<TriggeredEventHandler>());
         transferAll("triggered reporter", list<TriggeredEventReporter>());

@@ -155,8 +155,9 @@ public:
     void transferMembers(carom::Archive& archive) const;
     /// The variables of a State, which is left realized through Instance at least.
     void transferVariables(carom::Archive& archive, State& state) const;
-    /// Numbers that tell this model from another of the same structure.
-    std::vector<Real> calcFingerprint(const State& state) const;
+    // These tell this model from another of the same structure.
+    std::vector<Real> listParameters() const;
+    std::vector<Real> calcResults(const State& state) const;
 
     /// Names an entry of y for a message, such as "u[4] (u[0] of body 3, a Pin)".
     std::string describeVariable(const State& state, int yIndex) const;

@@ -73,7 +73,7 @@ void System::transferVariables(Archive& archive, State& state) const {
     transferFixedSize(archive, "velocity constraints", state.getUErrWeights());
 }
 
-std::vector<Real> System::calcFingerprint(const State& state) const {
+std::vector<Real> System::listParameters() const {
     // The defaults of parameters that live in the State, which a checkpoint would override unseen.
     Archive defaults;
     for (const bool ofStageModel : {true, false})
@@ -81,9 +81,13 @@ std::vector<Real> System::calcFingerprint(const State& state) const {
     const std::uint32_t checksum = carom::detail::checksumOf(defaults.bytes());
     std::vector<Real> numbers{Real(checksum >> 16U), Real(checksum & 0xFFFFU)};
     for (const auto& subsystem : guts().subsystems_) subsystem->appendParametersImpl(numbers);
+    return numbers;
+}
 
-    const State copy =
-        state; // NOLINT(performance-unnecessary-copy-initialization): it is realized.
+std::vector<Real> System::calcResults(const State& state) const {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it is realized.
+    const State copy = state;
+    std::vector<Real> numbers;
     realize(copy, std::max<Stage>(Stage::Acceleration, copy.getEventTriggerStage()));
     for (const Vector* results : {&copy.getYDot(), &copy.getYErr(), &copy.getEventTriggers()})
         numbers.insert(numbers.end(), results->begin(), results->end());

@@ -1,6 +1,7 @@
 // std::vector with typed indices, and views of its elements.
 #pragma once
 
+#include "SimTKcommon/checkpoints/Archive.h"
 #include "SimTKcommon/errors/Checks.h"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ struct StoredBool {
     StoredBool(bool given = false) : value(given) {}
     bool value;
 
-    template <class Archive> void transfer(Archive& archive) { archive(value); }
+    void transfer(carom::Archive& archive) { archive(value); }
 };
 
 /// Element access for anything that has data() and size().
@@ -226,7 +227,7 @@ public:
     }
     ArrayView_<T, X> updSubArray(X start, size_type length) { return (*this)(start, length); }
     operator ArrayView_<T, X>() { return (*this)(X(0), size()); }
-    template <class Archive> void transfer(Archive& archive) { archive(elements_); }
+    void transfer(carom::Archive& archive) { archive(elements_); }
 
 private:
     auto stored(const T* at) { return elements_.begin() + (at - data()); }

@@ -1,7 +1,7 @@
 // Integer indices of distinct types, so that one kind cannot be passed for another.
 #pragma once
 
-#include "SimTKcommon/Namespaces.h"
+#include "SimTKcommon/checkpoints/Archive.h"
 
 #include <concepts>
 
@@ -35,7 +35,7 @@ public:
     constexpr Index& operator--() { return *this -= 1; }
     constexpr Index operator++(int) { return Index(value_++); }
     constexpr Index operator--(int) { return Index(value_--); }
-    template <class Archive> void transfer(Archive& archive) { archive(value_); }
+    void transfer(carom::Archive& archive) { archive(value_); }
 
 private:
     int value_ = InvalidIndex;

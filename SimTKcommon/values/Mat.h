@@ -228,7 +228,7 @@ public:
         result.setToNaN();
         return result;
     }
-    template <class Archive> void transfer(Archive& archive) {
+    void transfer(carom::Archive& archive) {
         for (int j = 0; j < N; ++j)
             for (int i = 0; i < M; ++i) archive(elements_[offset(i, j)]);
     }

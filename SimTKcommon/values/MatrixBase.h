@@ -1,6 +1,7 @@
 // The storage and element-wise behaviour that vectors and matrices of run-time size share.
 #pragma once
 
+#include "SimTKcommon/checkpoints/Archive.h"
 #include "SimTKcommon/values/detail/Element.h"
 
 #include <cstddef>
@@ -91,7 +92,7 @@ public:
         visitPairs(other.at_, update);
     }
 
-    template <class Archive> void transfer(Archive& archive) {
+    void transfer(carom::Archive& archive) {
         int rows = nrow(), columns = ncol();
         archive(rows, columns);
         const std::size_t count = archive.count(nelt());

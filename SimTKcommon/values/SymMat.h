@@ -106,7 +106,7 @@ public:
     }
     void setToZero() { elements_.setToZero(); }
     void setToNaN() { elements_.setToNaN(); }
-    template <class Archive> void transfer(Archive& archive) { archive(elements_); }
+    void transfer(carom::Archive& archive) { archive(elements_); }
 
 private:
     CAROM_INLINE static int offset(int i, int j) {

@@ -1,6 +1,7 @@
 // Column and row vectors of fixed size.
 #pragma once
 
+#include "SimTKcommon/checkpoints/Archive.h"
 #include "SimTKcommon/values/detail/Element.h"
 
 #include <algorithm>
@@ -62,7 +63,7 @@ public:
     }
     // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
 
-    template <class Archive> void transfer(Archive& archive) {
+    void transfer(carom::Archive& archive) {
         for (int i = 0; i < N; ++i) archive(at(i));
     }
 

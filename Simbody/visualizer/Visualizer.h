@@ -80,21 +80,22 @@ public:
     const Array_<FrameController*>& getFrameControllers() const;
     const Array_<InputListener*>& getInputListeners() const;
 
-    /// RealTime holds a live run to the clock. Nothing else makes the program wait.
+    /// In a live view, RealTime holds the run to the clock. PassThrough holds it to the frame rate
+    /// if it has listeners, and a browser is watching. Nothing else makes the program wait.
     Visualizer& setMode(Mode mode);
     Visualizer& setSystemUpDirection(CoordinateDirection up);
     Visualizer& setGroundHeight(Real height);
     Visualizer& setRealTimeScale(Real scale);
+    Visualizer& setDesiredFrameRate(Real rate);
     Mode getMode() const;
+    Real getDesiredFrameRate() const;
     CoordinateDirection getSystemUpDirection() const;
     Real getGroundHeight() const;
     Real getRealTimeScale() const;
 
     // These are kept, and have no effect.
-    Visualizer& setDesiredFrameRate(Real rate);
     Visualizer& setDesiredBufferLengthInSec(Real length);
     Visualizer& setShutdownWhenDestructed(bool shuts);
-    Real getDesiredFrameRate() const;
     Real getDesiredBufferLengthInSec() const;
     Real getActualBufferLengthInSec() const { return 0; }
     int getActualBufferLengthInFrames() const { return 0; }

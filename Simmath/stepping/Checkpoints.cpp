@@ -15,12 +15,23 @@ using carom::detail::fail;
 
 namespace {
 
-/// Allows for the round-off of another machine or compiler.
-bool areAlike(const std::vector<Real>& saved, const std::vector<Real>& found) {
-    return std::ranges::equal(saved, found, [](Real a, Real b) {
+/// Returns whether the numbers are those that were saved, allowing for the round-off of another
+/// machine or compiler.
+bool transferFingerprint(Archive& archive, const std::vector<Real>& found, ModelMatch match) {
+    std::vector<Real> saved = found;
+    archive(saved);
+    const bool areAlike = std::ranges::equal(saved, found, [](Real a, Real b) {
         return a == b || (isNaN(a) && isNaN(b)) ||
                std::abs(a - b) <= 1e-7 * std::max(1.0, std::abs(a));
     });
+    if (!areAlike && match == ModelMatch::Whole)
+        fail("it is of another model: the structure is the same, but a mass, a force or another "
+             "parameter differs. If the "
+             "program changed one during the run, set it likewise before restoring. To go on with "
+             "other parameters, pass "
+             "carom::ModelMatch::StructureOnly to restoreCheckpoint, or as "
+             "CheckpointOptions::match.");
+    return areAlike;
 }
 
 } // namespace
@@ -86,43 +97,40 @@ void TimeStepper::readCheckpoint(const std::string& path, ModelMatch match, cons
              path);
     system_->realizeTopology();
     Archive archive(carom::detail::readCheckpointFile(path));
-    Archive members;
     try {
-        system_->transferMembers(members);
-        try {
-            transfer(archive, match, initial);
-        } catch (...) {
-            Archive undo(members.bytes());
-            system_->transferMembers(undo);
-            throw;
-        }
+        transfer(archive, match, initial);
     } catch (const Exception::ErrorCheck& error) {
         fail("Cannot restore the checkpoint {}: {}", path, error.what());
     }
 }
 
-// The integrator comes last, so that it is untouched until the file is known to fit the model.
+// Whatever can be checked without touching the program comes first. The derivatives may depend on
+// the members of handlers, so those are put back if that check fails. The integrator comes last.
 void TimeStepper::transfer(Archive& archive, ModelMatch match, const State* initial) {
     const bool isRestoring = archive.isRestoring();
     system_->transferStructure(archive);
     archive.requireSame("the integrator", integrator_->getMethodName());
-    system_->transferMembers(archive);
-
     State restored;
     State& state = isRestoring ? restored : integrator_->updAdvancedState();
     archive.section("the State", [&] { system_->transferVariables(archive, state); });
-
-    const std::vector<Real> fingerprint = system_->calcFingerprint(state);
-    std::vector<Real> saved = fingerprint;
+    bool isSameModel = transferFingerprint(archive, system_->listParameters(), match);
     unsigned origin = origin_;
-    archive(saved, origin);
-    const bool isSameModel = areAlike(saved, fingerprint);
-    if (!isSameModel && match == ModelMatch::Whole)
-        fail("it is of another model: the structure is the same, but a mass, a force or another "
-             "parameter differs. If that is intended, pass carom::ModelMatch::StructureOnly.");
+    archive(origin);
     if (initial && match == ModelMatch::Whole && origin != checksumOf(*initial))
         fail("it is not of a run from this initial State. Remove it to start afresh, or use "
              "restoreCheckpoint to go on from it.");
+
+    Archive members;
+    if (isRestoring) system_->transferMembers(members);
+    try {
+        system_->transferMembers(archive);
+        isSameModel =
+            transferFingerprint(archive, system_->calcResults(state), match) && isSameModel;
+    } catch (...) {
+        Archive undo(members.bytes());
+        if (isRestoring) system_->transferMembers(undo);
+        throw;
+    }
 
     if (isRestoring) {
         isInitialized_ = false;

@@ -230,6 +230,16 @@ pageTest("a run that throws", async session => {
   assert.equal((await plotted(page, "body 1 q0")).length, 6);
 });
 
+pageTest("a camera that follows", async session => {
+  const page = await session.replayOf("tests/scenes", "follow");
+  const start = await findColor(page, [255, 0, 0]);
+  await moveTimeBar(page, 60);
+  const end = await findColor(page, [255, 0, 0]);
+  assert.ok(start.count > 10000);
+  assertNear(end.count, start.count, 100);
+  assertNear(end.x, start.x, 1);
+});
+
 pageTest("two runs", async session => {
   const page = await session.replayOf("tests/scenes", "twice");
   assert.equal((await plotted(page, "body 1 q0")).length, 11);

@@ -110,6 +110,17 @@ void throwMidway() {
     simulate(swing.system, swing.start(), 1);
 }
 
+void followFarFlight() {
+    MultibodySystem system;
+    SimbodyMatterSubsystem matter(system);
+    MobilizedBody::Free brick(matter.Ground(), MassProperties(1, Vec3(0), Inertia(1)));
+    brick.addBodyDecoration(DecorativeBrick(Vec3(0.2, 0.1, 0.1)).setColor(Red));
+    recordReplay(system).addFrameController(new Visualizer::BodyFollower(brick));
+    State state = system.realizeTopology();
+    brick.setUToFitLinearVelocity(state, Vec3(100, 0, 0));
+    simulate(system, state, 2);
+}
+
 void runTwice() {
     Swing swing;
     recordReplay(swing.system, 0.1);
@@ -126,7 +137,8 @@ void reportNothing() {
 // NOLINTNEXTLINE(bugprone-exception-escape): one scene ends so.
 int main(int count, char** arguments) {
     const std::map<std::string, void (*)()> scenes{
-        {"names", showHostileNames}, {"shapes", showEveryShape}, {"long", runLong},
-        {"throws", throwMidway},     {"twice", runTwice},        {"empty", reportNothing}};
+        {"names", showHostileNames}, {"shapes", showEveryShape},  {"long", runLong},
+        {"throws", throwMidway},     {"follow", followFarFlight}, {"twice", runTwice},
+        {"empty", reportNothing}};
     scenes.at(count > 1 ? arguments[1] : "")();
 }

@@ -117,6 +117,25 @@ TEST_F(LiveViewThreads, BrowsersThatStallOrLeaveHoldNothingUp) {
     EXPECT_THAT(folder.read("page.html"), testing::HasSubstr("\"reportedCount\":501,"));
 }
 
+TEST_F(LiveViewThreads, AListenerMayWaitForALockOfTheProgram) {
+    struct Locking : Visualizer::InputListener {
+        bool keyPressed(unsigned, unsigned) override {
+            hasArrived = true;
+            const std::scoped_lock lock(mutex);
+            return true;
+        }
+        std::mutex mutex;
+        std::atomic<bool> hasArrived = false;
+    };
+    auto* const listener = new Locking;
+    view.addInputListener(listener);
+    std::jthread browser;
+    const std::scoped_lock lock(listener->mutex);
+    browser = std::jthread([&] { EXPECT_EQ(statusOf("POST /input?key=a&" + token), 204); });
+    EXPECT_TRUE(eventually([&] { return listener->hasArrived.load(); }));
+    EXPECT_EQ(simulate(pendulum.system, pendulum.stateAt(1), 0.1).getTime(), 0.1);
+}
+
 TEST_F(LiveViewThreads, WhatAListenerThrowsReachesTheProgram) {
     struct Failing : Visualizer::InputListener {
         bool keyPressed(unsigned, unsigned) override { throw std::runtime_error("wrong key"); }

@@ -105,6 +105,47 @@ TEST(Archive, GivesBackWhatItWasGiven) {
     EXPECT_TRUE(isNaN(afterRoundTrip(NaN)));
 }
 
+namespace unrelated {
+struct Pool {
+    using allocator_type = int;
+};
+struct Account {
+    template <class Other> auto transfer(Other& other) { return other.balance; }
+};
+template <class A, class B> auto transfer(A& from, B& to) { return to.balance = from.balance; }
+} // namespace unrelated
+
+TEST(Archive, RefusesWhatItWouldSaveOnlyInPart) {
+    struct History : std::vector<Real> {
+        Real cursor = 0;
+    };
+    struct Tagged : Vec3 {
+        int hits = 0;
+    };
+    Archive archive;
+    EXPECT_ERROR(Value<History>().transfer(archive), "History", "transfer");
+    EXPECT_ERROR(Value<Tagged>().transfer(archive), "Tagged");
+    EXPECT_ERROR(Value<unrelated::Pool>().transfer(archive), "Pool");
+    EXPECT_ERROR(Value<unrelated::Account>().transfer(archive), "Account");
+}
+
+TEST_F(Checkpoint, KeepsAnIntervalThatHasBeenChanged) {
+    struct Tick : PeriodicEventReporter {
+        Tick() : PeriodicEventReporter(0.1) {}
+        void handleEvent(const State&) const override {}
+        void transfer(Archive&) override {}
+    };
+    Swinging saved, restored;
+    auto *const first = new Tick, *const second = new Tick;
+    saved.system.addEventReporter(first);
+    restored.system.addEventReporter(second);
+    saved.runTo(1);
+    first->setEventInterval(0.7);
+    saved.stepper.saveCheckpoint(path);
+    restored.stepper.restoreCheckpoint(path);
+    EXPECT_EQ(second->getEventInterval(), 0.7);
+}
+
 TEST_F(Checkpoint, HasTheDocumentedLayout) {
     const std::string bytes = folder.read("run.ckpt");
     EXPECT_EQ(bytes.substr(0, 12), std::string("\x89"
@@ -263,6 +304,11 @@ TEST_F(Checkpoint, SimulateResumesAndItsTableHasEachRowOnce) {
         EXPECT_ERROR(run("broken", failure), "power cut");
     EXPECT_ERROR(run("broken", Infinity, 0.6), "initial State", "Remove it");
     EXPECT_ERROR(run("broken", Infinity, 0.5, 1), "past the end time");
+    const std::string rows = folder.read("broken.csv");
+    folder.write("broken.csv", "other" + rows);
+    EXPECT_ERROR(run("broken", Infinity), "broken.csv", "no longer has the rows");
+    EXPECT_EQ(folder.read("broken.csv"), "other" + rows);
+    folder.write("broken.csv", rows);
     for (int again = 0; again < 2; ++again) {
         run("broken", Infinity);
         EXPECT_EQ(folder.read("broken.csv"), folder.read("whole.csv"));

@@ -284,6 +284,18 @@ TEST(SiconosSimulation, GoesOnFromACheckpoint) {
     EXPECT_EQ(run(true), std::vector(whole.begin() + 700, whole.end()));
 }
 
+TEST(SiconosSimulation, NeedsTheInteractionsThatItHad) {
+    const ScratchFolder folder;
+    const Trial trial = trials().back();
+    Resumable saved(trial), unlinked(trial);
+    saved.begin(1e-3);
+    saved.stepper.saveCheckpoint(folder / "run");
+    auto& circuit = dynamic_cast<Circuit&>(*unlinked.subject);
+    circuit.system.removeInteraction(circuit.diodes);
+    EXPECT_ERROR(unlinked.stepper.restoreCheckpoint(folder / "run", ModelMatch::StructureOnly),
+                 "interactions", "link");
+}
+
 TEST(SemiExplicitEulerStepper, GoesOnFromACheckpoint) {
     const ScratchFolder folder;
     Landing first, second;

@@ -49,6 +49,14 @@ TEST(ReplayFile, IsNamedAfterTheProgramAndReplacesOnlyAReplay) {
     EXPECT_TRUE(mentions(folder.read("errors"), {"/child.html\n", "/child-3.html\n"}));
 }
 
+TEST(ReplayFile, IsNotReplacedByARunWithoutFrames) {
+    const ScratchFolder folder;
+    const Setting usual("CAROM_VIEW", "");
+    recordSwing([&](Visualizer& view) { view.setReplayFile(folder / "page.html"); });
+    Visualizer(Pendulum().system).setReplayFile(folder / "page.html");
+    EXPECT_THAT(folder.read("page.html"), HasSubstr("\"reportedCount\":11,"));
+}
+
 TEST(ReplayFile, IsNotWrittenIfTheViewIsOff) {
     if (Child::isThis())
         return recordSwing([](Visualizer& view) {
@@ -178,6 +186,16 @@ TEST(InputScript, AnswersOneWaitWithEachWaitLine) {
         eventually([&] { return program.silo->takeKeyHit(program.key, program.modifiers); }));
     EXPECT_EQ(program.key, Key::KeyEsc);
     EXPECT_ERROR(program.silo->waitForAnyUserInput(), "line 3", "t = 5");
+}
+
+TEST(InputScript, ALineThatGoesUnusedIsReported) {
+    testing::internal::CaptureStderr();
+    {
+        Scripted program("key a\nwait key b\n");
+        program.view.report(program.pendulum.stateAt(0));
+    }
+    EXPECT_TRUE(
+        mentions(testing::internal::GetCapturedStderr(), {"line 2", "unused", "did not wait"}));
 }
 
 TEST(InputScript, ABadLineIsNamed) {

@@ -197,9 +197,12 @@ int Graph::realizeSubsystemAccelerationImpl(const State& state) const {
 }
 
 // The memory of a law is found by its interaction's id.
-void Graph::appendParametersImpl(std::vector<Real>& numbers) const {
+void Graph::transferImpl(Archive& archive) const {
+    constexpr const char* remedy =
+        "Before restoring, link and remove interactions as the run had done by then.";
+    archive.requireSame("the number of interactions", std::to_string(interactions_.size()), remedy);
     for (const SP::Interaction& interaction : interactions_)
-        numbers.push_back(Real(interaction->id_));
+        archive.requireSame("an interaction", interaction->describe(), remedy);
 }
 
 std::uint64_t Graph::hashStructureImpl() const {

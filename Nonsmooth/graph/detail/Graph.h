@@ -83,7 +83,7 @@ private:
                (stage == Stage::Position && rigidBodies_.empty());
     }
     std::uint64_t hashStructureImpl() const override;
-    void appendParametersImpl(std::vector<Real>& numbers) const override;
+    void transferImpl(Archive& archive) const override;
 
     std::vector<SP::DynamicalSystem> systems_;
     std::vector<SP::Interaction> interactions_;

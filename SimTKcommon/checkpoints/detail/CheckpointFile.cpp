@@ -15,20 +15,18 @@ constexpr std::string_view CheckpointMark = "\x89"
                                             "CAROM\r\n";
 constexpr std::size_t VersionAt = 8, LengthAt = 12, ChecksumAt = 20, ValuesAt = 24;
 
-std::uint32_t extendChecksum(std::uint32_t checksum, std::string_view bytes) {
-    return static_cast<std::uint32_t>(
-        crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
-
 } // namespace
 
-std::uint32_t checksumOf(std::string_view bytes) { return extendChecksum(0, bytes); }
+std::uint32_t checksumOf(std::string_view bytes, std::uint32_t before) {
+    return static_cast<std::uint32_t>(
+        crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
 
 void writeCheckpointFile(const std::string& path, const std::string& values) {
     std::string head(CheckpointMark);
     appendLittleEndian(head, CheckpointVersion, LengthAt - VersionAt);
     appendLittleEndian(head, values.size(), ChecksumAt - LengthAt);
-    appendLittleEndian(head, extendChecksum(checksumOf(head), values), ValuesAt - ChecksumAt);
+    appendLittleEndian(head, checksumOf(values, checksumOf(head)), ValuesAt - ChecksumAt);
     replaceFile(path, [&](std::ostream& out) { out << head << values; }, Durability::OnDisk);
 }
 
@@ -63,8 +61,7 @@ std::string readCheckpointFile(const std::string& path) {
     if (values.size() != length)
         fail("The checkpoint {} is damaged: it is {} than the {} bytes that it declares. {}.", path,
              values.size() < length ? "shorter" : "longer", length + ValuesAt, remedy);
-    if (extendChecksum(checksumOf(head.substr(0, ChecksumAt)), values) !=
-        field(ChecksumAt, ValuesAt))
+    if (checksumOf(values, checksumOf(head.substr(0, ChecksumAt))) != field(ChecksumAt, ValuesAt))
         fail("The checkpoint {} is damaged: its checksum does not match. {}.", path, remedy);
     return values;
 }

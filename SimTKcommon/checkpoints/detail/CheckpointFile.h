@@ -8,7 +8,8 @@ namespace carom::detail {
 
 inline constexpr std::uint32_t CheckpointVersion = 1;
 
-std::uint32_t checksumOf(std::string_view bytes);
+/// CRC-32. It may go on from that of the bytes before these.
+std::uint32_t checksumOf(std::string_view bytes, std::uint32_t before = 0);
 /// The file is replaced whole, or not at all.
 void writeCheckpointFile(const std::string& path, const std::string& values);
 /// Throws unless the file is whole, and of a version that this one reads.

@@ -86,13 +86,14 @@ void FrameMaker::castVariables(const State& state, Cast& cast) {
 
     plotted_.clear();
     const auto add = [&](const char* chart, int first, int count) {
-        if (count > MostPlottedVariables)
-            recording_.addNote(fmt::format("{}: the first {} of {} are plotted.", chart,
-                                           MostPlottedVariables, count));
+        const std::string title =
+            count <= MostPlottedVariables
+                ? chart
+                : fmt::format("{}: the first {} of {}", chart, MostPlottedVariables, count);
         for (int i = first; i < first + std::min(count, MostPlottedVariables); ++i) {
             plotted_.push_back(i);
             cast.series.push_back(
-                {chart, names[i].empty() ? system_.describeVariable(state, i) : names[i]});
+                {title, names[i].empty() ? system_.describeVariable(state, i) : names[i]});
         }
     };
     add("Coordinates", 0, state.getNQ());

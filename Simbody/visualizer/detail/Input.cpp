@@ -29,7 +29,24 @@ void Input::setLiveAddress(const std::string& address) {
     liveAddress_ = address;
 }
 
-bool Input::deliver(UserInput input) {
+bool Input::isInteractive() const {
+    const std::scoped_lock lock(mutex_);
+    return !listeners_.all().empty();
+}
+
+void Input::tellOfUnusedScript() {
+    const std::scoped_lock lock(mutex_);
+    if (script_.empty()) return;
+    const ScriptLine& next = script_.front();
+    printNotice(fmt::format("{}: this input and any after it went unused, because {}.", next.place,
+                            listeners_.all().empty() ? "the program has no InputListener"
+                            : next.time > time_      ? "no frame was that late"
+                                                     : "the program did not wait"));
+    script_.clear();
+}
+
+// A listener may wait for a lock that the program holds, so mutex_ must be free meanwhile.
+bool Input::deliver(UserInput input, std::unique_lock<std::mutex>& lock) {
     using enum UserInput::Kind;
     if (input.kind == Menu && !recording_->settings()->hasMenuItem(input.id, int(input.value)))
         return false;
@@ -40,36 +57,41 @@ bool Input::deliver(UserInput input) {
         slider->moveTo(input.value);
         input.value = slider->value;
     }
-    for (Visualizer::InputListener* listener : Array_(listeners_.all())) // One may add another.
+    const Array_<Visualizer::InputListener*> listeners = listeners_.all();
+    lock.unlock();
+    for (Visualizer::InputListener* listener : listeners)
         if (input.kind == Key    ? listener->keyPressed(input.id, unsigned(input.value))
             : input.kind == Menu ? listener->menuSelected(input.id, int(input.value))
                                  : listener->sliderMoved(input.id, input.value))
             break;
+    lock.lock();
     return true;
 }
 
 bool Input::receiveFromPage(const UserInput& input) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock turn(deliveryMutex_);
     try {
-        return !liveAddress_.empty() && deliver(input);
+        std::unique_lock lock(mutex_);
+        return !liveAddress_.empty() && deliver(input, lock);
     } catch (...) {
+        const std::scoped_lock lock(mutex_);
         thrown_ = std::current_exception();
         return true;
     }
 }
 
-bool Input::playScript(bool isWaiting) {
+bool Input::playScript(bool isWaiting, std::unique_lock<std::mutex>& lock) {
     if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
     bool hasGiven = false;
     while (!script_.empty() && !listeners_.all().empty()) {
         const bool isDue = script_.front().time <= time_ || isSameTime(script_.front().time, time_);
         if (!isDue || (script_.front().needsWait && (!isWaiting || hasGiven))) break;
+        const std::unique_lock turn(deliveryMutex_, std::try_to_lock);
+        if (!turn) break; // The page's input is being delivered.
         const ScriptLine line = std::move(script_.front());
         script_.pop_front();
-        if (!deliver(line.input))
-            fail("{}: the program has no {}. Give an id that it has added, or put \"wait\" before "
-                 "the line if it adds that later.",
-                 line.place,
+        if (!deliver(line.input, lock))
+            fail("{}: the program has no {}. Give an id that it has added by then.", line.place,
                  line.input.kind == UserInput::Kind::Menu
                      ? fmt::format("menu {} with the item {}", line.input.id, line.input.value)
                      : fmt::format("slider {}", line.input.id));
@@ -80,17 +102,28 @@ bool Input::playScript(bool isWaiting) {
 }
 
 void Input::noteFrame(const State& state) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     time_ = state.getTime();
     if (listeners_.all().empty()) return;
     const Real sum = time_ + state.getQ().sum();
     if (std::exchange(shownSum_, sum) != sum) ++newFrameCount_;
-    playScript(false);
+    if (hintTime_ < Infinity && realTime() > hintTime_) {
+        hintTime_ = Infinity;
+        printNotice("this program listens for keys, menus or sliders. To give it some, run it with "
+                    "CAROM_VIEW=live or CAROM_INPUT=SCRIPT.");
+    }
+    playScript(false, lock);
+}
+
+void Input::hintLater() {
+    constexpr Real patience = 5;
+    const std::scoped_lock lock(mutex_);
+    if (script_.empty() && liveAddress_.empty()) hintTime_ = realTime() + patience;
 }
 
 bool Input::answerPoll() {
-    const std::scoped_lock lock(mutex_);
-    if (playScript(false)) return true;
+    std::unique_lock lock(mutex_);
+    if (playScript(false, lock)) return true;
     const unsigned long long progress = RunObserver::stepCount + newFrameCount_;
     if (progress != idling_.progress) idling_ = {progress};
     if (++idling_.polls < PollsThatWait) return false;
@@ -100,7 +133,7 @@ bool Input::answerPoll() {
     }
     const Real duration = realTime() - idling_.start;
     if (duration < SecondsThatWait) return false;
-    if (playScript(true)) return true;
+    if (playScript(true, lock)) return true;
     if (liveAddress_.empty() && duration > SecondsThatFail && idling_.polls > 2 * PollsThatWait &&
         cpuTime() - idling_.cpuAtStart < MostIdleCpuPerPoll * Real(idling_.polls)) {
         idling_.polls = 0;
@@ -110,8 +143,8 @@ bool Input::answerPoll() {
 }
 
 bool Input::answerWait(const char* awaited) {
-    const std::scoped_lock lock(mutex_);
-    if (playScript(true)) return true;
+    std::unique_lock lock(mutex_);
+    if (playScript(true, lock)) return true;
     if (liveAddress_.empty()) failWaiting(awaited);
     if (!std::exchange(hasToldOfWait_, true))
         printNotice(fmt::format("the program waits for {} from {}", awaited, liveAddress_));

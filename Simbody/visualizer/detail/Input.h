@@ -16,6 +16,11 @@ public:
     int addListener(std::unique_ptr<Visualizer::InputListener> listener);
     const Array_<Visualizer::InputListener*>& listeners() const { return listeners_.all(); }
 
+    bool isInteractive() const;
+    /// If the program still runs after some seconds, and can get no input, the user is told how.
+    void hintLater();
+    void tellOfUnusedScript();
+
     /// An empty address says that the live view has ended.
     void setLiveAddress(const std::string& address);
     /// Returns false if the program has no such slider or menu item. What a listener throws is
@@ -31,8 +36,8 @@ public:
     [[noreturn]] static void failNone(const char* awaited);
 
 private:
-    bool deliver(UserInput input);
-    bool playScript(bool isWaiting);
+    bool deliver(UserInput input, std::unique_lock<std::mutex>& lock);
+    bool playScript(bool isWaiting, std::unique_lock<std::mutex>& lock);
     [[noreturn]] void failWaiting(const char* awaited) const;
 
     /// A spell in which the program has polled, and neither stepped nor shown anything new.
@@ -43,11 +48,14 @@ private:
     };
 
     std::shared_ptr<Recording> recording_;
-    std::recursive_mutex mutex_;
+    std::recursive_mutex
+        deliveryMutex_;        // Held while listeners run. The program never waits for it.
+    mutable std::mutex mutex_; // For all that follows.
     OwnedList<Visualizer::InputListener> listeners_;
     std::deque<ScriptLine> script_;
     std::string liveAddress_;
     bool hasToldOfWait_ = false;
+    Real hintTime_ = Infinity; // By the wall clock.
     std::exception_ptr thrown_;
     Real time_ = -Infinity, shownSum_ = 0;
     unsigned long long newFrameCount_ = 0;

@@ -28,8 +28,9 @@ public:
             line.input = {UserInput::Kind::Slider, takeId("the id of a slider"),
                           reader_.real(take("a value"))};
         else
-            reader_.fail("\"{}\" is no input. Write key, menu or slider.",
-                         reader_.shown(take("an input")));
+            reader_.fail(
+                "\"{}\" is no input. Write key, menu or slider, which at TIME or wait may precede.",
+                reader_.shown(take("an input")));
         if (next_ < reader_.count())
             reader_.fail("\"{}\" is a word too many. Write one input on each line.",
                          reader_.shown(next_));

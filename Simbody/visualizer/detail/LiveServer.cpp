@@ -4,6 +4,7 @@
 
 #ifdef CAROM_HAS_HTTPLIB
 
+#include "SimTKcommon/utilities/Timing.h"
 #include "Simbody/visualizer/detail/Page.h"
 
 #include <httplib.h>
@@ -112,6 +113,7 @@ public:
     std::promise<void> stopped;
     std::shared_future<void> hasStopped = stopped.get_future();
     std::atomic<bool> isClosed = false;
+    std::atomic<Real> lastUpdate = -Infinity; // By the wall clock.
 
 private:
     void sendPage(Response& response) const {
@@ -120,7 +122,8 @@ private:
         sendPlain(response, std::move(page).str(), "text/html; charset=utf-8");
     }
 
-    void sendUpdate(const Request& request, Response& response) const {
+    void sendUpdate(const Request& request, Response& response) {
+        lastUpdate = realTime();
         const auto field = [&](const char* name) {
             return numberIn<long long>(request, name).value_or(-1);
         };
@@ -154,6 +157,8 @@ LiveServer::LiveServer(std::shared_ptr<const Recording> recording,
     }
 }
 
+bool LiveServer::isWatched() const { return realTime() < site_->lastUpdate + 1; }
+
 void LiveServer::close() noexcept {
     if (site_->isClosed.exchange(true)) return;
     if (const std::shared_ptr<Input> input = site_->input.lock()) input->setLiveAddress("");
@@ -174,6 +179,7 @@ LiveServer::LiveServer(std::shared_ptr<const Recording>, const std::shared_ptr<I
          "libcpp-httplib-dev, and build it again.");
 }
 
+bool LiveServer::isWatched() const { return false; }
 void LiveServer::close() noexcept {}
 
 } // namespace carom::detail

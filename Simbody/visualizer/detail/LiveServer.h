@@ -17,6 +17,8 @@ public:
     ~LiveServer() { close(); }
 
     const std::string& address() const { return address_; }
+    /// Has a page asked for news within the last second?
+    bool isWatched() const;
     void close() noexcept;
 
 private:

@@ -174,6 +174,7 @@ void writePageData(std::ostream& out, const Excerpt& excerpt, bool isLive) {
         .add("labels", excerpt.labels)
         .add("notes", excerpt.notes)
         .add("failure", excerpt.failure)
+        .add("hasEnded", excerpt.hasEnded)
         .add("reportedCount", excerpt.reportedCount)
         .add("keptCount", excerpt.keptCount)
         .add("stride", excerpt.stride)

@@ -59,7 +59,10 @@ std::string PageWriter::write() {
     const std::scoped_lock lock(fileMutex_);
     if (path_.empty()) path_ = chooseDefaultPath(folder_);
     const long long revision = recording_->revision();
-    if (revision == writtenRevision_) return path_.string();
+    // A run without frames, such as one whose checkpoint was refused, leaves an earlier page alone.
+    if (revision == writtenRevision_ ||
+        (recording_->keptCount() == 0 && fs::is_regular_file(path_)))
+        return path_.string();
     replaceFile(path_,
                 [this](std::ostream& out) { writePage(out, recording_->excerptSince({}), false); });
     writtenRevision_ = revision;

@@ -103,6 +103,11 @@ void Recording::setFailure(const std::string& message) {
     failure_ = message;
 }
 
+void Recording::markEnded() {
+    const std::scoped_lock lock(mutex_);
+    if (!std::exchange(hasEnded_, true)) ++revision_;
+}
+
 bool Recording::addNote(const std::string& note) {
     const std::scoped_lock lock(mutex_);
     if (notes_.size() >= MostNotes || std::ranges::count(notes_, note) > 0) return false;
@@ -142,6 +147,7 @@ Excerpt Recording::excerptSince(const Cursor& cursor) const {
         for (const Kind& kind : kinds_) excerpt.labels.push_back(kind.label);
     excerpt.notes = notes_;
     excerpt.failure = failure_;
+    excerpt.hasEnded = hasEnded_;
     excerpt.reportedCount = reportedCount_;
     excerpt.keptCount = std::ssize(frames_);
     excerpt.stride = stride_;

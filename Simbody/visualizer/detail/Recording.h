@@ -45,6 +45,7 @@ struct Excerpt {
     std::string failure;
     long long reportedCount = 0, keptCount = 0, stride = 1, eventCount = 0;
     std::size_t sizeLimit = 0;
+    bool hasEnded = false;
 };
 
 class Recording final : public RunObserver {
@@ -58,6 +59,7 @@ public:
     void noteFailure(const System& system, Real time, const std::string& label) override;
     /// For an error that ends the program.
     void setFailure(const std::string& message);
+    void markEnded();
     /// For the reader of the page. Returns whether it is new.
     bool addNote(const std::string& note);
     void setSizeLimit(std::size_t bytes);
@@ -96,6 +98,7 @@ private:
     long long eventCount_ = 0;
     std::vector<std::string> notes_;
     std::string failure_;
+    bool hasEnded_ = false;
 };
 
 } // namespace carom::detail

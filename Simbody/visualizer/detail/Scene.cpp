@@ -65,6 +65,7 @@ Scene::Scene(const System& shown)
         printNotice("the live view is at " + server->address());
     }
     page = std::make_unique<PageWriter>(recording);
+    input->hintLater();
     RunObserver::attach(recording);
     exitHook_.emplace([this](const std::string& failure) {
         if (!failure.empty()) recording->setFailure(failure);
@@ -76,6 +77,7 @@ Scene::~Scene() {
     if (exitHook_ && exitHook_->isInForkedChild()) {
         std::ignore = page.release();
         std::ignore = server.release();
+        return;
     }
     exitHook_.reset();
     close();
@@ -83,6 +85,8 @@ Scene::~Scene() {
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it ends what the scene owns.
 void Scene::close() noexcept {
+    input->tellOfUnusedScript();
+    recording->markEnded();
     if (page) page->close();
     if (server) server->close();
 }
@@ -93,8 +97,7 @@ void Scene::report(const Visualizer& visualizer, const State& state) {
     ++reportCount;
     if (page) record(visualizer, state);
     input->noteFrame(state);
-    if (server && settings()->mode == Visualizer::RealTime)
-        sleepInSec(calcLeadOverClock(state.getTime()));
+    if (server) sleepInSec(calcLeadOverClock(state.getTime()));
 }
 
 void Scene::record(const Visualizer& visualizer, const State& state) {
@@ -111,13 +114,18 @@ void Scene::record(const Visualizer& visualizer, const State& state) {
     recording->add(frames.make(state, geometry));
 }
 
-/// A run that has fallen behind, or gone back, does not race to catch up.
+// A run that has fallen behind, or gone back, does not race to catch up.
 Real Scene::calcLeadOverClock(Real time) {
     constexpr Real longestLag = 0.2;
+    const bool isSteered = server->isWatched() && input->isInteractive();
     const std::scoped_lock lock(recordingMutex_);
-    const Real now = realTime(),
-               due = pacedClock_ + (time - pacedTime_) / settings()->realTimeScale;
-    pacedClock_ = time >= pacedTime_ && due > now - longestLag ? due : now;
+    const auto given = settings();
+    const Real pause = given->mode == Visualizer::RealTime
+                           ? (time - pacedTime_) / given->realTimeScale
+                       : given->mode == Visualizer::PassThrough && isSteered ? 1 / given->frameRate
+                                                                             : 0;
+    const Real now = realTime(), due = pacedClock_ + pause;
+    pacedClock_ = pause > 0 && due > now - longestLag ? due : now;
     pacedTime_ = time;
     return std::max(pacedClock_ - now, 0.0);
 }

@@ -54,6 +54,14 @@ function boundsOfMotion(recording) {
   return diameterOf(motion) > 0 ? motion : motion.expandByScalar(0.5);
 }
 
+/**
+ * About how far a camera that the program has aimed sees to each side of its target.
+ * @param {Float32Array} given
+ */
+function radiusOfView(given) {
+  return (given.length > 0 && 0.5 * vectorAt(given, 0).distanceTo(vectorAt(given, 6))) || Infinity;
+}
+
 class CameraRig {
   camera = new THREE.PerspectiveCamera();
   /** In the axes of the view, where y is up. */

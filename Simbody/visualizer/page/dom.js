@@ -42,6 +42,16 @@ function findLastWhere(first, last, holds) {
   return first;
 }
 
+/**
+ * When to repeat a job that has just ended, so that it takes a tenth of the time at most.
+ * @param {number} start
+ * @param {number} leastPause In milliseconds.
+ */
+function timeOfNext(start, leastPause) {
+  const now = performance.now();
+  return now + Math.max(leastPause, 9 * (now - start));
+}
+
 const PALETTE = [
   "#1f6fd0",
   "#e07b1a",

@@ -14,7 +14,7 @@ class Replay {
   #stage = null;
   /** @type {LiveLink | null} */
   #link = null;
-  #surveyedAt = -Infinity;
+  #nextSurvey = -Infinity;
   #shownNotices = "";
 
   /** @param {Excerpt} whole */
@@ -38,7 +38,7 @@ class Replay {
       if (excerpt.isWhole) this.plots.forget();
     } else {
       recording.latest.isLive = timeline.isFollowing = false;
-      this.#surveyedAt = -Infinity;
+      this.#nextSurvey = -Infinity;
     }
     this.#refresh(recording.indexOfSerial(serial));
   }
@@ -64,9 +64,10 @@ class Replay {
     byId("stage").hidden = !hasScene && !hasControls;
     byId("hint").hidden = !hasScene;
     document.body.classList.toggle("plots-only", !hasScene);
-    if (hasScene && performance.now() > this.#surveyedAt + 1000) {
+    if (hasScene && performance.now() > this.#nextSurvey) {
+      const start = performance.now();
       (this.#stage ??= new Stage()).survey(this.recording);
-      this.#surveyedAt = performance.now();
+      this.#nextSurvey = timeOfNext(start, 1000);
     }
     this.timeline.refresh(index);
   }
@@ -74,7 +75,16 @@ class Replay {
   #showNotices() {
     const { frames, marks, latest } = this.recording;
     const notes = [...latest.notes];
-    if (frames.length === 0) notes.push("The program has reported no frames.");
+    if (frames.length === 0)
+      notes.push(
+        "The program has reported no frames. Call recordReplay, or add a Visualizer::Reporter.",
+      );
+    if (frames.length === 1 && latest.hasEnded)
+      notes.push(
+        "There is just one frame. For more, shorten the interval, which is in the model's time.",
+      );
+    if (!latest.hasEnded && !this.#link)
+      notes.push("The program was still running when it wrote this page.");
     if (latest.stride > 1) {
       notes.push(
         `Thinned to fit ${formatNumber(latest.sizeLimit / 1e6)} MB: 1 frame in ${latest.stride.toLocaleString("en")} is shown.` +

@@ -105,7 +105,7 @@ class Plots {
   /** @type {{x: number, values: Float64Array}[]} */
   #points = [];
   #first = -1;
-  #drawnAt = -Infinity;
+  #nextDrawing = -Infinity;
 
   /**
    * @param {Recording} recording
@@ -132,8 +132,9 @@ class Plots {
     if (cast.id !== this.#castId) this.#recast(cast);
     const isStale =
       this.#points.length !== last - first + 1 &&
-      (!isGrowing || performance.now() > this.#drawnAt + 300);
+      (!isGrowing || performance.now() > this.#nextDrawing);
     if (first !== this.#first || isStale) {
+      const start = performance.now();
       // Frames that share one time, as those of an assembly do, go by their numbers.
       const isStill = frames[first].time === frames[last].time && last > first;
       this.#points = frames
@@ -144,7 +145,7 @@ class Plots {
         chart.points = this.#points;
         chart.redraw();
       }
-      this.#drawnAt = performance.now();
+      this.#nextDrawing = timeOfNext(start, 300);
     }
     const { x } = this.#points[Math.min(index - first, this.#points.length - 1)];
     for (const chart of this.charts) chart.show(x, values);
@@ -155,7 +156,6 @@ class Plots {
     for (const chart of this.charts) chart.graph?.destroy();
     byId("plots").replaceChildren();
     const titles = [...new Set(cast.series.map(([chart]) => chart))];
-    byId("plots").style.setProperty("--chart-count", String(titles.length));
     this.charts = titles.map(
       title =>
         new Chart(

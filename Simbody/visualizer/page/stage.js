@@ -67,6 +67,7 @@ class Stage {
   #frame = null;
   #bounds = new THREE.Box3();
   #radius = 1;
+  #showsGround = true;
   #typicalForce = 1;
   #picked = -1;
   #isDrawingDue = false;
@@ -115,15 +116,16 @@ class Stage {
     const sphere = bounds.getBoundingSphere(new THREE.Sphere());
     this.#rig.setScene(bounds);
     this.#rig.camera.fov = (fieldOfView * 180) / Math.PI;
-    if (sphere.radius !== this.#radius) this.#cast = null;
-    this.#radius = sphere.radius;
+    const radius = Math.min(sphere.radius, radiusOfView(recording.frames[0].camera));
+    if (radius !== this.#radius) this.#cast = null;
+    this.#radius = radius;
 
-    const decade = 10 ** Math.floor(Math.log10(sphere.radius / 7));
-    const cell = decade * ([1, 2, 5].find(size => size * decade >= sphere.radius / 7) ?? 10);
-    const onGrid = (/** @type {number} */ x) => cell * Math.round(x / cell);
-    this.#grid.visible = showsGround;
-    this.#grid.scale.setScalar(cell);
-    this.#grid.position.set(onGrid(sphere.center.x), groundHeight, onGrid(sphere.center.z));
+    const decade = 10 ** Math.floor(Math.log10(radius / 7));
+    this.#grid.scale.setScalar(
+      decade * ([1, 2, 5].find(size => size * decade >= radius / 7) ?? 10),
+    );
+    this.#grid.position.y = groundHeight;
+    this.#showsGround = showsGround;
     this.#scene.background = showsGround ? SKY : new THREE.Color(...background);
 
     // Impacts are far above the usual force, and would shrink its arrow to nothing.
@@ -184,6 +186,7 @@ class Stage {
 
     const { camera, controls } = this.#rig;
     this.#rig.follow(frame.camera, this.#world.quaternion);
+    this.#placeGrid();
     this.#light.position.set(-0.5, 0.8, 1).applyQuaternion(camera.quaternion).add(controls.target);
     this.#light.target.position.copy(controls.target);
     this.#scene.updateMatrixWorld(true);
@@ -212,28 +215,41 @@ class Stage {
 
     // The skeleton joins each body's origin to its joints and its mass centre.
     const shapes = [...readShapes(frame.fixed), ...readShapes(frame.moving)];
-    const decorated = new Set(
-      shapes
-        .filter(shape => shape.kind !== "text" && shape.kind !== "point")
-        .map(shape => shape.body),
-    );
+    const usual = this.#hairline * Math.min(2, 8 / Math.sqrt(bodies.length));
+    // By decorated body: the width that leaves its own shapes in view.
+    const widths = new Map();
+    for (const shape of shapes.filter(({ kind }) => !["text", "point", "line"].includes(kind))) {
+      const size = boundsOfShape(shape).getSize(new THREE.Vector3()).multiply(shape.scale).length();
+      widths.set(shape.body, Math.min(usual, Math.max(size / 30, widths.get(shape.body) ?? 0)));
+    }
     const origin = new THREE.Vector3();
-    const width = this.#hairline * Math.min(2, 8 / Math.sqrt(bodies.length));
     this.#skeletons = bodies.map((_, body) => {
       const skeleton = new Solids();
-      skeleton.material.color.set(decorated.has(body) ? "#7d8894" : colorOfBody(body));
+      skeleton.material.color.set(widths.has(body) ? "#7d8894" : colorOfBody(body));
       this.#bodies[body].add(skeleton.group);
       return skeleton;
     });
     bodies.forEach(({ parent, inboard, outboard, massCenter }, body) => {
-      if (body === 0 || (decorated.has(body) && bodies.length > MOST_FULL_SKELETONS)) return;
+      if (body === 0 || (widths.has(body) && bodies.length > MOST_FULL_SKELETONS)) return;
       const own = this.#skeletons[body];
+      const width = widths.get(body) ?? usual;
       own.addRod(origin, outboard, width);
       own.addRod(origin, massCenter, width);
       own.addBall(outboard, 2.2 * width);
-      own.addBall(massCenter, (decorated.has(body) ? 1.5 : 7) * width);
-      if (parent > 0) this.#skeletons[parent].addRod(origin, inboard, width);
+      own.addBall(massCenter, (widths.has(body) ? 1.5 : 7) * width);
+      if (parent > 0) this.#skeletons[parent].addRod(origin, inboard, widths.get(parent) ?? usual);
     });
+  }
+
+  /** It lies under whatever is looked at. Edge-on it would be a smear, and is left out. */
+  #placeGrid() {
+    const { camera, controls } = this.#rig;
+    const { position, scale } = this.#grid;
+    position.x = scale.x * Math.round(controls.target.x / scale.x);
+    position.z = scale.x * Math.round(controls.target.z / scale.x);
+    const elevation =
+      Math.abs(camera.position.y - position.y) / camera.position.distanceTo(position);
+    this.#grid.visible = this.#showsGround && elevation > 0.08;
   }
 
   /** @param {Frame} frame */

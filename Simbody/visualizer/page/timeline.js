@@ -1,7 +1,7 @@
 // Which frame is shown: the time bar, its marks, and playing.
 "use strict";
 
-const SPEEDS = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10];
+const SPEEDS = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 100];
 
 class Timeline {
   index = 0;
@@ -106,8 +106,9 @@ class Timeline {
     const { frames, latest } = this.recording;
     let usual = latest.settings.realTimeScale;
     const seconds = (frames.at(-1)?.clock ?? 0) / usual;
-    if (!latest.isLive && seconds > 0 && (seconds < 0.5 || seconds > 300))
-      usual *= 10 ** Math.round(Math.log10(seconds / 10));
+    const betweenFrames = seconds / (frames.length - 1);
+    const wanted = seconds < 0.5 ? seconds / 10 : betweenFrames > 0.5 ? 10 * betweenFrames : 1;
+    if (!latest.isLive && seconds > 0) usual *= 10 ** Math.round(Math.log10(wanted));
     for (const speed of SPEEDS) {
       this.#speed.add(
         new Option(
@@ -138,9 +139,15 @@ class Timeline {
     const context = canvas.getContext("2d");
     if (!context) return;
     context.scale(devicePixelRatio, devicePixelRatio);
-    context.fillStyle = PALETTE[1];
     const scale = (width - 2) / Math.max(this.#last, 1);
-    for (const x of new Set(this.recording.marks.map(mark => Math.round(mark.place * scale))))
-      context.fillRect(x, 0, 2, height);
+    // A handler that runs on a schedule must not bury what happens by itself.
+    for (const isScheduled of [true, false]) {
+      const own = this.recording.marks.filter(
+        mark => mark.label.startsWith("Scheduled") === isScheduled,
+      );
+      context.fillStyle = isScheduled ? "#aab3bd" : PALETTE[1];
+      for (const x of new Set(own.map(mark => Math.round(mark.place * scale))))
+        context.fillRect(x, isScheduled ? height / 2 : 0, 2, height);
+    }
   }
 }

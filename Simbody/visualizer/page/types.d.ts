@@ -62,6 +62,7 @@ interface Excerpt {
   labels: string[];
   notes: string[];
   failure: string;
+  hasEnded: boolean;
   reportedCount: number;
   keptCount: number;
   stride: number;

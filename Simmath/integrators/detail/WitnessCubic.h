@@ -1,6 +1,7 @@
 // A model of one witness function over an interval, from four samples.
 #pragma once
 
+#include "SimTKcommon/checkpoints/Archive.h"
 #include "SimTKcommon/values/Vec.h"
 
 #include <algorithm>
@@ -79,7 +80,7 @@ public:
         errorRate_ = std::max(errorRate_, isWholeStep ? rate : std::min(rate, 1.25 * errorRate_));
         if (isWholeStep) height_ = std::max(height_, cubicError);
     }
-    template <class Archive> void transfer(Archive& archive) { archive(errorRate_, height_); }
+    void transfer(carom::Archive& archive) { archive(errorRate_, height_); }
 
 private:
     Real errorRate_ = 0;
