@@ -1,7 +1,9 @@
-// Factorizations, splines, graphs, integrators and the TimeStepper.
+// Factorizations, splines, shapes, graphs, integrators and the TimeStepper.
 #pragma once
 
 #include "SimTKcommon.h"
+#include "Simmath/collision/Contact.h"
+#include "Simmath/geometry/ContactGeometry.h"
 #include "Simmath/graphs/MultibodyGraphMaker.h"
 #include "Simmath/integrators/CPodesIntegrator.h"
 #include "Simmath/integrators/RungeKutta.h"

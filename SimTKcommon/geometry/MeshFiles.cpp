@@ -2,17 +2,17 @@
 #include "SimTKcommon/files/detail/Bytes.h"
 #include "SimTKcommon/files/detail/WholeFile.h"
 #include "SimTKcommon/files/detail/WordReader.h"
-#include "SimTKcommon/geometry/PolygonalMesh.h"
+#include "SimTKcommon/geometry/detail/MeshWelder.h"
 
 #include <pugixml.hpp>
 
 #include <bit>
 #include <charconv>
-#include <map>
 
 namespace SimTK::inline carom_abi {
 
 using carom::detail::fail;
+using carom::detail::MeshWelder;
 using carom::detail::printable;
 using carom::detail::WordReader;
 
@@ -52,29 +52,11 @@ int readObjCorner(const WordReader& reader, int index, int vertexCount) {
     return number > 0 ? number - 1 : vertexCount + number;
 }
 
-/// STL repeats a vertex in each face that has it.
-class Welder {
-public:
-    void addCorner(const Vec3& p) {
-        const auto [at, isNew] = indices_.try_emplace({p[0], p[1], p[2]}, mesh.getNumVertices());
-        if (isNew) mesh.addVertex(p);
-        corners_.push_back(at->second);
-    }
-    int cornerCount() const { return static_cast<int>(corners_.size()); }
-    void endFace() { mesh.addFace(std::exchange(corners_, {})); }
-
-    PolygonalMesh mesh;
-
-private:
-    std::map<std::array<Real, 3>, int> indices_;
-    Array_<int> corners_;
-};
-
 PolygonalMesh readTextStl(const std::string& path) {
     WordReader reader(path);
     if (!reader.nextLine() || !reader.word(0).starts_with("solid"))
         fail("{} is neither a text STL file nor a whole binary one. Export it again.", path);
-    Welder welder;
+    MeshWelder welder;
     bool hasEnded = false;
     while (reader.nextLine()) {
         const std::string_view word = reader.word(0);
@@ -200,7 +182,7 @@ void PolygonalMesh::loadStlFile(const String& path) {
     const std::size_t count = wordAt(headSize - 4);
     if (size != headSize + count * facetSize) return append(readTextStl(path), path);
 
-    Welder welder;
+    MeshWelder welder;
     for (std::size_t facet = 0; facet < count && file.read(record.data(), facetSize); ++facet) {
         for (std::size_t at = 12; at < 48; at += 12) { // The normal comes first.
             const Vec3 corner(std::bit_cast<float>(wordAt(at)),

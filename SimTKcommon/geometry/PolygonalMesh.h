@@ -10,6 +10,12 @@ namespace SimTK::inline carom_abi {
 /// Each face lists its vertices counter-clockwise as seen from outside.
 class PolygonalMesh {
 public:
+    // Closed, and centred on the origin. Each step of the resolution, from 0 on, gives more faces.
+    static PolygonalMesh createSphereMesh(Real radius, int resolution = 1);
+    static PolygonalMesh createBrickMesh(const Vec3& halfLengths, int resolution = 1);
+    static PolygonalMesh createCylinderMesh(const UnitVec3& axis, Real radius, Real halfLength,
+                                            int resolution = 1);
+
     int addVertex(const Vec3& position);
     int addFace(const Array_<int>& vertices);
     void clear() { *this = PolygonalMesh(); }

@@ -1,8 +1,7 @@
-// The mass and looks of a body, apart from its place in a model.
+// The mass, surfaces and looks of a body, apart from its place in a model.
 #pragma once
 
-#include "SimTKcommon/geometry/DecorativeGeometry.h"
-#include "SimTKcommon/mechanics/MassProperties.h"
+#include "Simbody/contact/ContactSurface.h"
 
 namespace SimTK::inline carom_abi {
 
@@ -34,12 +33,28 @@ public:
     const DecorativeGeometry& getDecoration(int i) const { return decorations_.at(i); }
     DecorativeGeometry& updDecoration(int i) { return decorations_.at(i); }
 
+    /// Returns the surface's index on this body.
+    int addContactSurface(const Transform& X_BS, const ContactSurface& surface) {
+        surfaces_.push_back(
+            {X_BS, ContactSurface(surface).setIndexOnBody(getNumContactSurfaces())});
+        return getNumContactSurfaces() - 1;
+    }
+    int addContactSurface(const ContactSurface& surface) {
+        return addContactSurface(Transform(), surface);
+    }
+    int getNumContactSurfaces() const { return surfaces_.size(); }
+    const ContactSurface& getContactSurface(int i) const { return surfaces_.at(i).second; }
+    ContactSurface& updContactSurface(int i) { return surfaces_.at(i).second; }
+    const Transform& getContactSurfaceTransform(int i) const { return surfaces_.at(i).first; }
+    Transform& updContactSurfaceTransform(int i) { return surfaces_.at(i).first; }
+
 protected:
     explicit Body(const MassProperties& properties) : massProperties_(properties) {}
 
 private:
     MassProperties massProperties_{1, Vec3(0), Inertia(1)};
     Array_<DecorativeGeometry, int> decorations_;
+    Array_<std::pair<Transform, ContactSurface>, int> surfaces_;
 };
 
 class Body::Rigid : public Body {

@@ -63,6 +63,18 @@ TEST(Example, RollingBall) {
                 isRow({2.5, (5 * 1.4 - 2 * 0.15 * 15) / 7, 0}, 1e-4));
 }
 
+// Johnson, Contact Mechanics, equations 11.20 and 11.24. Two like surfaces each take half the
+// depth.
+TEST(Example, HertzImpact) {
+    const Real mass = 1100 * 4 * Pi / 3 * cube(0.2), modulus = 3e6 / 0.75 / std::pow(2, 1.5),
+               speed = 2;
+    const Real depth = std::pow(15 * mass * square(speed) / (16 * sqrt(0.2) * modulus), 0.4),
+               duration = 2.943275 * depth / speed;
+    EXPECT_THAT(outputOf("hertz_impact"),
+                testing::ElementsAre(isRow({0.05, 0}), isRow({0.05 + duration / 2, depth}),
+                                     isRow({0.05 + duration, 0})));
+}
+
 TEST(Example, ScheduledKick) {
     const Table table = outputOf("scheduled_kick");
     ASSERT_EQ(table.size(), 9U);

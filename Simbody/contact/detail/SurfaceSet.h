@@ -1,0 +1,58 @@
+// Surfaces on bodies, and the search for those that overlap. Both of Simbody's interfaces use it.
+#pragma once
+
+#include "Simbody/system/SimbodyMatterSubsystem.h"
+#include "Simmath/collision/Contact.h"
+#include "Simmath/collision/detail/BroadPhase.h"
+
+namespace carom::detail {
+
+struct PlacedSurface {
+    MobilizedBody body;
+    Transform X_BS;
+    ContactSurface surface;
+
+    const Shape& shape() const { return surface.getShape().shape(); }
+    Transform poseIn(const State& state) const { return body.getBodyTransform(state) * X_BS; }
+};
+
+/// A State's memory for the search.
+struct SurfaceSearch {
+    std::vector<Transform> poses;
+    std::vector<BoundingSphere> bounds;
+    BroadPhase broadPhase;
+};
+
+class SurfaceSet {
+public:
+    /// So that each pair has an id that fits an int.
+    static constexpr int MostSurfaces = 65'000;
+
+    /// Throws for one that has no shape, or no place.
+    void add(const PlacedSurface& surface);
+    int size() const { return static_cast<int>(surfaces_.size()); }
+    const PlacedSurface& operator[](int index) const {
+        requireIndex("A contact surface", index, size());
+        return surfaces_[index];
+    }
+    PlacedSurface& operator[](int index) {
+        return const_cast<PlacedSurface&>(std::as_const(*this)[index]);
+    }
+    /// Such as "contact surface 2 (a Sphere on body 1)".
+    std::string describe(int index) const;
+
+    /// Needs stage Position. The contacts come in the order of their ids.
+    void findContacts(const State& state, SurfaceSearch& search, Array_<Contact>& contacts) const;
+    /// The second surface's velocity in the first, at its own origin and in the first's axes.
+    SpatialVec findRelativeVelocity(const State& state, const Overlap& overlap) const;
+
+    ContactId idOfPair(int one, int other) const {
+        const long long low = std::min(one, other), high = std::max(one, other);
+        return ContactId(low * (2 * size() - low - 1) / 2 + high - low);
+    }
+
+private:
+    std::vector<PlacedSurface> surfaces_;
+};
+
+} // namespace carom::detail

@@ -1,0 +1,107 @@
+#include "Simmath/collision/detail/BroadPhase.h"
+
+#include <bit>
+#include <numeric>
+
+namespace carom::detail {
+
+namespace {
+
+/// Up to this many, testing every pair is faster.
+constexpr std::size_t MostWithoutGrid = 48;
+constexpr int EndlessLevel = std::numeric_limits<int>::max();
+
+bool doSpheresOverlap(const BoundingSphere& a, const BoundingSphere& b) {
+    return (a.center - b.center).normSqr() <= square(a.radius + b.radius);
+}
+
+/// The cell of a coordinate. Those that are absurdly far out share one.
+std::int64_t cellAt(Real x, Real inverseWidth) {
+    return static_cast<std::int64_t>(std::floor(clamp(-1e15, x * inverseWidth, 1e15)));
+}
+
+} // namespace
+
+const std::vector<std::pair<int, int>>&
+BroadPhase::findPairs(std::span<const BoundingSphere> spheres) {
+    pairs_.clear();
+    const int count = static_cast<int>(spheres.size());
+    if (spheres.size() <= MostWithoutGrid) {
+        for (int i = 0; i < count; ++i)
+            for (int j = i + 1; j < count; ++j)
+                if (doSpheresOverlap(spheres[i], spheres[j])) pairs_.emplace_back(i, j);
+        return pairs_;
+    }
+
+    // A pair is found from its smaller sphere, or from the first of two alike.
+    fillGrids(spheres);
+    for (int i = 0; i < count; ++i) {
+        const int own = entries_[i].level;
+        for (auto level = std::ranges::lower_bound(levels_, own); level != levels_.end(); ++level)
+            searchLevel(spheres, i, *level);
+        for (int j = 0; own == EndlessLevel && j < count; ++j)
+            if (j > i || entries_[j].level != EndlessLevel) pairs_.emplace_back(std::minmax(i, j));
+    }
+    sortPairs(spheres.size());
+    return pairs_;
+}
+
+void BroadPhase::fillGrids(std::span<const BoundingSphere> spheres) {
+    buckets_.assign(std::bit_ceil(2 * spheres.size()), -1);
+    entries_.resize(spheres.size());
+    levels_.clear();
+    for (int i = 0; const auto& [center, radius] : spheres) {
+        Entry& entry = entries_[i++];
+        entry.level = radius < Infinity ? std::ilogb(std::max(radius, 1e-100)) + 3
+                                        : EndlessLevel; // At least twice its diameter.
+        if (entry.level == EndlessLevel) continue;
+        if (const auto at = std::ranges::lower_bound(levels_, entry.level);
+            at == levels_.end() || *at != entry.level)
+            levels_.insert(at, entry.level);
+        const Real inverseWidth = std::ldexp(1.0, -entry.level);
+        for (int k = 0; k < 3; ++k) entry.cell[k] = cellAt(center[k], inverseWidth);
+        entry.next = std::exchange(buckets_[bucketOf(entry.level, entry.cell)], i - 1);
+    }
+}
+
+// It looks in two cells along each axis, at most.
+void BroadPhase::searchLevel(std::span<const BoundingSphere> spheres, int sphere, int level) {
+    const BoundingSphere& own = spheres[sphere];
+    const Real inverseWidth = std::ldexp(1.0, -level), reach = own.radius + 0.25 / inverseWidth;
+    Cell low, high, cell;
+    for (int k = 0; k < 3; ++k) {
+        low[k] = cellAt(own.center[k] - reach, inverseWidth);
+        high[k] = cellAt(own.center[k] + reach, inverseWidth);
+    }
+    const int firstOther = level == entries_[sphere].level ? sphere + 1 : 0;
+    for (cell[0] = low[0]; cell[0] <= high[0]; ++cell[0])
+        for (cell[1] = low[1]; cell[1] <= high[1]; ++cell[1])
+            for (cell[2] = low[2]; cell[2] <= high[2]; ++cell[2])
+                // A bucket lists its spheres from the last to the first.
+                for (int other = buckets_[bucketOf(level, cell)]; other >= firstOther;
+                     other = entries_[other].next)
+                    if (doSpheresOverlap(own, spheres[other]) && entries_[other].level == level &&
+                        entries_[other].cell == cell)
+                        pairs_.emplace_back(std::minmax(sphere, other));
+}
+
+std::size_t BroadPhase::bucketOf(int level, const Cell& cell) const {
+    auto hash = static_cast<std::uint64_t>(level);
+    for (const std::int64_t coordinate : cell)
+        hash = (hash + static_cast<std::uint64_t>(coordinate)) * 0x9E3779B97F4A7C15U;
+    return hash >> (64 - std::countr_zero(buckets_.size()));
+}
+
+// Two stable passes of a counting sort.
+void BroadPhase::sortPairs(std::size_t sphereCount) {
+    sorted_.resize(pairs_.size());
+    for (const auto key : {&std::pair<int, int>::second, &std::pair<int, int>::first}) {
+        starts_.assign(sphereCount + 1, 0);
+        for (const auto& pair : pairs_) ++starts_[pair.*key + 1];
+        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+        for (const auto& pair : pairs_) sorted_[starts_[pair.*key]++] = pair;
+        std::swap(pairs_, sorted_);
+    }
+}
+
+} // namespace carom::detail

@@ -1,0 +1,43 @@
+// Finds the spheres that overlap, in a time that is linear in their number and that of the pairs.
+#pragma once
+
+#include "SimTKcommon/values/Vec.h"
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace carom::detail {
+
+struct BoundingSphere {
+    Vec3 center;
+    Real radius; ///< Infinity overlaps everything.
+};
+
+/// A hashed grid for each size, in which a sphere lies in the one cell that has its centre. It
+/// keeps its memory from call to call.
+class BroadPhase {
+public:
+    /// The lower index comes first, and the pairs are sorted. The centres must be finite.
+    const std::vector<std::pair<int, int>>& findPairs(std::span<const BoundingSphere> spheres);
+
+private:
+    using Cell = std::array<std::int64_t, 3>;
+    struct Entry {
+        int level; // Its cells are 2^level wide.
+        Cell cell;
+        int next; // In its bucket.
+    };
+
+    void fillGrids(std::span<const BoundingSphere> spheres);
+    void searchLevel(std::span<const BoundingSphere> spheres, int sphere, int level);
+    std::size_t bucketOf(int level, const Cell& cell) const;
+    void sortPairs(std::size_t sphereCount);
+
+    std::vector<Entry> entries_;
+    std::vector<int> buckets_, levels_, starts_;
+    std::vector<std::pair<int, int>> pairs_, sorted_;
+};
+
+} // namespace carom::detail

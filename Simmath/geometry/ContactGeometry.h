@@ -1,0 +1,210 @@
+// The shapes of solids that touch.
+#pragma once
+
+#include "SimTKcommon/geometry/DecorativeGeometry.h"
+#include "SimTKcommon/mechanics/MassProperties.h"
+#include "SimTKcommon/values/Index.h"
+#include "Simmath/geometry/OrientedBoundingBox.h"
+
+namespace carom::detail {
+class Shape;
+class MeshShape;
+enum class ShapeType { HalfSpace, Sphere, Ellipsoid, Brick, Cylinder, Torus, TriangleMesh };
+} // namespace carom::detail
+
+namespace SimTK::inline carom_abi {
+
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactGeometryTypeId)
+
+    /// A value, whose copies are cheap. Points and directions are in its own frame, and normals
+    /// point outwards.
+    class ContactGeometry {
+public:
+    class HalfSpace;
+    class Sphere;
+    class Ellipsoid;
+    class Brick;
+    class Cylinder;
+    class Torus;
+    class TriangleMesh;
+
+    ContactGeometry() = default;
+    bool isEmptyHandle() const { return !shape_; }
+    ContactGeometryTypeId getTypeId() const;
+    bool isSmooth() const;
+    bool isConvex() const;
+
+    /// On the surface.
+    Vec3 findNearestPoint(const Vec3& position, bool& inside, UnitVec3& normal) const;
+    /// Where the ray first meets the surface, from either side.
+    bool intersectsRay(const Vec3& origin, const UnitVec3& direction, Real& distance,
+                       UnitVec3& normal) const;
+    void getBoundingSphere(Vec3& center, Real& radius) const;
+    /// The point of a bounded shape that lies furthest in a direction.
+    Vec3 calcSupportPoint(const UnitVec3& direction) const;
+    DecorativeGeometry createDecorativeGeometry() const;
+    /// Carom's own. Those of the solid, if it is bounded, about its frame's origin.
+    MassProperties calcMassProperties(Real density) const;
+
+    // A smooth shape is where a function is positive.
+    Real calcSurfaceValue(const Vec3& point) const;
+    Vec3 calcSurfaceGradient(const Vec3& point) const;
+    Mat33 calcSurfaceHessian(const Vec3& point) const;
+    UnitVec3 calcSurfaceUnitNormal(const Vec3& point) const;
+    Real calcGaussianCurvature(const Vec3& point) const;
+    Real calcSurfaceCurvatureInDirection(const Vec3& point, const UnitVec3& direction) const;
+
+    const carom::detail::Shape& shape() const;
+
+protected:
+    std::shared_ptr<const carom::detail::Shape> shape_;
+};
+
+} // namespace SimTK::inline carom_abi
+
+namespace carom::detail {
+
+[[noreturn]] void failShapeType(const ContactGeometry& given, ShapeType wanted);
+
+template <class Derived, ShapeType Type> class GeometryOf : public ContactGeometry {
+public:
+    static ContactGeometryTypeId classTypeId() { return ContactGeometryTypeId(int(Type)); }
+    static bool isInstance(const ContactGeometry& geometry) {
+        return !geometry.isEmptyHandle() && geometry.getTypeId() == classTypeId();
+    }
+    static const Derived& getAs(const ContactGeometry& geometry) {
+        if (!isInstance(geometry)) failShapeType(geometry, Type);
+        return static_cast<const Derived&>(geometry);
+    }
+    static Derived& updAs(ContactGeometry& geometry) {
+        return const_cast<Derived&>(getAs(geometry));
+    }
+};
+
+} // namespace carom::detail
+
+namespace SimTK::inline carom_abi {
+
+/// It fills x > 0.
+class ContactGeometry::HalfSpace
+    : public carom::detail::GeometryOf<HalfSpace, carom::detail::ShapeType::HalfSpace> {
+public:
+    HalfSpace();
+    UnitVec3 getNormal() const { return NegXAxis; }
+};
+
+class ContactGeometry::Sphere
+    : public carom::detail::GeometryOf<Sphere, carom::detail::ShapeType::Sphere> {
+public:
+    explicit Sphere(Real radius);
+    Real getRadius() const;
+    void setRadius(Real radius) { *this = Sphere(radius); }
+};
+
+class ContactGeometry::Ellipsoid
+    : public carom::detail::GeometryOf<Ellipsoid, carom::detail::ShapeType::Ellipsoid> {
+public:
+    explicit Ellipsoid(const Vec3& radii);
+    const Vec3& getRadii() const;
+    void setRadii(const Vec3& radii) { *this = Ellipsoid(radii); }
+    UnitVec3 findUnitNormalAtPoint(const Vec3& point) const { return calcSurfaceUnitNormal(point); }
+    Vec3 findPointWithThisUnitNormal(const UnitVec3& normal) const {
+        return calcSupportPoint(normal);
+    }
+    Vec3 findPointInSameDirection(const Vec3& point) const {
+        return point / point.elementwiseDivide(getRadii()).norm();
+    }
+};
+
+class ContactGeometry::Brick
+    : public carom::detail::GeometryOf<Brick, carom::detail::ShapeType::Brick> {
+public:
+    explicit Brick(const Vec3& halfLengths);
+    const Vec3& getHalfLengths() const;
+    void setHalfLengths(const Vec3& halfLengths) { *this = Brick(halfLengths); }
+};
+
+/// Along z, and endless.
+class ContactGeometry::Cylinder
+    : public carom::detail::GeometryOf<Cylinder, carom::detail::ShapeType::Cylinder> {
+public:
+    explicit Cylinder(Real radius);
+    Real getRadius() const;
+    void setRadius(Real radius) { *this = Cylinder(radius); }
+};
+
+/// About z.
+class ContactGeometry::Torus
+    : public carom::detail::GeometryOf<Torus, carom::detail::ShapeType::Torus> {
+public:
+    Torus(Real torusRadius, Real tubeRadius);
+    Real getTorusRadius() const;
+    Real getTubeRadius() const;
+    void setTorusRadius(Real radius) { *this = Torus(radius, getTubeRadius()); }
+    void setTubeRadius(Real radius) { *this = Torus(getTorusRadius(), radius); }
+};
+
+/// The solid within a closed mesh. One that is inside out is turned. A point on a face is given by
+/// uv, the weights of the face's first two vertices.
+class ContactGeometry::TriangleMesh
+    : public carom::detail::GeometryOf<TriangleMesh, carom::detail::ShapeType::TriangleMesh> {
+public:
+    class OBBTreeNode;
+
+    /// Three indices for each face. A smooth mesh blends the normals of its vertices.
+    TriangleMesh(const ArrayViewConst_<Vec3>& vertices, const ArrayViewConst_<int>& faceIndices,
+                 bool smooth = false);
+    explicit TriangleMesh(const PolygonalMesh& mesh, bool smooth = false);
+
+    int getNumVertices() const;
+    int getNumEdges() const;
+    int getNumFaces() const;
+    const Vec3& getVertexPosition(int vertex) const;
+    int getFaceVertex(int face, int vertex) const;
+    /// Edge k joins the face's vertices k and k + 1.
+    int getFaceEdge(int face, int edge) const;
+    int getEdgeVertex(int edge, int vertex) const;
+    int getEdgeFace(int edge, int face) const;
+    /// Appends them.
+    void findVertexEdges(int vertex, Array_<int>& edges) const;
+    const UnitVec3& getFaceNormal(int face) const;
+    Real getFaceArea(int face) const;
+
+    Vec3 findPoint(int face, const Vec2& uv) const;
+    Vec3 findCentroid(int face) const { return findPoint(face, Vec2(1.0 / 3)); }
+    UnitVec3 findNormalAtPoint(int face, const Vec2& uv) const;
+    using ContactGeometry::findNearestPoint, ContactGeometry::intersectsRay;
+    Vec3 findNearestPoint(const Vec3& position, bool& inside, int& face, Vec2& uv) const;
+    Vec3 findNearestPointToFace(const Vec3& position, int face, Vec2& uv) const;
+    bool intersectsRay(const Vec3& origin, const UnitVec3& direction, Real& distance, int& face,
+                       Vec2& uv) const;
+
+    OBBTreeNode getOBBTreeNode() const;
+    PolygonalMesh createPolygonalMesh() const;
+
+private:
+    const carom::detail::MeshShape& mesh() const;
+};
+
+/// It refers to its mesh, which must outlive it.
+class ContactGeometry::TriangleMesh::OBBTreeNode {
+public:
+    OBBTreeNode(const carom::detail::MeshShape& mesh, int node) : mesh_(&mesh), node_(node) {}
+
+    const OrientedBoundingBox& getBounds() const;
+    bool isLeafNode() const;
+    OBBTreeNode getFirstChildNode() const { return child(0); }
+    OBBTreeNode getSecondChildNode() const { return child(1); }
+    /// Of a leaf.
+    const Array_<int>& getTriangles() const;
+    /// Of all the leaves below it.
+    int getNumTriangles() const;
+
+private:
+    OBBTreeNode child(int which) const;
+
+    const carom::detail::MeshShape* mesh_;
+    int node_;
+};
+
+} // namespace SimTK::inline carom_abi

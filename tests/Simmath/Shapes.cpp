@@ -1,0 +1,232 @@
+// Shapes and the broad phase, against slow and plain references.
+#include "Simmath/collision/detail/BroadPhase.h"
+#include "tests/support/Models.h"
+
+namespace carom::test {
+
+namespace {
+
+using Geometry = ContactGeometry;
+
+/// A solid, and a plain test of whether a point is in it.
+struct Solid {
+    Geometry shape;
+    std::function<bool(const Vec3&)> holds;
+};
+
+/// An L of three unit cubes, which has an inner edge.
+PolygonalMesh makeEll() {
+    PolygonalMesh mesh;
+    const std::array<Vec2, 7> outline{Vec2(0, 0),  Vec2(1, 0),   Vec2(1, 1), Vec2(-1, 1),
+                                      Vec2(-1, 0), Vec2(-1, -1), Vec2(0, -1)};
+    for (const Vec2& p : outline)
+        for (const Real z : {-0.5, 0.5}) mesh.addVertex(Vec3(p[0], p[1], z));
+    for (int i = 0; i < 7; ++i)
+        mesh.addFace({2 * i, (2 * i + 2) % 14, (2 * i + 3) % 14, 2 * i + 1});
+    for (int i = 1; i < 6; ++i) {
+        mesh.addFace({1, 2 * i + 1, 2 * i + 3});
+        mesh.addFace({0, 2 * i + 2, 2 * i});
+    }
+    return mesh;
+}
+
+std::vector<Solid> solids() {
+    const Vec3 half(0.4, 1.1, 0.7);
+    const auto inBrick = [=](const Vec3& p) { return max(p.abs() - half) < 0; };
+    return {{Geometry::HalfSpace(), [](const Vec3& p) { return p[0] > 0; }},
+            {Geometry::Sphere(0.8), [](const Vec3& p) { return p.norm() < 0.8; }},
+            {Geometry::Ellipsoid(half),
+             [=](const Vec3& p) { return p.elementwiseDivide(half).norm() < 1; }},
+            {Geometry::Ellipsoid(Vec3(0.5, 0.5, 1.3)),
+             [](const Vec3& p) { return p.elementwiseDivide(Vec3(0.5, 0.5, 1.3)).norm() < 1; }},
+            {Geometry::Brick(half), inBrick},
+            {Geometry::Cylinder(0.6), [](const Vec3& p) { return std::hypot(p[0], p[1]) < 0.6; }},
+            {Geometry::Torus(1, 0.4),
+             [](const Vec3& p) { return std::hypot(std::hypot(p[0], p[1]) - 1, p[2]) < 0.4; }},
+            {Geometry::TriangleMesh(PolygonalMesh::createBrickMesh(half, 2)), inBrick},
+            {Geometry::TriangleMesh(makeEll()), [](const Vec3& p) {
+                 return max(p.abs() - Vec3(1, 1, 0.5)) < 0 && (p[0] < 0 || p[1] > 0);
+             }}};
+}
+
+} // namespace
+
+TEST(Shapes, TheNearestPointIsOnTheSurfaceAndNoneIsNearer) {
+    Draw draw(11);
+    for (const auto& [shape, holds] : solids())
+        for (int round = 0; round < 60; ++round) {
+            Vec3 p = 1.5 * draw.vec3();
+            if (Geometry::Ellipsoid::isInstance(shape)) // Its axes and planes are special.
+                for (int i = 0; i < 3; ++i) p[i] *= round >> i & 1;
+            SCOPED_TRACE(testing::Message() << int(shape.getTypeId()) << " at " << p);
+            bool inside = false;
+            UnitVec3 normal;
+            const Vec3 nearest = shape.findNearestPoint(p, inside, normal), offset = nearest - p;
+            ASSERT_EQ(inside, holds(p));
+            bool meetsBothSides = false;
+            for (int k = 0; k < 150; ++k) {
+                const Vec3 direction = draw.vec3().normalize();
+                ASSERT_EQ(holds(p + (1 - 1e-9) * offset.norm() * direction), inside);
+                meetsBothSides = meetsBothSides || holds(nearest + 1e-9 * direction) != inside;
+            }
+            ASSERT_TRUE(meetsBothSides);
+            ASSERT_FALSE(holds(nearest + 1e-9 * normal + (inside ? 1e-9 : -1e-9) * offset));
+        }
+}
+
+TEST(Shapes, ARayStopsWhereSmallStepsFirstCross) {
+    Draw draw(12);
+    for (const auto& [shape, holds] : solids())
+        for (int round = 0; round < 25; ++round) {
+            const Vec3 origin = 1.5 * draw.vec3();
+            const UnitVec3 direction(draw.vec3() - origin);
+            Real stepped = 0, distance = Infinity;
+            while (stepped < 6 && holds(origin + stepped * direction) == holds(origin))
+                stepped += 2e-3;
+            UnitVec3 normal;
+            shape.intersectsRay(origin, direction, distance, normal);
+            EXPECT_NEAR(std::min(distance, 6.0), stepped, 3e-3) << int(shape.getTypeId());
+            if (distance < 6) {
+                EXPECT_EQ(dot(normal, direction) > 0, holds(origin));
+            }
+        }
+}
+
+TEST(Shapes, BoundsAndMassAgreeWithALatticeOfPoints) {
+    Draw draw(13);
+    for (const auto& [shape, holds] : solids()) {
+        Vec3 center;
+        Real radius = 0;
+        shape.getBoundingSphere(center, radius);
+        if (radius == Infinity) {
+            EXPECT_ERROR(shape.calcMassProperties(1), "endless");
+            continue;
+        }
+        const UnitVec3 direction(draw.vec3());
+        const Real h = 0.1, weight = 2 * cube(h),
+                   height = dot(direction, shape.calcSupportPoint(direction));
+        Real mass = 0, highest = -Infinity;
+        Vec3 moment(0);
+        Inertia inertia(0);
+        for (int i = 0; i < 30 * 30 * 30; ++i) {
+            const int row = i / 30, layer = row / 30;
+            const Vec3 p = h * (Vec3(i % 30, row % 30, layer) - 14.5);
+            if (!holds(p)) continue;
+            ASSERT_LE((p - center).norm(), radius);
+            highest = std::max(highest, dot(direction, p));
+            mass += weight;
+            moment += weight * p;
+            inertia += Inertia(p, weight);
+        }
+        EXPECT_TRUE(highest <= height && highest > height - h);
+        const MassProperties exact = shape.calcMassProperties(2);
+        EXPECT_CLOSE(exact.getMass(), mass, 0.04);
+        EXPECT_CLOSE(exact.getMassCenter(), moment / mass, 1e-9);
+        EXPECT_CLOSE(exact.getUnitInertia().toMat33(), inertia.toMat33() / mass, 0.02);
+    }
+}
+
+TEST(Shapes, ImplicitFunctionsHaveTheirDerivatives) {
+    Draw draw(14);
+    for (const Solid& solid : solids()) {
+        const Geometry& shape = solid.shape;
+        const Vec3 p = draw.vec3(), d = 1e-6 * draw.vec3();
+        if (!shape.isSmooth()) continue;
+        EXPECT_EQ(shape.calcSurfaceValue(p) > 0, solid.holds(p));
+        EXPECT_NEAR(shape.calcSurfaceValue(p + d) - shape.calcSurfaceValue(p - d),
+                    2 * dot(shape.calcSurfaceGradient(p), d), 1e-13);
+        EXPECT_CLOSE(shape.calcSurfaceGradient(p + d) - shape.calcSurfaceGradient(p - d),
+                     2 * shape.calcSurfaceHessian(p) * d, 1e-13);
+    }
+    EXPECT_CLOSE(Geometry::Torus(2, 0.5).calcGaussianCurvature(Vec3(0, 1.5, 0)), -1 / (1.5 * 0.5));
+    EXPECT_CLOSE(
+        Geometry::Ellipsoid(Vec3(1, 2, 3)).calcSurfaceCurvatureInDirection(Vec3(0, 0, 3), YAxis),
+        3.0 / 4);
+}
+
+// The sums are Simbody 3.8's.
+TEST(TriangleMesh, OfASimpleSolidHasSimbodysFaces) {
+    for (const auto& [polygons, count, expected] :
+         {std::tuple(PolygonalMesh::createSphereMesh(1, 2), 128, 15.00744900089),
+          {PolygonalMesh::createBrickMesh(Vec3(1, 2, 1.5), 2), 44, 100.3771165044},
+          {PolygonalMesh::createCylinderMesh(UnitVec3(1, 2, 3), 1, 1.5, 2), 360, 33.92854329892}}) {
+        const Geometry::TriangleMesh mesh(polygons);
+        Real sum = 0;
+        for (int f = 0; f < mesh.getNumFaces(); ++f)
+            sum += mesh.getFaceArea(f) * std::exp(dot(mesh.findCentroid(f), Vec3(0.9, 0.5, -0.7)));
+        EXPECT_EQ(mesh.getNumFaces(), count);
+        EXPECT_CLOSE(sum, expected, 1e-11);
+        EXPECT_EQ(mesh.getNumVertices() - mesh.getNumEdges() + count, 2); // Euler's formula.
+
+        Array_<int> ends;
+        for (int v = 0; v < mesh.getNumVertices(); ++v) mesh.findVertexEdges(v, ends);
+        for (int e = 0; e < mesh.getNumEdges(); ++e) EXPECT_EQ(std::ranges::count(ends, e), 2);
+        int inLeaves = 0;
+        for (std::vector pending{mesh.getOBBTreeNode()}; !pending.empty();) {
+            const auto node = pending.back();
+            pending.pop_back();
+            if (!node.isLeafNode())
+                pending.insert(pending.end(),
+                               {node.getFirstChildNode(), node.getSecondChildNode()});
+            else
+                for (const int f : node.getTriangles())
+                    inLeaves += int(node.getBounds().containsPoint(mesh.findPoint(f, Vec2(1, 0))));
+        }
+        EXPECT_EQ(inLeaves, count);
+    }
+}
+
+TEST(TriangleMesh, MustEncloseASolid) {
+    const Array_<Vec3> corners{Vec3(0), Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1)};
+    const auto make = [&](const Array_<int>& faces) {
+        return Geometry::TriangleMesh(corners, faces);
+    };
+    EXPECT_CLOSE(make({0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2}).calcMassProperties(6).getMass(),
+                 1.0); // It is inside out.
+    EXPECT_ERROR(make({0, 1, 2, 0, 3, 1, 0, 2, 3}), "open", "close");
+    EXPECT_ERROR(make({0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 2, 3}), "opposite ways");
+    EXPECT_ERROR(make({0, 1, 1}), "no area");
+    EXPECT_ERROR(make({0, 1, 4}), "vertex", "4");
+    EXPECT_ERROR(Geometry::Sphere(0).getRadius(), "radius", "Sphere", "0");
+    EXPECT_ERROR(Geometry::Brick(Vec3(1, NaN, 1)).isConvex(), "half-length", "NaN");
+    EXPECT_ERROR(Geometry::Sphere::getAs(Geometry::HalfSpace()), "HalfSpace", "Sphere");
+}
+
+// Projecting onto each of two convex sets in turn finds a common point if there is one.
+TEST(OrientedBoundingBox, IntersectsAnotherIfTheyHaveAPointInCommon) {
+    Draw draw(15);
+    for (int round = 0; round < 100; ++round) {
+        const OrientedBoundingBox a(draw.transform(), draw.vec3() + 1.2);
+        const OrientedBoundingBox b(
+            Transform(round % 4 == 0 ? a.getTransform().R() : draw.rotation(), draw.vec3()),
+            draw.vec3() + 1.2);
+        Vec3 p(0);
+        for (Vec3 before(1); (p - before).norm() > 1e-9;)
+            before = std::exchange(p, a.findNearestPoint(b.findNearestPoint(p)));
+        EXPECT_EQ(a.intersectsBox(b), (b.findNearestPoint(p) - p).norm() < 1e-4) << round;
+    }
+}
+
+TEST(BroadPhase, FindsThePairsThatTestingAllWould) {
+    Draw draw(16);
+    detail::BroadPhase broadPhase;
+    for (const int count : {0, 1, 48, 49, 400, 60}) {
+        std::vector<detail::BoundingSphere> spheres;
+        for (int i = 0; i < count; ++i) {
+            // Some touch exactly, some are endless, and the others span a factor of a thousand.
+            if (i % 5 == 0) spheres.push_back({Vec3(draw.below(6), draw.below(3), -1e3), 0.5});
+            else
+                spheres.push_back(
+                    {5 * draw.vec3(), i % 37 == 1 ? Infinity : 0.1 * std::pow(30, draw.real())});
+        }
+        std::vector<std::pair<int, int>> expected;
+        for (int i = 0; i < count; ++i)
+            for (int j = i + 1; j < count; ++j)
+                if ((spheres[i].center - spheres[j].center).norm() <=
+                    spheres[i].radius + spheres[j].radius)
+                    expected.emplace_back(i, j);
+        EXPECT_EQ(broadPhase.findPairs(spheres), expected);
+    }
+}
+
+} // namespace carom::test
