@@ -66,7 +66,7 @@ private:
                       })
             value.transfer(*this);
         else if constexpr (requires { transfer({*this}, value); }) transfer(*this, value);
-        else if constexpr (std::is_const_v<T>) refuseType(typeid(T));
+        else if constexpr (std::is_const_v<T>) refuseType(typeid(value));
         else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) transferAs<long long>(value);
         else if constexpr (std::same_as<T, Real> || std::same_as<T, float>) transferAs<Real>(value);
         else if constexpr (std::derived_from<T, std::string> && AddsNothing<T, std::string>)

@@ -43,7 +43,7 @@ int readObjCorner(const WordReader& reader, int index, int vertexCount) {
     const std::string_view word = reader.word(index);
     const char* const last = word.data() + word.size();
     int number = 0;
-    const char* const end = std::from_chars(word.data(), last, number).ptr;
+    const char* const end = std::from_chars(word.data(), word.data() + word.size(), number).ptr;
     if (number == 0 || number > vertexCount || number < -vertexCount ||
         (end != last && *end != '/'))
         reader.fail(

@@ -56,9 +56,9 @@ bool TimeStepper::initializeOrResume(const State& state, const carom::Checkpoint
     } else {
         // Saving at once shows a bad path, or a value that cannot be saved, before the work is
         // done.
-        const State initial = state; // It may be the integrator's own.
-        initialize(initial);
-        origin_ = checksumOf(initial);
+        const unsigned origin = checksumOf(state);
+        initialize(state);
+        origin_ = origin;
         writeCheckpoint(options.path);
     }
     checkpoints_ = options;
@@ -67,6 +67,7 @@ bool TimeStepper::initializeOrResume(const State& state, const carom::Checkpoint
 }
 
 unsigned TimeStepper::checksumOf(const State& initial) const {
+    system_->requireUsable(initial);
     State copy = initial;
     Archive archive;
     try {

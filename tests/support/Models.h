@@ -83,7 +83,7 @@ struct Method {
 };
 
 template <class Type, class... Options>
-Method method(const char* name, int order, Options... options) {
+Method method(const char* name, int order, const Options&... options) {
     return {name, order,
             [=](const System& system) { return std::make_unique<Type>(system, options...); }};
 }

@@ -254,7 +254,8 @@ TEST_F(Checkpoint, WhatCannotBeSavedIsNamedAndTheOldFileStays) {
     Force::Custom(variable.forces, new KeepsVariable<Opaque>(variable.forces));
     variable.runTo(0.1);
     EXPECT_ERROR(variable.stepper.saveCheckpoint(path), "discrete variable", "Opaque", "transfer");
-    handleAt(handler.system, 1, [count = 0](State&) mutable { ++count; });
+    handleAt(handler.system, 1,
+             [count = 0](State&) mutable { return ++count > 1 ? Then::Stop : Then::Continue; });
     handler.runTo(0.1);
     EXPECT_ERROR(handler.stepper.saveCheckpoint(path), "scheduled handler 1", "mutable",
                  "keepInCheckpoints");

@@ -13,8 +13,10 @@ inline void appendLittleEndian(std::string& bytes, std::uint64_t word, std::size
 
 inline std::uint64_t readLittleEndian(std::string_view bytes) {
     std::uint64_t word = 0;
-    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte)
-        word = word << 8U | static_cast<unsigned char>(*byte);
+    for (unsigned shift = 0; const char byte : bytes) {
+        word |= std::uint64_t(static_cast<unsigned char>(byte)) << shift;
+        shift += 8;
+    }
     return word;
 }
 
