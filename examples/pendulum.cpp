@@ -31,7 +31,7 @@ int main() {
     // A point mass of 1 kg, 1 m below a pin.
     const Body::Rigid pointMass(MassProperties(1, Vec3(0), Inertia(0)));
     MobilizedBody::Pin bob(matter.Ground(), Transform(), pointMass, Transform(Vec3(0, 1, 0)));
-    bob.addBodyDecoration(DecorativeSphere(0.1));
+    bob.addBodyDecoration(Transform(), DecorativeSphere(0.1));
     system.addEventReporter(new PositionReporter(system, bob, 1));
     system.addEventReporter(new Visualizer::Reporter(system, 1.0 / 30));
 

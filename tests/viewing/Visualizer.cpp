@@ -198,6 +198,13 @@ TEST(InputScript, ALineThatGoesUnusedIsReported) {
         mentions(testing::internal::GetCapturedStderr(), {"line 2", "unused", "did not wait"}));
 }
 
+TEST(InputScript, AWaitThatNeverComesDoesNotHoldBackLaterTimes) {
+    Scripted program("wait key a\nat 0.5 key b\n");
+    simulate(program.pendulum.system, program.pendulum.stateAt(1), 1);
+    EXPECT_TRUE(program.silo->takeKeyHit(program.key, program.modifiers));
+    EXPECT_EQ(program.key, unsigned('b'));
+}
+
 TEST(InputScript, ABadLineIsNamed) {
     EXPECT_ERROR(Scripted("key a\nclick 3\n"), "line 2", "click", "key, menu or slider");
     EXPECT_ERROR(Scripted("key escape"), "escape", "esc");

@@ -112,7 +112,20 @@ void Input::noteFrame(const State& state) {
         printNotice("this program listens for keys, menus or sliders. To give it some, run it with "
                     "CAROM_VIEW=live or CAROM_INPUT=SCRIPT.");
     }
+    skipMissedWaits();
     playScript(false, lock);
+}
+
+// They would otherwise hold back for ever the line that ends the run.
+void Input::skipMissedWaits() {
+    if (script_.empty() || !script_.front().needsWait) return;
+    const auto timed = std::find_if(script_.begin() + 1, script_.end(),
+                                    [](const ScriptLine& line) { return line.time > -Infinity; });
+    if (timed == script_.end() || timed->time >= time_) return;
+    printNotice(
+        fmt::format("{}: this input is skipped, because the program did not wait before t = {}.",
+                    script_.front().place, Shown{timed->time}));
+    script_.erase(script_.begin(), timed);
 }
 
 void Input::hintLater() {

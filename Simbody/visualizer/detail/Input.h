@@ -37,6 +37,7 @@ public:
 
 private:
     bool deliver(UserInput input, std::unique_lock<std::mutex>& lock);
+    void skipMissedWaits();
     bool playScript(bool isWaiting, std::unique_lock<std::mutex>& lock);
     [[noreturn]] void failWaiting(const char* awaited) const;
 
