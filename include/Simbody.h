@@ -10,6 +10,7 @@
 #include "Simbody/constraints/MobilityConstraints.h"
 #include "Simbody/contact/CompliantContactSubsystem.h"
 #include "Simbody/contact/ContactSetForces.h"
+#include "Simbody/contact/ExponentialSpringForce.h"
 #include "Simbody/contact/SmoothSphereHalfSpaceForce.h"
 #include "Simbody/forces/BodyForces.h"
 #include "Simbody/forces/DiscreteForces.h"
