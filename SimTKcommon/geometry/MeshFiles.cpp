@@ -8,6 +8,7 @@
 
 #include <bit>
 #include <charconv>
+#include <sstream>
 
 namespace SimTK::inline carom_abi {
 
@@ -38,6 +39,30 @@ Vec3 readPoint(const WordReader& reader) {
     return {reader.real(1), reader.real(2), reader.real(3)};
 }
 
+/// Numbers that the shape does not depend on, such as a normal's. A missing or bad one is NaN.
+template <int N> Vec<N> readIfSound(const WordReader& reader, int first) {
+    Vec<N> numbers(NaN);
+    for (int i = 0; i < N && first + i < reader.count(); ++i) {
+        std::string_view word = reader.word(first + i);
+        if (word.starts_with('+')) word.remove_prefix(1);
+        std::from_chars(word.data(), word.data() + word.size(), numbers[i]);
+    }
+    return numbers;
+}
+
+/// The texture coordinate (field 1) or normal (field 2) of a corner, if it names one that exists.
+void readObjField(std::string_view corner, int field, int valueCount, Array_<int>& indices) {
+    for (; field > 0; --field) {
+        const std::size_t slash = corner.find('/');
+        if (slash == corner.npos) return;
+        corner.remove_prefix(slash + 1);
+    }
+    int number = 0;
+    std::from_chars(corner.data(), corner.data() + corner.size(), number);
+    if (number != 0 && number <= valueCount && number >= -valueCount)
+        indices.push_back(number > 0 ? number - 1 : valueCount + number);
+}
+
 /// A corner is written v, v/t, v//n or v/t/n. It counts from 1, or back from the last vertex.
 int readObjCorner(const WordReader& reader, int index, int vertexCount) {
     const std::string_view word = reader.word(index);
@@ -58,17 +83,19 @@ PolygonalMesh readTextStl(const std::string& path) {
         fail("{} is neither a text STL file nor a whole binary one. Export it again.", path);
     MeshWelder welder;
     bool hasEnded = false;
+    Vec3 normal(0);
     while (reader.nextLine()) {
         const std::string_view word = reader.word(0);
         hasEnded = word.starts_with("endsolid") || word == "end";
+        if (word == "facet") normal = readIfSound<3>(reader, 2);
         if (word == "vertex") welder.addCorner(readPoint(reader));
         if (word != "endloop") continue;
         if (welder.cornerCount() < 3)
             reader.fail("a facet has {} vertices. Give three.", welder.cornerCount());
-        welder.endFace();
+        welder.endFace(normal);
     }
     if (!hasEnded) reader.fail("the file is cut off before its \"endsolid\". Export it again.");
-    return welder.mesh;
+    return std::move(welder.mesh);
 }
 
 template <class Number>
@@ -95,6 +122,21 @@ std::vector<Number> readDataArray(const pugi::xml_node& array, const std::string
     return numbers;
 }
 
+/// The array of PointData that an attribute such as Normals names. Like the rest of PointData, it
+/// is passed over unless it is text with the right count of numbers.
+template <int N> std::vector<Vec<N>> readPointData(const pugi::xml_node& piece, const char* role) {
+    const pugi::xml_node data = piece.child("PointData"),
+                         array = data.find_child_by_attribute("Name", data.attribute(role).value());
+    if (std::string_view(array.attribute("format").as_string("ascii")) != "ascii") return {};
+    std::istringstream text(array.text().get());
+    text.imbue(std::locale::classic());
+    std::vector<Vec<N>> values(piece.attribute("NumberOfPoints").as_int());
+    for (Vec<N>& value : values)
+        for (int i = 0; i < N; ++i) text >> value[i];
+    if (Real extra = 0; !text || text >> extra) values.clear();
+    return values;
+}
+
 void readVtpPiece(const pugi::xml_node& piece, const std::string& path, PolygonalMesh& mesh) {
     if (piece.attribute("NumberOfStrips").as_int() > 0)
         fail("{} has triangle strips. Turn them into polygons with VTK's triangle filter.", path);
@@ -110,6 +152,8 @@ void readVtpPiece(const pugi::xml_node& piece, const std::string& path, Polygona
         fail("{} declares {} points, and has {} coordinates. Give three for each.", path, count,
              points.size());
     for (std::size_t i = 0; i < points.size(); i += 3) mesh.addVertex(Vec3(&points[i]));
+    for (const Vec3& normal : readPointData<3>(piece, "Normals")) mesh.addNormal(UnitVec3(normal));
+    for (const Vec2& uv : readPointData<2>(piece, "TCoords")) mesh.addTextureCoordinate(uv);
     for (int start = 0; const int end : ends) {
         if (end < start + 3 || end > std::ssize(corners))
             fail("{} has the offset {} after {}, with {} corners in all. Give each polygon three "
@@ -127,14 +171,6 @@ void readVtpPiece(const pugi::xml_node& piece, const std::string& path, Polygona
 }
 
 } // namespace
-
-void PolygonalMesh::append(const PolygonalMesh& other, const std::string& path) {
-    if (other.getNumFaces() == 0) fail("{} has no faces. Export it as a surface mesh.", path);
-    const int first = getNumVertices();
-    vertices_.insert(vertices_.end(), other.vertices_.begin(), other.vertices_.end());
-    for (const auto& face : other.faces_)
-        for (int& corner : faces_.emplace_back(face)) corner += first;
-}
 
 void PolygonalMesh::loadFile(const String& path) {
     const String extension =
@@ -155,17 +191,28 @@ void PolygonalMesh::loadObjFile(const String& path) {
     PolygonalMesh mesh;
     while (reader.nextLine()) {
         if (reader.word(0) == "v") mesh.addVertex(readPoint(reader));
+        if (reader.word(0) == "vn") mesh.addNormal(UnitVec3(readIfSound<3>(reader, 1)));
+        if (reader.word(0) == "vt") mesh.addTextureCoordinate(readIfSound<2>(reader, 1));
         if (reader.word(0) != "f") continue;
-        Array_<int> face;
+        Array_<int> face, texture, normals;
         for (int i = 1; i < reader.count(); ++i) {
-            if (reader.word(i) != "\\")
-                face.push_back(readObjCorner(reader, i, mesh.getNumVertices()));
-            else if (reader.nextLine()) i = -1; // The face goes on in the next line.
+            if (reader.word(i) == "\\") { // The face goes on in the next line.
+                if (reader.nextLine()) i = -1;
+                continue;
+            }
+            face.push_back(readObjCorner(reader, i, mesh.getNumVertices()));
+            readObjField(reader.word(i), 1, mesh.texture_.values.size(), texture);
+            readObjField(reader.word(i), 2, mesh.normals_.values.size(), normals);
         }
         if (face.size() < 3) reader.fail("a face has {} corners. Give three or more.", face.size());
         mesh.addFace(face);
+        if (texture.size() == face.size()) mesh.texture_.ofFaces.emplace_back(texture);
+        if (normals.size() == face.size()) mesh.normals_.ofFaces.emplace_back(normals);
     }
-    append(mesh, path);
+    // In this format, values that no face refers to do not belong to the vertices.
+    if (!mesh.texture_.areAtFaces(mesh.getNumFaces())) mesh.texture_ = {};
+    if (!mesh.normals_.areAtFaces(mesh.getNumFaces())) mesh.normals_ = {};
+    append(std::move(mesh), path);
 }
 
 // A binary file may also start with "solid", so its length decides.
@@ -178,6 +225,10 @@ void PolygonalMesh::loadStlFile(const String& path) {
         return static_cast<std::uint32_t>(
             carom::detail::readLittleEndian(std::string_view(record).substr(at, 4)));
     };
+    const auto vectorAt = [&](std::size_t at) {
+        return Vec3(std::bit_cast<float>(wordAt(at)), std::bit_cast<float>(wordAt(at + 4)),
+                    std::bit_cast<float>(wordAt(at + 8)));
+    };
     file.read(record.data(), headSize);
     const std::size_t count = wordAt(headSize - 4);
     if (size != headSize + count * facetSize) return append(readTextStl(path), path);
@@ -185,18 +236,16 @@ void PolygonalMesh::loadStlFile(const String& path) {
     MeshWelder welder;
     for (std::size_t facet = 0; facet < count && file.read(record.data(), facetSize); ++facet) {
         for (std::size_t at = 12; at < 48; at += 12) { // The normal comes first.
-            const Vec3 corner(std::bit_cast<float>(wordAt(at)),
-                              std::bit_cast<float>(wordAt(at + 4)),
-                              std::bit_cast<float>(wordAt(at + 8)));
+            const Vec3 corner = vectorAt(at);
             if (!corner.isFinite())
                 fail("Facet {} of {} has a vertex that is not finite. Export it again.", facet,
                      path.c_str());
             welder.addCorner(corner);
         }
-        welder.endFace();
+        welder.endFace(vectorAt(0));
     }
     if (!file) fail("Cannot read {} to its end. Check the disk.", path.c_str());
-    append(welder.mesh, path);
+    append(std::move(welder.mesh), path);
 }
 
 void PolygonalMesh::loadVtpFile(const String& path) {
@@ -209,7 +258,7 @@ void PolygonalMesh::loadVtpFile(const String& path) {
     for (const pugi::xml_node& piece :
          document.child("VTKFile").child("PolyData").children("Piece"))
         readVtpPiece(piece, path, mesh);
-    append(mesh, path);
+    append(std::move(mesh), path);
 }
 
 } // namespace SimTK::inline carom_abi

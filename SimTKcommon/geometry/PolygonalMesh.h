@@ -1,6 +1,7 @@
 // A surface of flat faces.
 #pragma once
 
+#include "SimTKcommon/geometry/detail/CornerValues.h"
 #include "SimTKcommon/mechanics/Transform.h"
 #include "SimTKcommon/values/Array.h"
 #include "SimTKcommon/values/String.h"
@@ -35,11 +36,43 @@ public:
     int getNumVerticesForFace(int face) const { return faces_.at(face).size(); }
     int getFaceVertex(int face, int vertex) const { return faces_.at(face).at(vertex); }
 
+    // Normals and texture coordinates are only carried along. Add one for each vertex, or give each
+    // face their indices. A mesh that has them only in part counts as having none.
+    int addNormal(const UnitVec3& normal);
+    int addTextureCoordinate(const Vec2& coordinate);
+    int addFaceWithNormals(const Array_<int>& vertices, const Array_<int>& normals);
+    /// For the first face that has none.
+    void addFaceTextureCoordinates(const Array_<int>& coordinates);
+
+    bool hasNormals() const { return hasNormalsAtVertices() || hasNormalsAtFaces(); }
+    bool hasNormalsAtVertices() const { return normals_.areAtVertices(getNumVertices()); }
+    bool hasNormalsAtFaces() const { return normals_.areAtFaces(getNumFaces()); }
+    const UnitVec3& getVertexNormal(int vertex) const;
+    /// At a corner of a face, in whichever way they were given.
+    UnitVec3 getVertexNormal(int face, int vertex) const;
+    bool hasTextureCoordinates() const { return indicesOf(texture_) != nullptr; }
+    bool hasTextureCoordinatesAtVertices() const {
+        return texture_.areAtVertices(getNumVertices());
+    }
+    /// As in Simbody, those at the vertices count too.
+    bool hasTextureCoordinatesAtFaces() const { return hasTextureCoordinates(); }
+    Vec2 getVertexTextureCoordinate(int face, int vertex) const;
+
 private:
-    void append(const PolygonalMesh& other, const std::string& path);
+    using Faces = Array_<Array_<int, int>, int>;
+    template <class T> using CornerValues = carom::detail::CornerValues<T>;
+
+    template <class T> const Faces* indicesOf(const CornerValues<T>& own) const {
+        return own.indices(getNumVertices(), faces_);
+    }
+    void append(PolygonalMesh other, const std::string& path);
+    template <class T>
+    void appendValues(CornerValues<T> PolygonalMesh::* member, const PolygonalMesh& other);
 
     Array_<Vec3, int> vertices_;
-    Array_<Array_<int, int>, int> faces_;
+    Faces faces_;
+    CornerValues<UnitVec3> normals_;
+    CornerValues<Vec2> texture_;
 };
 
 } // namespace SimTK::inline carom_abi

@@ -70,6 +70,53 @@ TEST_F(MeshFile, EachFormatAddsItsSolid) {
     EXPECT_EQ(mesh.getNumVertices(), 5 + 5 + 4 + 4);
 }
 
+TEST_F(MeshFile, NormalsAndTextureCoordinatesComeAlong) {
+    const std::string pointData = R"(<PointData Normals="N" TCoords="T">
+<DataArray Name="N">0 0 1 0 0 1 0 0 1 0 -1 0 1 0 0</DataArray>
+<DataArray Name="T">0 1 2 3 4 5 6 7 8 9</DataArray></PointData><Points>)";
+    load("a.vtp", replaced(PyramidVtp, "<Points>", pointData));
+    EXPECT_TRUE(mesh.hasNormalsAtVertices() && mesh.hasTextureCoordinatesAtVertices());
+    EXPECT_EQ(mesh.getVertexNormal(4), Vec3(1, 0, 0));
+
+    load("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 2\nvn +1 0 0\nvt .1 .2\nvt .3 .4\nf 1/1/1 "
+                  "2/2/1 3/-2/-1\n");
+    EXPECT_TRUE(mesh.hasNormalsAtFaces() && !mesh.hasNormalsAtVertices());
+    EXPECT_EQ(mesh.getVertexNormal(0, 0), Vec3(0, -1, 0));
+    EXPECT_EQ(mesh.getVertexNormal(5, 1), Vec3(0, 0, 1));
+    EXPECT_EQ(mesh.getVertexNormal(5, 2), Vec3(1, 0, 0));
+    EXPECT_EQ(mesh.getVertexTextureCoordinate(0, 1), Vec2(4, 5));
+    EXPECT_EQ(mesh.getVertexTextureCoordinate(5, 2), Vec2(0.1, 0.2));
+    EXPECT_ERROR(mesh.getVertexNormal(0), "hasNormalsAtVertices");
+
+    // The facets give no normals but the first, and no STL file has a texture.
+    load("a.stl", replaced(tetrahedronStl(false), "normal 0 0 0", "normal 0.6 0 -0.8"));
+    load("b.stl", tetrahedronStl(true));
+    EXPECT_CLOSE(mesh.getVertexNormal(6, 0).asVec3(), Vec3(0.6, 0, -0.8));
+    EXPECT_CLOSE(mesh.getVertexNormal(9, 1).asVec3(), Vec3(1 / sqrt(3.0)));
+    EXPECT_CLOSE(mesh.getVertexNormal(10, 2).asVec3(), Vec3(0, 0, -1));
+    EXPECT_ERROR(mesh.getVertexTextureCoordinate(0, 0), "hasTextureCoordinates");
+
+    mesh.clear();
+    load("some.obj", PyramidObj);
+    EXPECT_FALSE(mesh.hasNormals() || mesh.hasTextureCoordinates());
+}
+
+TEST(PolygonalMesh, TurnsTheNormalsThatItIsGiven) {
+    PolygonalMesh mesh;
+    for (const Vec3& corner : {Vec3(0), Vec3(1, 0, 0), Vec3(0, 1, 0)}) mesh.addVertex(corner);
+    const int up = mesh.addNormal(ZAxis), middle = mesh.addTextureCoordinate(Vec2(0.5));
+    EXPECT_ERROR(mesh.addFaceWithNormals({0, 1, 2}, {up, up}), "3 corners and 2 normals");
+    EXPECT_ERROR(mesh.addFaceWithNormals({0, 1, 2}, {up, up, 4}), "number 4");
+    EXPECT_ERROR(mesh.addFaceTextureCoordinates({middle, middle, middle}), "face first");
+    mesh.addFaceWithNormals({0, 1, 2}, {up, up, up});
+    mesh.addFaceTextureCoordinates({middle, middle, middle});
+    mesh.transformMesh({Rotation(Pi / 2, YAxis), Vec3(5)});
+    EXPECT_CLOSE(mesh.getVertexNormal(0, 2).asVec3(), Vec3(1, 0, 0));
+    EXPECT_EQ(mesh.getVertexTextureCoordinate(0, 1), Vec2(0.5));
+    mesh.addFace({2, 1, 0});
+    EXPECT_ERROR(mesh.getVertexNormal(0, 0), "no normals");
+}
+
 TEST_F(MeshFile, ABadFileIsNamedAndAddsNothing) {
     EXPECT_ERROR(load("a.obj", PyramidObj + "f 1 2 6\n"), "a.obj, line 15", "\"6\"", "5 vertices");
     EXPECT_ERROR(load("a.obj", PyramidObj + "f 1 2\n"), "2 corners");

@@ -19,6 +19,15 @@ public:
     }
     int cornerCount() const { return static_cast<int>(corners_.size()); }
     void endFace() { mesh.addFace(std::exchange(corners_, {})); }
+    /// With one normal for all its corners. One of no length, or NaN, is found from the first
+    /// three.
+    void endFace(Vec3 normal) {
+        const auto corner = [&](int k) { return mesh.getVertexPosition(corners_[k]); };
+        if (!(normal.norm() > 0)) normal = (corner(1) - corner(0)) % (corner(2) - corner(0));
+        mesh.addFaceWithNormals(corners_,
+                                Array_<int>(corners_.size(), mesh.addNormal(UnitVec3(normal))));
+        corners_.clear();
+    }
 
     PolygonalMesh mesh;
 
