@@ -1,12 +1,14 @@
 #include "Simbody/contact/CompliantContactSubsystem.h"
 
-#include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/contact/detail/ContactModels.h"
+#include "Simbody/contact/detail/ParameterChecks.h"
 #include "Simbody/visualizer/ContactSource.h"
 
 namespace carom::detail {
 
 namespace {
+
+constexpr ParameterChecks CompliantSetting{"a CompliantContactSubsystem"};
 
 class CompliantContacts final : public ForceSubsystem::Guts, public ContactSource {
 public:
@@ -44,13 +46,10 @@ public:
         return results.forces;
     }
 
-    // It does not depend on the speeds, so before stage Velocity any will do.
+    // That of the springs at rest, so that it depends on q alone. A ContactForce leaves out those
+    // that part too fast to push.
     Real calcPotentialEnergy(const State& state) const override {
         Real energy = 0;
-        if (state.isReadableAt(Stage::Velocity)) {
-            for (const ContactForce& force : forces(state)) energy += force.getPotentialEnergy();
-            return energy;
-        }
         const ContactSnapshot& contacts = tracker.getActiveContacts(state);
         ContactPatch& patch = resultsIn(state).patch;
         for (int i = 0; i < contacts.getNumContacts(); ++i) {
@@ -141,6 +140,7 @@ private:
 namespace SimTK::inline carom_abi {
 
 using carom::detail::CompliantContacts;
+using carom::detail::CompliantSetting;
 
 CompliantContactSubsystem::CompliantContactSubsystem(MultibodySystem& system,
                                                      const ContactTrackerSubsystem& tracker) {
@@ -160,8 +160,9 @@ const ContactTrackerSubsystem& CompliantContactSubsystem::getContactTrackerSubsy
 }
 
 void CompliantContactSubsystem::setTransitionVelocity(Real speed) {
-    CompliantContacts::of(*this).transitionSpeed =
-        carom::detail::requirePositive("The transition velocity", speed);
+    CompliantSetting.positive("transition velocity", speed);
+    if (std::exchange(CompliantContacts::of(*this).transitionSpeed, speed) != speed)
+        invalidateSubsystemTopologyCache();
 }
 Real CompliantContactSubsystem::getTransitionVelocity() const {
     return CompliantContacts::of(*this).transitionSpeed;
@@ -182,7 +183,7 @@ Real CompliantContactSubsystem::getDissipatedEnergy(const State& state) const {
 
 void CompliantContactSubsystem::setDissipatedEnergy(State& state, Real energy) const {
     CompliantContacts::of(*this).requireTracking();
-    updZ(state)[0] = carom::detail::requireNonNegative("The dissipated energy", energy);
+    updZ(state)[0] = CompliantSetting.nonNegative("dissipated energy", energy);
 }
 
 int CompliantContactSubsystem::getNumContactForces(const State& state) const {
@@ -190,7 +191,9 @@ int CompliantContactSubsystem::getNumContactForces(const State& state) const {
 }
 
 const ContactForce& CompliantContactSubsystem::getContactForce(const State& state, int n) const {
-    return CompliantContacts::of(*this).forces(state).at(n);
+    carom::detail::requireIndex("CompliantContactSubsystem::getContactForce", n,
+                                getNumContactForces(state));
+    return CompliantContacts::of(*this).forces(state)[n];
 }
 
 const ContactForce& CompliantContactSubsystem::getContactForceById(const State& state,

@@ -18,7 +18,8 @@ public:
         return MultibodySystem::downcast(getSystem());
     }
 
-    /// The slip at which friction reaches its static value. The default is 0.01.
+    /// The slip at which friction reaches its static value. The default is 0.01. A change
+    /// invalidates the topology.
     void setTransitionVelocity(Real speed);
     Real getTransitionVelocity() const;
     Real getOOTransitionVelocity() const { return 1 / getTransitionVelocity(); }

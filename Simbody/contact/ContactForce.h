@@ -23,6 +23,16 @@ public:
     const SpatialVec& getForceOnSurface2() const { return force_; }
     Real getPotentialEnergy() const { return potentialEnergy_; }
     Real getPowerDissipation() const { return powerLoss_; }
+
+    void setTo(ContactId id, const Vec3& point, const SpatialVec& forceOnSurface2,
+               Real potentialEnergy, Real powerLoss) {
+        *this = {id, point, forceOnSurface2, potentialEnergy, powerLoss};
+    }
+    void setContactId(ContactId id) { id_ = id; }
+    void setContactPoint(const Vec3& point) { point_ = point; }
+    void setForceOnSurface2(const SpatialVec& force) { force_ = force; }
+    void setPotentialEnergy(Real energy) { potentialEnergy_ = energy; }
+    void setPowerDissipation(Real power) { powerLoss_ = power; }
     void changeFrameInPlace(const Transform& X_BA) {
         point_ = X_BA * point_;
         force_ = X_BA.R() * force_;
@@ -55,6 +65,12 @@ public:
         m_slipVelocity = X_BA.R() * m_slipVelocity;
         m_forceOnSurface2 = X_BA.R() * m_forceOnSurface2;
     }
+    void changeFrameAndSwitchSurfacesInPlace(const Transform& X_BA) {
+        changeFrameInPlace(X_BA);
+        m_patchNormal = -m_patchNormal;
+        m_slipVelocity *= -1;
+        m_forceOnSurface2 *= -1;
+    }
 
     // These are public in Simbody.
     Vec3 m_contactPt{NaN};
@@ -70,7 +86,10 @@ public:
     void clear() { m_resultant.clear(), m_elements.clear(); }
     const ContactForce& getContactForce() const { return m_resultant; }
     int getNumDetails() const { return static_cast<int>(m_elements.size()); }
-    const ContactDetail& getContactDetail(int n) const { return m_elements.at(n); }
+    const ContactDetail& getContactDetail(int n) const {
+        carom::detail::requireIndex("ContactPatch::getContactDetail", n, getNumDetails());
+        return m_elements[n];
+    }
     void changeFrameInPlace(const Transform& X_BA) {
         m_resultant.changeFrameInPlace(X_BA);
         for (ContactDetail& element : m_elements) element.changeFrameInPlace(X_BA);
@@ -79,5 +98,8 @@ public:
     ContactForce m_resultant;
     Array_<ContactDetail> m_elements;
 };
+
+std::ostream& operator<<(std::ostream& out, const ContactForce& force);
+std::ostream& operator<<(std::ostream& out, const ContactDetail& detail);
 
 } // namespace SimTK::inline carom_abi

@@ -1,12 +1,21 @@
 #include "Simbody/contact/ContactSetForces.h"
 
 #include "Simbody/contact/detail/ContactModels.h"
+#include "Simbody/contact/detail/ParameterChecks.h"
 #include "Simbody/forces/detail/BuiltInForce.h"
 #include "Simmath/geometry/detail/MeshShape.h"
+
+#include <map>
 
 namespace carom::detail {
 
 namespace {
+
+/// Unlike a ContactMaterial, it may have more dynamic friction than static, as in Simbody.
+struct BodyParameters {
+    Real stiffness, stiffness23, dissipation;
+    Friction friction;
+};
 
 /// Derived classes list the springs, in Ground, and this applies them.
 class ContactSetElement : public BuiltInForce {
@@ -18,6 +27,13 @@ public:
           set(givenSet), contacts_(GeneralContactSubsystem::downcast(
                              contacts.getSubsystemGuts().getOwnerSubsystemHandle())),
           surfaces_(contacts.surfaces(set)) {}
+
+    void realizeTopology(State&) const override {
+        if (!materials.empty() && materials.rbegin()->first >= surfaces_.size())
+            failArgument("{} has parameters for surface {}, but its contact set has {} surfaces. "
+                         "Number them from 0, in the order of addBody.",
+                         getTypeName(), materials.rbegin()->first, surfaces_.size());
+    }
 
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector&) const final {
@@ -49,7 +65,7 @@ public:
         return energy;
     }
 
-    std::vector<ContactMaterial> materials; // By surface.
+    std::map<int, BodyParameters> materials; // By surface.
     Real transitionSpeed = 0.01;
     const ContactSetIndex set;
 
@@ -65,10 +81,9 @@ protected:
     virtual void listSprings(const State& state, const Overlap& overlap,
                              const Visit& visit) const = 0;
     const SurfaceSet& surfaces() const { return surfaces_; }
-    const ContactMaterial* materialOf(int surface) const {
-        return surface < std::ssize(materials) && !isNaN(materials[surface].getStiffness())
-                   ? &materials[surface]
-                   : nullptr;
+    const BodyParameters* materialOf(int surface) const {
+        const auto found = materials.find(surface);
+        return found == materials.end() ? nullptr : &found->second;
     }
 
 private:
@@ -88,8 +103,8 @@ public:
     using ContactSetElement::ContactSetElement;
 
 private:
-    const ContactMaterial& requireMaterial(int surface) const {
-        const ContactMaterial* const material = materialOf(surface);
+    const BodyParameters& requireMaterial(int surface) const {
+        const BodyParameters* const material = materialOf(surface);
         if (!material)
             fail("A HuntCrossleyForce has no parameters for {}, which is in contact. Call "
                  "setBodyParameters for it.",
@@ -103,20 +118,21 @@ private:
                  "CompliantContactSubsystem.",
                  surfaces().describe(overlap.surface2));
         if (overlap.kind != Overlap::Kind::PointInGround) return;
-        const ContactMaterial &first = requireMaterial(overlap.surface1),
-                              &second = requireMaterial(overlap.surface2);
-        if (!first.isValid() || !second.isValid()) return;
-        const SpringPair pair(first.getStiffness23(), second.getStiffness23(), first, second);
+        const BodyParameters &first = requireMaterial(overlap.surface1),
+                             &second = requireMaterial(overlap.surface2);
+        if (first.stiffness == 0 || second.stiffness == 0) return;
+        const SpringPair pair(first.stiffness23, second.stiffness23, first.dissipation,
+                              second.dissipation);
         const Real depth = overlap.depth,
                    radius = 1 / std::sqrt(overlap.curvatures[0] * overlap.curvatures[1]),
                    force = calcHertzForce(pair.stiffness, radius, depth);
         const Vec3 normal = overlap.X_S1C.z();
-        visit(overlap, {overlap.X_S1C.p() + depth * (0.5 - pair.firstShare) * normal,
-                        normal,
-                        force,
-                        0.4 * force * depth,
-                        1.5 * pair.dissipation,
-                        {first, second}});
+        visit(overlap, {.point = overlap.X_S1C.p() + depth * (0.5 - pair.firstShare) * normal,
+                        .normal = normal,
+                        .force = force,
+                        .energy = 0.4 * force * depth,
+                        .dissipation = 1.5 * pair.dissipation,
+                        .friction = first.friction.with(second.friction)});
     }
 };
 
@@ -124,19 +140,24 @@ class FoundationElement final : public ContactSetElement {
 public:
     using ContactSetElement::ContactSetElement;
 
+    void realizeTopology(State& state) const override {
+        ContactSetElement::realizeTopology(state);
+        for (const auto& [surface, material] : materials)
+            if (surfaces()[surface].shape().type != ShapeType::TriangleMesh)
+                failArgument("ElasticFoundationForce has parameters for {}. Give them only to a "
+                             "TriangleMesh.",
+                             surfaces().describe(surface));
+    }
+
 private:
     void listSprings(const State& state, const Overlap& overlap,
                      const Visit& visit) const override {
         if (overlap.kind != Overlap::Kind::Mesh) return;
-        const auto isElastic = [&](int surface) {
-            return materialOf(surface) &&
-                   surfaces()[surface].shape().type == ShapeType::TriangleMesh;
-        };
-        const Real weight = isElastic(overlap.surface1) && isElastic(overlap.surface2) ? 0.5 : 1;
+        const Real weight = materialOf(overlap.surface1) && materialOf(overlap.surface2) ? 0.5 : 1;
         for (const bool isFirst : {true, false}) {
             const int own = isFirst ? overlap.surface1 : overlap.surface2;
-            if (!isElastic(own)) continue;
-            const ContactMaterial& material = *materialOf(own);
+            const BodyParameters* const material = materialOf(own);
+            if (!material) continue;
             const PlacedSurface& other = surfaces()[isFirst ? overlap.surface2 : overlap.surface1];
             const Transform X_GO = other.poseIn(state),
                             X_OM = isFirst ? ~overlap.X_S1S2 : overlap.X_S1S2;
@@ -146,15 +167,15 @@ private:
                 const Vec3 centroid = X_OM * face.centroid;
                 const SurfacePoint nearest = other.shape().nearest(centroid);
                 const Real depth = (nearest.point - centroid).norm(),
-                           force = weight * material.getStiffness() * face.area * depth;
+                           force = weight * material->stiffness * face.area * depth;
                 if (nearest.distance < 0 && depth > 0)
-                    visit(overlap,
-                          {X_GO * nearest.point,
-                           X_GO.R() * (nearest.point - centroid) / (isFirst ? -depth : depth),
-                           force,
-                           force * depth / 2,
-                           material.getDissipation(),
-                           {material, material}});
+                    visit(overlap, {.point = X_GO * nearest.point,
+                                    .normal = X_GO.R() * (nearest.point - centroid) /
+                                              (isFirst ? -depth : depth),
+                                    .force = force,
+                                    .energy = force * depth / 2,
+                                    .dissipation = material->dissipation,
+                                    .friction = material->friction});
             }
         }
     }
@@ -166,16 +187,21 @@ void ContactSetForce::setBodyParameters(ContactSurfaceIndex surface, Real stiffn
                                         Real dissipation, Real staticFriction, Real dynamicFriction,
                                         Real viscousFriction) {
     requireIndex("The surface given to setBodyParameters", surface, SurfaceSet::MostSurfaces);
-    const ContactMaterial material(stiffness, dissipation, staticFriction, dynamicFriction,
-                                   viscousFriction);
-    std::vector<ContactMaterial>& materials = updElement<ContactSetElement>().materials;
-    materials.resize(std::max<std::size_t>(materials.size(), surface + 1));
-    materials[surface] = material;
+    const std::string owner = fmt::format("surface {} of {}", int(surface), describe());
+    const ParameterChecks check{owner};
+    const BodyParameters given{
+        .stiffness = check.nonNegative("stiffness", stiffness),
+        .stiffness23 = std::pow(stiffness, 2.0 / 3),
+        .dissipation = check.nonNegative("dissipation", dissipation),
+        .friction = {check.nonNegative("static friction", staticFriction),
+                     check.nonNegative("dynamic friction", dynamicFriction),
+                     check.nonNegative("viscous friction", viscousFriction)}};
+    updElement<ContactSetElement>().materials[surface] = given;
 }
 
 void ContactSetForce::setTransitionVelocity(Real speed) {
-    updElement<ContactSetElement>().transitionSpeed =
-        requirePositive("The transition velocity", speed);
+    ParameterChecks{describe()}.positive("transition velocity", speed);
+    updElement<ContactSetElement>().transitionSpeed = speed;
 }
 Real ContactSetForce::getTransitionVelocity() const {
     return element<ContactSetElement>().transitionSpeed;

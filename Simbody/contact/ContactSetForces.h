@@ -8,7 +8,7 @@ namespace carom::detail {
 
 class ContactSetForce : public Force {
 public:
-    /// The numbers are those of a ContactMaterial.
+    /// The numbers mean what those of a ContactMaterial do. Both setters invalidate the topology.
     void setBodyParameters(ContactSurfaceIndex surface, Real stiffness, Real dissipation,
                            Real staticFriction, Real dynamicFriction, Real viscousFriction);
     /// The default is 0.01.

@@ -1,6 +1,6 @@
 #include "Simbody/contact/ContactSurface.h"
 
-#include "SimTKcommon/errors/detail/Fail.h"
+#include "Simbody/contact/detail/ParameterChecks.h"
 
 #include <atomic>
 
@@ -11,35 +11,36 @@ using carom::detail::Shown;
 
 namespace {
 
-Real requireMaterialNumber(const char* what, Real value) {
-    return carom::detail::requireNonNegative(what, carom::detail::requireFinite(what, value));
-}
+constexpr carom::detail::ParameterChecks MaterialNumber{"a ContactMaterial"};
 
-void requireElastic(Real youngsModulus, Real poissonsRatio, Real highestRatio) {
-    requireMaterialNumber("Young's modulus", youngsModulus);
-    if (!(poissonsRatio > -1 && poissonsRatio <= highestRatio))
-        failArgument("Poisson's ratio is {}. Give one between -1 and 0.5.", Shown{poissonsRatio});
+void requireElastic(Real youngsModulus, Real poissonsRatio) {
+    MaterialNumber.nonNegative("Young's modulus", youngsModulus);
+    if (!(poissonsRatio > -1 && poissonsRatio <= 0.5))
+        failArgument(
+            "The Poisson's ratio of a ContactMaterial is {}. Give one above -1, and up to 0.5.",
+            Shown{poissonsRatio});
 }
 
 } // namespace
 
 ContactMaterial& ContactMaterial::setStiffness(Real stiffness) {
-    stiffness_ = requireMaterialNumber("The stiffness of a contact material", stiffness);
+    stiffness_ = MaterialNumber.nonNegative("stiffness", stiffness);
     stiffness23_ = std::pow(stiffness, 2.0 / 3);
     return *this;
 }
 
 ContactMaterial& ContactMaterial::setDissipation(Real dissipation) {
-    dissipation_ = requireMaterialNumber("The dissipation of a contact material", dissipation);
+    dissipation_ = MaterialNumber.nonNegative("dissipation", dissipation);
     return *this;
 }
 
 ContactMaterial& ContactMaterial::setFriction(Real staticFriction, Real dynamicFriction,
                                               Real viscousFriction) {
-    for (const Real friction : {staticFriction, dynamicFriction, viscousFriction})
-        requireMaterialNumber("The friction of a contact material", friction);
+    MaterialNumber.nonNegative("static friction", staticFriction);
+    MaterialNumber.nonNegative("dynamic friction", dynamicFriction);
+    MaterialNumber.nonNegative("viscous friction", viscousFriction);
     if (dynamicFriction > staticFriction)
-        failArgument("The dynamic friction {} of a contact material is above its static friction "
+        failArgument("The dynamic friction {} of a ContactMaterial is above its static friction "
                      "{}. Give the static one first.",
                      dynamicFriction, staticFriction);
     staticFriction_ = staticFriction;
@@ -49,24 +50,29 @@ ContactMaterial& ContactMaterial::setFriction(Real staticFriction, Real dynamicF
 }
 
 Real ContactMaterial::calcPlaneStrainStiffness(Real youngsModulus, Real poissonsRatio) {
-    requireElastic(youngsModulus, poissonsRatio, 0.5);
+    requireElastic(youngsModulus, poissonsRatio);
     return youngsModulus / (1 - square(poissonsRatio));
 }
 
 Real ContactMaterial::calcConfinedCompressionStiffness(Real youngsModulus, Real poissonsRatio) {
-    requireElastic(youngsModulus, poissonsRatio, 0.5 - Eps);
+    requireElastic(youngsModulus, poissonsRatio);
+    if (poissonsRatio == 0.5)
+        failArgument("A ContactMaterial whose Poisson's ratio is 0.5 is infinitely stiff in a "
+                     "confined layer. Give a ratio below 0.5.");
     return youngsModulus * (1 - poissonsRatio) / ((1 + poissonsRatio) * (1 - 2 * poissonsRatio));
 }
 
 Real ContactMaterial::calcDissipationFromObservedRestitution(Real restitution, Real speed) {
     if (restitution == 1) return 0;
     if (!(restitution >= 0 && restitution < 1))
-        failArgument("The restitution is {}. Give one from 0 to 1.", Shown{restitution});
-    return (1 - restitution) / carom::detail::requirePositive("The speed of the impact", speed);
+        failArgument("The restitution of a ContactMaterial is {}. Give one from 0 to 1.",
+                     Shown{restitution});
+    return (1 - restitution) / MaterialNumber.positive("speed of impact", speed);
 }
 
 ContactSurface& ContactSurface::setThickness(Real thickness) {
-    thickness_ = requireMaterialNumber("The thickness of a contact surface", thickness);
+    thickness_ =
+        carom::detail::ParameterChecks{"a ContactSurface"}.nonNegative("thickness", thickness);
     return *this;
 }
 
@@ -86,8 +92,9 @@ void ContactSurface::leaveClique(ContactCliqueId clique) {
     cliques_.erase(std::remove(cliques_.begin(), cliques_.end(), clique), cliques_.end());
 }
 
-bool ContactSurface::isInSameClique(const ContactSurface& other) const {
-    return std::ranges::find_first_of(cliques_, other.cliques_) != cliques_.end();
+bool ContactSurface::cliquesIntersect(const Array_<ContactCliqueId, short>& a,
+                                      const Array_<ContactCliqueId, short>& b) {
+    return std::ranges::find_first_of(a, b) != a.end();
 }
 
 } // namespace SimTK::inline carom_abi

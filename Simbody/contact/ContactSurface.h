@@ -5,11 +5,11 @@
 
 namespace SimTK::inline carom_abi {
 
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactCliqueId)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactCliqueId);
 
-    /// The stiffness is a modulus, in force over area. The dissipation is in time over length: the
-    /// slope of the restitution against the speed of impact. Viscous friction is in the same unit.
-    class ContactMaterial {
+/// The stiffness is a modulus, in force over area. The dissipation is in time over length: the
+/// slope of the restitution against the speed of impact. Viscous friction is in the same unit.
+class ContactMaterial {
 public:
     ContactMaterial() = default;
     ContactMaterial(Real stiffness, Real dissipation, Real staticFriction, Real dynamicFriction,
@@ -71,7 +71,11 @@ public:
     static ContactCliqueId createNewContactClique();
     ContactSurface& joinClique(ContactCliqueId clique);
     void leaveClique(ContactCliqueId clique);
-    bool isInSameClique(const ContactSurface& other) const;
+    bool isInSameClique(const ContactSurface& other) const {
+        return cliquesIntersect(cliques_, other.cliques_);
+    }
+    static bool cliquesIntersect(const Array_<ContactCliqueId, short>& a,
+                                 const Array_<ContactCliqueId, short>& b);
     const Array_<ContactCliqueId, short>& getCliques() const { return cliques_; }
 
     ContactSurface& setIndexOnBody(int index) {

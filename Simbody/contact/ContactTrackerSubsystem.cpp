@@ -60,18 +60,7 @@ private:
     bool schedulesNothingImpl() const override { return true; }
 
     void appendParametersImpl(std::vector<Real>& numbers) const override {
-        for (int i = 0; i < surfaces.size(); ++i) {
-            const ContactSurface& surface = surfaces[i].surface;
-            const ContactMaterial& material = surface.getMaterial();
-            Vec3 center;
-            Real radius = 0;
-            surface.getShape().getBoundingSphere(center, radius);
-            numbers.insert(numbers.end(),
-                           {radius, dot(surfaces[i].X_BS * center, Vec3(1, 2, 3)),
-                            material.getStiffness(), material.getDissipation(),
-                            material.getStaticFriction(), material.getDynamicFriction(),
-                            material.getViscousFriction(), surface.getThickness()});
-        }
+        surfaces.appendParameters(numbers);
     }
 
     // A body that has decorations is drawn by those alone.
@@ -117,6 +106,11 @@ ContactId ContactSnapshot::getContactIdForSurfacePair(ContactSurfaceIndex one,
     return found != contacts_.end() && surfacesOf(*found) == pairOf(one, other)
                ? found->getContactId()
                : ContactId();
+}
+
+std::ostream& operator<<(std::ostream& out, const ContactSnapshot& snapshot) {
+    return out << "Contacts at t = " << snapshot.getTimestamp() << ": " << snapshot.getNumContacts()
+               << '\n';
 }
 
 ContactTrackerSubsystem::ContactTrackerSubsystem(MultibodySystem& system) {

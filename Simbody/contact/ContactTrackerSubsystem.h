@@ -15,7 +15,10 @@ class ContactSnapshot {
 public:
     Real getTimestamp() const { return time_; }
     int getNumContacts() const { return static_cast<int>(contacts_.size()); }
-    const Contact& getContact(int n) const { return contacts_.at(n); }
+    const Contact& getContact(int n) const {
+        carom::detail::requireIndex("ContactSnapshot::getContact", n, getNumContacts());
+        return contacts_[n];
+    }
     /// It is empty if there is none.
     const Contact& getContactById(ContactId id) const;
     /// It is invalid if they do not touch.
@@ -30,6 +33,8 @@ private:
     Real time_ = NaN;
     Array_<Contact> contacts_;
 };
+
+std::ostream& operator<<(std::ostream& out, const ContactSnapshot& snapshot);
 
 /// Surfaces are numbered by body, and then in the order of addition, when the topology is realized.
 class ContactTrackerSubsystem : public Subsystem {

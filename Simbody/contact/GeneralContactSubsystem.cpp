@@ -21,14 +21,15 @@ public:
         return sets[set];
     }
     SurfaceSet& upd(ContactSetIndex set) {
+        SurfaceSet& surfaces = at(set);
         invalidateSubsystemTopologyCache();
-        return at(set);
+        return surfaces;
     }
 
     const Array_<Contact>& contacts(const State& state, ContactSetIndex set) {
         state.requireStage(Stage::Position, "GeneralContactSubsystem::getContacts");
         const SurfaceSet& surfaces = at(set);
-        indexIn(state);
+        indexIn(state); // A State of an older topology may have fewer sets than there are.
         auto& [found, search] = valueAs<Results>(updCacheEntry(state, results_[set]));
         if (isCacheValueRealized(state, results_[set])) return found;
         surfaces.findContacts(state, search, found);
@@ -53,6 +54,7 @@ private:
     };
 
     int realizeSubsystemTopologyImpl(State& state) const override {
+        for (const SurfaceSet& set : sets) set.requireSound();
         results_.resize(sets.size());
         for (CacheEntryIndex& entry : results_)
             entry = allocateLazyCacheEntry(state, Stage::Position, new Value<Results>());
@@ -60,6 +62,9 @@ private:
     }
     bool isIdleAtImpl(Stage) const override { return true; }
     bool schedulesNothingImpl() const override { return true; }
+    void appendParametersImpl(std::vector<Real>& numbers) const override {
+        for (const SurfaceSet& set : sets) set.appendParameters(numbers);
+    }
 
     mutable std::vector<CacheEntryIndex> results_; // Written by realizeTopology() only.
 };

@@ -10,10 +10,10 @@ class SurfaceSet;
 
 namespace SimTK::inline carom_abi {
 
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactSetIndex)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactSetIndex);
 
-    /// Only shapes of one set touch. They are numbered in the order of addition.
-    class GeneralContactSubsystem : public Subsystem {
+/// Only shapes of one set touch. They are numbered in the order of addition.
+class GeneralContactSubsystem : public Subsystem {
 public:
     GeneralContactSubsystem() = default;
     explicit GeneralContactSubsystem(MultibodySystem& system);

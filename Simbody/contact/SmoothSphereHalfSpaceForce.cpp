@@ -1,7 +1,7 @@
 #include "Simbody/contact/SmoothSphereHalfSpaceForce.h"
 
-#include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/contact/detail/ContactModels.h"
+#include "Simbody/contact/detail/ParameterChecks.h"
 
 namespace carom::detail {
 
@@ -11,17 +11,27 @@ Real smoothSwitch(Real x) { return (1 + std::tanh(x)) / 2; }
 
 class SmoothContactElement final : public ForceElement {
 public:
+    explicit SmoothContactElement(const GeneralForceSubsystem& forces) : forces_(forces.getRep()) {}
+
     void realizeTopology(State&) const override {
-        if (given.sphereBody.isEmptyHandle() || given.halfSpaceBody.isEmptyHandle())
-            failArgument("A SmoothSphereHalfSpaceForce lacks a body. Call setContactSphereBody and "
-                         "setContactHalfSpaceBody.");
-        requirePositive("The radius of a SmoothSphereHalfSpaceForce", given.radius);
-        requirePositive("The transition velocity of a SmoothSphereHalfSpaceForce",
-                        given.transitionVelocity);
-        for (const Real number : {given.stiffness, given.dissipation, given.staticFriction,
-                                  given.dynamicFriction, given.viscousFriction, given.constantForce,
-                                  given.hertzSmoothing, given.huntCrossleySmoothing})
-            requireNonNegative("A parameter of a SmoothSphereHalfSpaceForce", number);
+        requireOwnBody(given.sphereBody, "setContactSphereBody");
+        requireOwnBody(given.halfSpaceBody, "setContactHalfSpaceBody");
+        if (isNaN(given.radius))
+            failArgument(
+                "A SmoothSphereHalfSpaceForce has no radius. Call setContactSphereRadius.");
+        const ParameterChecks check{"a SmoothSphereHalfSpaceForce"};
+        check.positive("radius", given.radius);
+        check.finite("sphere's location", given.center);
+        check.finite("half-space frame", given.halfSpaceFrame);
+        check.nonNegative("stiffness", given.stiffness);
+        check.nonNegative("dissipation", given.dissipation);
+        check.nonNegative("static friction", given.staticFriction);
+        check.nonNegative("dynamic friction", given.dynamicFriction);
+        check.nonNegative("viscous friction", given.viscousFriction);
+        check.positive("transition velocity", given.transitionVelocity);
+        check.nonNegative("constant contact force", given.constantForce);
+        check.nonNegative("Hertz smoothing", given.hertzSmoothing);
+        check.nonNegative("Hunt-Crossley smoothing", given.huntCrossleySmoothing);
     }
 
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
@@ -39,8 +49,8 @@ public:
         const Vec3 slip = velocity + rate * normal;
         const Real speed = std::sqrt(slip.normSqr() + given.constantForce);
         const Real friction =
-            Friction(given.staticFriction, given.dynamicFriction, given.viscousFriction)
-                .hollars(speed, given.transitionVelocity);
+            Friction{given.staticFriction, given.dynamicFriction, given.viscousFriction}.hollars(
+                speed, given.transitionVelocity);
         const Vec3 force = push * (normal - (speed > 0 ? friction / speed : 0) * slip);
         sphere.applyForceToBodyPoint(state, onSphere, force, bodyForces);
         floor.applyForceToBodyPoint(state, onFloor, -force, bodyForces);
@@ -61,6 +71,15 @@ private:
         Real depth, force;
     };
 
+    void requireOwnBody(const MobilizedBody& body, const char* setter) const {
+        if (body.isEmptyHandle())
+            failArgument("A SmoothSphereHalfSpaceForce lacks a body. Call {}.", setter);
+        if (!body.getMatterSubsystem().isInSameSystem(forces_.getOwnerSubsystemHandle()))
+            failArgument("A SmoothSphereHalfSpaceForce was given body {} of another System. Call "
+                         "{} with one of its own.",
+                         int(body.getMobilizedBodyIndex()), setter);
+    }
+
     Pressing press(const State& state) const {
         const Transform X_GH = given.halfSpaceBody.getBodyTransform(state) * given.halfSpaceFrame;
         const Vec3 center = given.sphereBody.findStationLocationInGround(state, given.center),
@@ -71,6 +90,8 @@ private:
         return {center - (given.radius - depth / 2) * normal, normal, depth,
                 hertz * smoothSwitch(given.hertzSmoothing * depth)};
     }
+
+    const Subsystem::Guts& forces_;
 };
 
 } // namespace
@@ -82,7 +103,7 @@ namespace SimTK::inline carom_abi {
 using carom::detail::SmoothContactElement;
 
 SmoothSphereHalfSpaceForce::SmoothSphereHalfSpaceForce(GeneralForceSubsystem& forces)
-    : Force(forces, std::make_unique<SmoothContactElement>()) {}
+    : Force(forces, std::make_unique<SmoothContactElement>(forces)) {}
 bool SmoothSphereHalfSpaceForce::isInstanceOf(const Force& handle) {
     return holds<SmoothContactElement>(handle);
 }

@@ -22,6 +22,7 @@ namespace SimTK::inline carom_abi {
 
 /// Hertz, Hunt-Crossley and friction forces, with each switch replaced by a tanh (Serrancoli and
 /// others, 2019). So it acts slightly at a distance. The half-space fills x > 0 of its frame.
+/// Each setter invalidates the topology.
 class SmoothSphereHalfSpaceForce : public Force {
 public:
     explicit SmoothSphereHalfSpaceForce(GeneralForceSubsystem& forces);

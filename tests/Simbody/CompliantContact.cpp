@@ -94,6 +94,106 @@ TEST(CompliantContact, GivesSimbodysForces) {
            {48516.22441957, -1132.422426667, -18997.44536845}, Vec3(NaN));
 }
 
+// Some of the faces have neither a corner nor their centroid within the other mesh.
+TEST(CompliantContact, FacesThatOnlyCrossAreInSimbodysPatch) {
+    const Pair pair(boxMesh(), boxMesh());
+    const State state = pair.place({Askew, Vec3(0.5, 0.05, 0.02)});
+    const auto& contact =
+        TriangleMeshContact::getAs(pair.tracker.getActiveContacts(state).getContact(0));
+    EXPECT_EQ(contact.getSurface1Faces().size(), 51U);
+    EXPECT_EQ(contact.getSurface2Faces().size(), 66U);
+    pair.expectForce(state, 3478.031107143, {2530.069487043, -630.4859269342, 4940.738313614},
+                     {69636.79063813, -1474.297508791, -37058.54579317});
+}
+
+TEST(CompliantContact, SpringsThatPartTooFastToPushReportAsSimbodysDo) {
+    const auto expect = [](const Geometry& shape, const Transform& X, Real energy, Real power) {
+        const Pair pair(Geometry::HalfSpace(), shape);
+        const State state = pair.place(X, {Vec3(0), Vec3(-9, 0, 0)});
+        const ContactForce& force = pair.contact.getContactForce(state, 0);
+        EXPECT_EQ(force.getForceOnSurface2(), SpatialVec(Vec3(0)));
+        EXPECT_CLOSE(force.getPotentialEnergy(), energy, 1e-9);
+        EXPECT_CLOSE(force.getPowerDissipation(), power, 1e-9);
+    };
+    expect(Geometry::Sphere(0.2), Vec3(-0.195, 0, 0), 0, 0);
+    expect(ballMesh(), {Askew, Vec3(-0.28, 0, 0)}, 0, 0);
+    expect(Geometry::Brick(Vec3(0.1, 0.2, 0.3)),
+           {Rotation(0.02, UnitVec3(0, 1, 2)), Vec3(-0.097, 0, 0)}, 41.89951812616, 109444.1396109);
+}
+
+TEST(CompliantContact, EveryModelPushesAndDissipatesAtAnyPose) {
+    Draw draw(3);
+    const Geometry floor = Geometry::HalfSpace(), ball = Geometry::Sphere(0.3),
+                   mesh = Geometry::TriangleMesh(PolygonalMesh::createSphereMesh(0.3, 1));
+    for (const auto& [a, b] : {std::pair(floor, ball),
+                               {floor, egg()},
+                               {floor, Geometry::Brick(Vec3(0.2))},
+                               {floor, mesh},
+                               {ball, ball},
+                               {pebble(), egg()},
+                               {egg(), mesh},
+                               {mesh, mesh}}) {
+        const Pair pair(a, b);
+        int springs = 0;
+        for (int round = 0; round < 10; ++round) {
+            const Vec3 offset = round == 0 ? Vec3(0) : 0.25 * draw.vec3();
+            const State state = pair.place({draw.rotation(), offset},
+                                           std::pow(20, draw.real()) * draw.spatialVec());
+            if (pair.contact.getNumContactForces(state) == 0) continue;
+            const ContactForce& resultant = pair.contact.getContactForce(state, 0);
+            ContactPatch patch;
+            ASSERT_TRUE(
+                pair.contact.calcContactPatchDetailsById(state, resultant.getContactId(), patch));
+
+            Real stored = 0; // The power that goes into the springs.
+            for (int i = 0; i < patch.getNumDetails(); ++i, ++springs) {
+                const ContactDetail& spring = patch.getContactDetail(i);
+                EXPECT_GE(dot(spring.getForceOnSurface2(), spring.getContactNormal()), 0);
+                EXPECT_GE(spring.getPowerDissipation(), 0);
+                const bool isLinear =
+                    Geometry::Brick::isInstance(b) || Geometry::TriangleMesh::isInstance(b);
+                stored += (isLinear ? 2 : 2.5) * spring.getPotentialEnergy() *
+                          spring.getDeformationRate() / spring.getDeformation();
+            }
+            const auto& forces = pair.system.getRigidBodyForces(state, Stage::Dynamics);
+            EXPECT_CLOSE(-(~forces[2] * pair.second.getBodyVelocity(state)),
+                         stored + resultant.getPowerDissipation(), 1e-9);
+            EXPECT_CLOSE(shiftForceFromTo(forces[1], pair.first.getBodyOriginLocation(state),
+                                          pair.second.getBodyOriginLocation(state)),
+                         -forces[2], 1e-9);
+        }
+        EXPECT_GT(springs, 3);
+    }
+}
+
+// Friction is static at the transition velocity, and dynamic from three times that.
+TEST(CompliantContact, ANewTransitionVelocityLeavesNoOldForcesInUse) {
+    Pair pair(Geometry::HalfSpace(), Geometry::Sphere(0.2));
+    const auto slide = [&] { return pair.place(Vec3(-0.195, 0, 0), {Vec3(0), Vec3(0, 0.1, 0)}); };
+    const auto frictionIn = [&](const State& state) {
+        const Vec3 force = ~pair.first.getBodyRotation(state) *
+                           pair.contact.getContactForce(state, 0).getForceOnSurface2()[1];
+        return force[1] / force[0] - 0.1 * 2 * 0.02 * 0.04 / (0.02 + 0.04);
+    };
+    const State old = slide();
+    pair.contact.setTransitionVelocity(0.1);
+    EXPECT_CLOSE(frictionIn(old), 2 * 0.7 * 0.5 / (0.7 + 0.5));
+    pair.contact.setTransitionVelocity(0.02);
+    EXPECT_ERROR(pair.contact.getContactForce(old, 0), "realizeTopology");
+    EXPECT_CLOSE(frictionIn(slide()), 2 * 0.5 * 0.3 / (0.5 + 0.3));
+}
+
+TEST(CompliantContact, ResultsCanBePrinted) {
+    std::ostringstream text;
+    ContactDetail spring;
+    spring.m_forceOnSurface2 = Vec3(7, 8, 9);
+    spring.changeFrameAndSwitchSurfacesInPlace(Transform());
+    text << ContactForce(ContactId(4), Vec3(1, 2, 3), SpatialVec(Vec3(0)), 5, 6) << spring
+         << ContactSnapshot();
+    EXPECT_TRUE(mentions(text.str(), {"Contact 4 at ~[1,2,3]", "energy 5, power lost 6",
+                                      "force ~[-7,-8,-9]", "Contacts at"}));
+}
+
 TEST(CompliantContact, TheForceElementsGiveSimbodysForces) {
     const auto run = []<class Element>(std::type_identity<Element>, const Geometry& a,
                                        const Geometry& b, const Vec3& p, Real energy,
@@ -224,13 +324,70 @@ TEST(CompliantContact, ShapesWithoutAModelDoNotPassThroughEachOtherUnseen) {
     EXPECT_EQ(pair.contact.getNumContactForces(pair.place(Vec3(0.1, 0, 0))), 0);
 }
 
+TEST(CompliantContact, TheForceElementsNameWhatTheyRefuse) {
+    Pair pair;
+    GeneralContactSubsystem sets(pair.system);
+    const ContactSetIndex set = sets.createContactSet();
+    const ContactSurfaceIndex zero(0), one(1);
+    sets.addBody(set, pair.first, Geometry::HalfSpace(), Transform());
+    HuntCrossleyForce hertz(pair.forces, sets, set);
+    EXPECT_ERROR(hertz.setBodyParameters(one, 1, 0, 0, -2, 0), "dynamic friction", "surface 1",
+                 "HuntCrossleyForce", "-2");
+    EXPECT_ERROR(hertz.setTransitionVelocity(0), "transition velocity", "HuntCrossleyForce");
+    // Simbody takes more dynamic friction than static here.
+    for (const ContactSurfaceIndex surface : {zero, one})
+        hertz.setBodyParameters(surface, 1e6, 0, 0.2, 0.5, 0);
+    EXPECT_ERROR(pair.system.realizeTopology(), "surface 1", "has 1 surfaces");
+    sets.addBody(set, pair.second, Geometry::Sphere(0.2), Transform());
+    const State state = pair.place(Vec3(-0.195, 0, 0), {Vec3(0), Vec3(0, 0.02, 0)});
+    const Vec3 force = ~pair.first.getBodyRotation(state) *
+                       pair.system.getRigidBodyForces(state, Stage::Dynamics)[2][1];
+    EXPECT_CLOSE(force[1] / force[0], 0.5 + 2 * (0.2 - 0.5) / (1 + square(2.0)));
+
+    sets.updBodyTransform(set, one) = Vec3(NaN);
+    EXPECT_ERROR(pair.system.realizeTopology(), "transform", "body 2");
+    sets.updBodyTransform(set, one) = Vec3(0);
+    ElasticFoundationForce(pair.forces, sets, set).setBodyParameters(one, 1e6, 0, 0, 0, 0);
+    EXPECT_ERROR(pair.system.realizeTopology(), "Sphere on body 2", "TriangleMesh");
+
+    Pair other;
+    SmoothSphereHalfSpaceForce smooth(other.forces);
+    smooth.setContactSphereBody(other.first);
+    smooth.setContactHalfSpaceBody(pair.second);
+    EXPECT_ERROR(other.system.realizeTopology(), "body 2 of another System",
+                 "setContactHalfSpaceBody");
+    smooth.setContactHalfSpaceBody(other.second);
+    EXPECT_ERROR(other.system.realizeTopology(), "setContactSphereRadius");
+    smooth.setContactSphereRadius(1);
+    smooth.setHertzSmoothing(-3);
+    EXPECT_ERROR(other.system.realizeTopology(), "Hertz smoothing", "-3");
+}
+
+TEST(CompliantContact, ACheckpointNoticesAMovedSurfaceOfAContactSet) {
+    const ScratchFolder folder;
+    Pair pair;
+    GeneralContactSubsystem sets(pair.system);
+    const ContactSetIndex set = sets.createContactSet();
+    sets.addBody(set, pair.first, Geometry::HalfSpace(), Transform());
+    const SimulateOptions saving{.checkpoints = {folder / "run"}};
+    simulate(pair.system, pair.system.realizeTopology(), 0.01, saving);
+    sets.updBodyTransform(set, ContactSurfaceIndex(0)) = Rotation(0.1, ZAxis);
+    EXPECT_ERROR(simulate(pair.system, pair.system.realizeTopology(), 0.02, saving),
+                 "parameter differs");
+}
+
 TEST(CompliantContact, RefusesWhatHasNoMeaning) {
+    EXPECT_ERROR(ContactMaterial(1, 0, 0, 0, NaN).clear(), "viscous friction", "NaN");
+    EXPECT_ERROR(ContactMaterial::calcConfinedCompressionStiffness(1, 0.5), "below 0.5");
     EXPECT_ERROR(ContactMaterial(-1, 0, 0, 0).clear(), "stiffness", "-1");
     EXPECT_ERROR(ContactMaterial(1, 0, 0.2, 0.5).clear(), "dynamic friction 0.5");
     Pair pair(Geometry::HalfSpace(), ballMesh());
     EXPECT_ERROR(pair.tracker.getNumSurfaces(), "realizeTopology");
     EXPECT_ERROR(pair.contact.getDissipatedEnergy(pair.place(Vec3(-1, 0, 0))),
                  "setTrackDissipatedEnergy");
+    EXPECT_ERROR(pair.contact.getContactForce(pair.place(Vec3(-1, 0, 0)), 0), "getContactForce",
+                 "index 0");
+    EXPECT_ERROR(pair.contact.setTransitionVelocity(Infinity), "transition velocity", "finite");
     pair.second.updBody().updContactSurface(0).setThickness(0);
     EXPECT_ERROR(pair.system.realizeTopology(), "TriangleMesh on body 2", "thickness");
 }

@@ -8,8 +8,11 @@ namespace {
 
 Real harmonicMean(Real a, Real b) { return a * b == 0 ? 0 : 2 * a * b / (a + b); }
 
-/// From 0 to 1, with no slope or curvature at either end.
-Real quinticStep(Real x) { return cube(x) * (10 + x * (6 * x - 15)); }
+Friction frictionOf(const ContactSurface& surface) {
+    const ContactMaterial& material = surface.getMaterial();
+    return {material.getStaticFriction(), material.getDynamicFriction(),
+            material.getViscousFriction()};
+}
 
 struct HertzEllipse {
     Real forceFactor; ///< Over the force of a circle with the same mean curvature and depth.
@@ -22,19 +25,19 @@ HertzEllipse solveHertzEllipse(const Vec2& curvatures) {
     const Real wanted = std::log(curvatures[0] / curvatures[1]);
     if (!(wanted > 1e-7)) return {1, 1};
     Real k = 1, K = Pi / 2, E = Pi / 2;
-    const auto missAt =
-        [&](Real logK) { // By the arithmetic-geometric mean, where K - E does not cancel.
-            k = std::exp(logK);
-            const Real m = -std::expm1(-2 * logK);
-            Real a = 1, b = 1 / k, lost = m / 2;
-            for (Real weight = 1; a - b > Eps * a; weight *= 2) {
-                lost += weight * square((a - b) / 2);
-                std::tie(a, b) = std::pair((a + b) / 2, std::sqrt(a * b));
-            }
-            K = Pi / (2 * a);
-            E = K * (1 - lost);
-            return 2 * logK + std::log(m / lost - 1) - wanted;
-        };
+    // By the arithmetic-geometric mean, where K - E does not cancel.
+    const auto missAt = [&](Real logK) {
+        k = std::exp(logK);
+        const Real m = -std::expm1(-2 * logK);
+        Real a = 1, b = 1 / k, lost = m / 2;
+        for (Real weight = 1; a - b > Eps * a; weight *= 2) {
+            lost += weight * square((a - b) / 2);
+            std::tie(a, b) = std::pair((a + b) / 2, std::sqrt(a * b));
+        }
+        K = Pi / (2 * a);
+        E = K * (1 - lost);
+        return 2 * logK + std::log(m / lost - 1) - wanted;
+    };
     Real before = 0, missBefore = -wanted, now = 2 * wanted / 3;
     for (int iteration = 0; iteration < 20; ++iteration) {
         const Real miss = missAt(now);
@@ -63,7 +66,7 @@ public:
                Real transitionSpeed, ContactPatch& patch)
         : first_(surfaces[overlap.surface1].surface), second_(surfaces[overlap.surface2].surface),
           overlap_(overlap), V_S1S2_(V_S1S2), transitionSpeed_(transitionSpeed),
-          friction_(first_.getMaterial(), second_.getMaterial()), patch_(patch) {}
+          friction_(frictionOf(first_).with(frictionOf(second_))), patch_(patch) {}
 
     void addHertz() {
         const SpringPair pair =
@@ -146,13 +149,14 @@ public:
         if (elastic_.total == 0) return;
         const Vec3 center = findCenter();
         SpatialVec force(Vec3(0));
-        Real power = 0;
+        Real energy = 0, power = 0;
         for (const ContactDetail& spring : patch_.m_elements) {
             force += SpatialVec((spring.m_contactPt - center) % spring.m_forceOnSurface2,
                                 spring.m_forceOnSurface2);
+            energy += spring.m_potentialEnergy;
             power += spring.m_powerLoss;
         }
-        patch_.m_resultant = {overlap_.id, center, force, energy_, power};
+        patch_.m_resultant = {overlap_.id, center, force, energy, power};
     }
 
 private:
@@ -185,7 +189,8 @@ private:
         return static_cast<const MeshShape&>(mesh.getShape().shape()).faces[face];
     }
     SpringPair pairOf(Real first, Real second) const {
-        return {first, second, first_.getMaterial(), second_.getMaterial()};
+        return {first, second, first_.getMaterial().getDissipation(),
+                second_.getMaterial().getDissipation()};
     }
 
     void addLinear(const Vec3& point, const Vec3& normal, Real depth, Real stiffness,
@@ -194,15 +199,15 @@ private:
              pair.dissipation, area, 1});
     }
 
-    // Hunt and Crossley's dissipation is in proportion to the elastic force, and never pulls.
+    // Hunt and Crossley's dissipation is in proportion to the elastic force, and never pulls. As in
+    // Simbody, a spring that would pull drops out with its energy, except at a brick's corner.
     void add(const Spring& spring) {
         const Vec3 velocity = V_S1S2_[1] + V_S1S2_[0] % (spring.point - overlap_.X_S1S2.p());
         const Real rate = -dot(velocity, spring.normal),
-                   damping = spring.force * spring.dissipation * rate,
+                   damping = spring.force * std::max(spring.dissipation * rate, -1.0),
                    push = spring.force + damping;
-        energy_ += spring.energy;
         elastic_.add(spring.force, spring.point);
-        if (push <= 0) return;
+        if (push <= 0 && overlap_.kind != Overlap::Kind::BrickHalfSpace) return;
         const Vec3 slip = velocity + rate * spring.normal;
         const Real speed = slip.norm(), drag = push * friction_.stribeck(speed, transitionSpeed_);
         patch_.m_elements.push_back(
@@ -224,23 +229,22 @@ private:
     Real transitionSpeed_;
     Friction friction_;
     ContactPatch& patch_;
-    Real energy_ = 0;
     WeightedMean elastic_;
     Vec3 anchor_{0};
 };
 
 } // namespace
 
-Friction::Friction(const ContactMaterial& a, const ContactMaterial& b)
-    : atRest(harmonicMean(a.getStaticFriction(), b.getStaticFriction())),
-      sliding(harmonicMean(a.getDynamicFriction(), b.getDynamicFriction())),
-      viscous(harmonicMean(a.getViscousFriction(), b.getViscousFriction())) {}
+Friction Friction::with(const Friction& other) const {
+    return {harmonicMean(atRest, other.atRest), harmonicMean(sliding, other.sliding),
+            harmonicMean(viscous, other.viscous)};
+}
 
 Real Friction::stribeck(Real slip, Real transitionSpeed) const {
     const Real v = slip / transitionSpeed;
     return viscous * slip + (v >= 3   ? sliding
-                             : v >= 1 ? atRest - (atRest - sliding) * quinticStep((v - 1) / 2)
-                                      : atRest * quinticStep(v));
+                             : v >= 1 ? atRest - (atRest - sliding) * stepUp((v - 1) / 2)
+                                      : atRest * stepUp(v));
 }
 
 Real Friction::hollars(Real slip, Real transitionSpeed) const {

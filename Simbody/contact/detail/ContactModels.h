@@ -6,26 +6,25 @@
 
 namespace carom::detail {
 
-/// Of a pair of materials.
+/// The coefficients of a material, or of a pair.
 struct Friction {
-    Friction(const ContactMaterial& a, const ContactMaterial& b);
-    Friction(Real us, Real ud, Real uv) : atRest(us), sliding(ud), viscous(uv) {}
+    /// Those of the pair.
+    Friction with(const Friction& other) const;
     /// That of CompliantContactSubsystem, which is smooth.
     Real stribeck(Real slip, Real transitionSpeed) const;
     /// That of the force elements (Hollars).
     Real hollars(Real slip, Real transitionSpeed) const;
 
-    Real atRest, sliding, viscous;
+    Real atRest = 0, sliding = 0, viscous = 0;
 };
 
 /// Two springs in series.
 struct SpringPair {
-    SpringPair(Real firstStiffness, Real secondStiffness, const ContactMaterial& first,
-               const ContactMaterial& second)
+    SpringPair(Real firstStiffness, Real secondStiffness, Real firstDissipation,
+               Real secondDissipation)
         : firstShare(secondStiffness / (firstStiffness + secondStiffness)),
           stiffness(firstStiffness * firstShare),
-          dissipation(first.getDissipation() * firstShare +
-                      second.getDissipation() * (1 - firstShare)) {}
+          dissipation(firstDissipation * firstShare + secondDissipation * (1 - firstShare)) {}
 
     Real firstShare; ///< Of the deformation.
     Real stiffness, dissipation;

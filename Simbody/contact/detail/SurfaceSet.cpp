@@ -1,11 +1,14 @@
 #include "Simbody/contact/detail/SurfaceSet.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "Simbody/contact/detail/CrossingFaces.h"
 #include "Simmath/collision/detail/Overlaps.h"
 
 namespace carom::detail {
 
-void SurfaceSet::add(const PlacedSurface& surface) {
+namespace {
+
+void requireShapeAndPlace(const PlacedSurface& surface) {
     const int body = surface.body.getMobilizedBodyIndex();
     if (surface.surface.getShape().isEmptyHandle())
         failArgument("A contact surface on body {} has no shape. Give it a ContactGeometry.", body);
@@ -13,16 +16,40 @@ void SurfaceSet::add(const PlacedSurface& surface) {
         failArgument(
             "The transform of a contact surface on body {} is not finite. Give finite numbers.",
             body);
+}
+
+} // namespace
+
+void SurfaceSet::add(const PlacedSurface& surface) {
+    requireShapeAndPlace(surface);
     if (size() == MostSurfaces)
         failArgument("A contact surface on body {} is past the limit of {} surfaces. Use fewer.",
-                     body, MostSurfaces);
+                     int(surface.body.getMobilizedBodyIndex()), MostSurfaces);
     surfaces_.push_back(surface);
 }
+
+void SurfaceSet::requireSound() const { std::ranges::for_each(surfaces_, requireShapeAndPlace); }
 
 std::string SurfaceSet::describe(int index) const {
     const PlacedSurface& own = (*this)[index];
     return fmt::format("contact surface {} (a {} on body {})", index, nameOf(own.shape().type),
                        int(own.body.getMobilizedBodyIndex()));
+}
+
+void SurfaceSet::appendParameters(std::vector<Real>& numbers) const {
+    for (const auto& [body, X_BS, surface] : surfaces_) {
+        const Shape& shape = surface.getShape().shape();
+        for (const Vec3& v : {X_BS * shape.center, Vec3(X_BS.x()), Vec3(X_BS.y())})
+            numbers.insert(numbers.end(), {v[0], v[1], v[2]});
+        const ContactMaterial& material = surface.getMaterial();
+        numbers.insert(numbers.end(), {Real(body.getMobilizedBodyIndex()), Real(shape.type),
+                                       shape.reach, surface.getThickness()});
+        if (material.isValid())
+            numbers.insert(numbers.end(),
+                           {material.getStiffness(), material.getDissipation(),
+                            material.getStaticFriction(), material.getDynamicFriction(),
+                            material.getViscousFriction()});
+    }
 }
 
 void SurfaceSet::findContacts(const State& state, SurfaceSearch& search,
@@ -37,29 +64,36 @@ void SurfaceSet::findContacts(const State& state, SurfaceSearch& search,
         search.bounds.push_back({X_GS * surface.shape().center, surface.shape().reach});
     }
 
-    unsigned count = 0;
+    // In reverse, so that each comes back in its own place while the same pairs touch.
+    for (; !contacts.empty(); contacts.pop_back())
+        search.spare.push_back(std::move(contacts.back()));
+
     for (auto [i, j] : search.broadPhase.findPairs(search.bounds)) {
         if (surfaces_[i].shape().type > surfaces_[j].shape().type) std::swap(i, j);
         const PlacedSurface &first = surfaces_[i], &second = surfaces_[j];
         if (first.body.isSameMobilizedBody(second.body) ||
             first.surface.isInSameClique(second.surface))
             continue;
-        if (count == contacts.size()) contacts.emplace_back();
-        Overlap& overlap = contacts[count].overlap;
+        if (search.spare.empty()) search.spare.emplace_back();
+        Overlap& overlap = search.spare.back().overlap;
         overlap.X_S1S2 = ~search.poses[i] * search.poses[j];
         const Encounter meeting = findOverlap(first.shape(), second.shape(), overlap);
         if (meeting == Encounter::OverlappingWithoutModel)
             fail("At t = {}, {} overlaps {}, and compliant contact has no model for these two "
-                 "shapes. Make one a TriangleMesh, or "
-                 "have both join a clique, so that they pass through each other.",
+                 "shapes. Make one a TriangleMesh. Or let them pass through each other: have both "
+                 "join a clique, or put them in different contact sets.",
                  Shown{state.getTime()}, describe(i), describe(j));
         if (meeting == Encounter::Apart) continue;
+        if (first.shape().type == ShapeType::TriangleMesh &&
+            second.shape().type == ShapeType::TriangleMesh)
+            addCrossingFaces(static_cast<const MeshShape&>(first.shape()),
+                             static_cast<const MeshShape&>(second.shape()), overlap);
         overlap.surface1 = ContactSurfaceIndex(i);
         overlap.surface2 = ContactSurfaceIndex(j);
         overlap.id = idOfPair(i, j);
-        ++count;
+        contacts.push_back(std::move(search.spare.back()));
+        search.spare.pop_back();
     }
-    contacts.resize(count);
 }
 
 SpatialVec SurfaceSet::findRelativeVelocity(const State& state, const Overlap& overlap) const {

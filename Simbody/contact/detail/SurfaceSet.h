@@ -21,6 +21,7 @@ struct SurfaceSearch {
     std::vector<Transform> poses;
     std::vector<BoundingSphere> bounds;
     BroadPhase broadPhase;
+    std::vector<Contact> spare; ///< Out of use, and kept for the room in their lists of faces.
 };
 
 class SurfaceSet {
@@ -30,6 +31,8 @@ public:
 
     /// Throws for one that has no shape, or no place.
     void add(const PlacedSurface& surface);
+    /// Throws likewise, for surfaces that have been changed since they were added.
+    void requireSound() const;
     int size() const { return static_cast<int>(surfaces_.size()); }
     const PlacedSurface& operator[](int index) const {
         requireIndex("A contact surface", index, size());
@@ -40,6 +43,8 @@ public:
     }
     /// Such as "contact surface 2 (a Sphere on body 1)".
     std::string describe(int index) const;
+    /// Numbers by which a checkpoint notices other shapes, places or materials.
+    void appendParameters(std::vector<Real>& numbers) const;
 
     /// Needs stage Position. The contacts come in the order of their ids.
     void findContacts(const State& state, SurfaceSearch& search, Array_<Contact>& contacts) const;
