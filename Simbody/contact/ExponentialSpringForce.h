@@ -1,4 +1,4 @@
-// Contact between a point of a body and a plane in Ground, with friction that does not creep.
+// Contact between a point of a body and a plane in Ground, with friction that can grip.
 #pragma once
 
 #include "Simbody/contact/ExponentialSpringParameters.h"

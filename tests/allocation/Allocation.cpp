@@ -143,6 +143,40 @@ TEST(Contact, AllocatesNothingAfterWarmUp) {
     }
 }
 
+// A mesh and a sphere bounce on a floor, so that contacts come and go. A foot lands beside them.
+TEST(CompliantContact, AllocatesNothingAfterWarmUp) {
+    World world(Vec3(G, 0, 0));
+    const ContactTrackerSubsystem tracker(world.system);
+    const CompliantContactSubsystem contact(world.system, tracker);
+    const auto addSurface = [](MobilizedBody body, const ContactGeometry& shape, Real y) {
+        body.updBody().addContactSurface(Vec3(-0.21, y, 0),
+                                         ContactSurface(shape, ContactMaterial(1e5, 0, 0, 0), 0.1));
+    };
+    const MassProperties mass(1, Vec3(0), Inertia(1));
+    MobilizedBody& ground = world.matter.Ground();
+    ground.updBody().addContactSurface(
+        ContactSurface(ContactGeometry::HalfSpace(), ContactMaterial(1e5, 0, 0, 0)));
+    addSurface(MobilizedBody::Slider(ground, mass), ContactGeometry::Sphere(0.2), 0);
+    addSurface(MobilizedBody::Slider(ground, mass),
+               ContactGeometry::TriangleMesh(PolygonalMesh::createBrickMesh(Vec3(0.2))), 1);
+    ExponentialSpringForce(world.forces, Rotation(-Pi / 2, YAxis),
+                           MobilizedBody::Slider(ground, mass), Vec3(-0.01, 0, 0));
+
+    int changes = 0, count = 0;
+    reportEvery(world.system, 0.004, [&](const State& s) {
+        const int now = tracker.getActiveContacts(s).getNumContacts();
+        changes += std::exchange(count, now) != now ? 1 : 0;
+    });
+    RungeKuttaMersonIntegrator integrator(world.system);
+    integrator.setFixedStepSize(1e-3);
+    TimeStepper stepper(world.system, integrator);
+    stepper.initialize(world.system.realizeTopology());
+    stepper.stepTo(1);
+    changes = 0;
+    EXPECT_EQ(allocationsOf([&] { stepper.stepTo(2); }), 0);
+    EXPECT_GT(changes, 10);
+}
+
 TEST(ModelGraph, AllocatesNothingAfterWarmUp) {
     const Woodpecker toy(1);
     SliderCrank crank;
