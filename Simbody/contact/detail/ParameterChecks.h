@@ -17,13 +17,13 @@ struct ParameterChecks {
     Real positive(const char* what, Real value) const {
         return require(value > 0, what, value, "a finite number above zero");
     }
-    const Vec3& finite(const char* what, const Vec3& v) const {
+    Vec3 finite(const char* what, const Vec3& v) const {
         if (!v.isFinite())
             failArgument("The {} of {} is ({}, {}, {}). Give finite numbers.", what, owner,
                          Shown{v[0]}, Shown{v[1]}, Shown{v[2]});
         return v;
     }
-    const Transform& finite(const char* what, const Transform& X) const {
+    Transform finite(const char* what, const Transform& X) const {
         if (!X.isFinite())
             failArgument("The {} of {} has a rotation or an origin that is not finite. Give "
                          "finite numbers.",
