@@ -6,8 +6,8 @@
 namespace carom::detail {
 
 const char* nameOf(ShapeType type) {
-    return std::array{"HalfSpace", "Sphere", "Ellipsoid",   "Brick",
-                      "Cylinder",  "Torus",  "TriangleMesh"}
+    return std::array{"HalfSpace", "Sphere", "Ellipsoid", "Brick",
+                      "Cylinder",  "Torus",  "Capsule",   "TriangleMesh"}
         .at(int(type));
 }
 
@@ -46,7 +46,11 @@ ContactGeometryTypeId ContactGeometry::getTypeId() const {
     return ContactGeometryTypeId(int(shape().type));
 }
 bool ContactGeometry::isSmooth() const {
-    return shape().type != ShapeType::Brick && shape().type != ShapeType::TriangleMesh;
+    using enum ShapeType;
+    const ShapeType type = shape().type;
+    if (type == Cylinder) return shape().reach == Infinity;
+    return type == HalfSpace || type == Sphere || type == Ellipsoid || type == Torus ||
+           type == Capsule;
 }
 bool ContactGeometry::isConvex() const {
     using enum ShapeType; // Simbody does not count the half-space.

@@ -9,7 +9,16 @@
 namespace carom::detail {
 class Shape;
 class MeshShape;
-enum class ShapeType { HalfSpace, Sphere, Ellipsoid, Brick, Cylinder, Torus, TriangleMesh };
+enum class ShapeType {
+    HalfSpace,
+    Sphere,
+    Ellipsoid,
+    Brick,
+    Cylinder,
+    Torus,
+    Capsule,
+    TriangleMesh
+};
 } // namespace carom::detail
 
 namespace SimTK::inline carom_abi {
@@ -26,6 +35,7 @@ public:
     class Brick;
     class Cylinder;
     class Torus;
+    class Capsule;
     class TriangleMesh;
 
     ContactGeometry() = default;
@@ -124,13 +134,18 @@ public:
     void setHalfLengths(const Vec3& halfLengths) { *this = Brick(halfLengths); }
 };
 
-/// Along z, and endless.
+/// Along z, with flat ends.
 class ContactGeometry::Cylinder
     : public carom::detail::GeometryOf<Cylinder, carom::detail::ShapeType::Cylinder> {
 public:
-    explicit Cylinder(Real radius);
+    /// Endless, as in Simbody.
+    explicit Cylinder(Real radius) : Cylinder(radius, Infinity) {}
+    /// Carom's own.
+    Cylinder(Real radius, Real halfLength);
     Real getRadius() const;
-    void setRadius(Real radius) { *this = Cylinder(radius); }
+    Real getHalfLength() const;
+    void setRadius(Real radius) { *this = Cylinder(radius, getHalfLength()); }
+    void setHalfLength(Real halfLength) { *this = Cylinder(getRadius(), halfLength); }
 };
 
 /// About z.
@@ -142,6 +157,17 @@ public:
     Real getTubeRadius() const;
     void setTorusRadius(Real radius) { *this = Torus(radius, getTubeRadius()); }
     void setTubeRadius(Real radius) { *this = Torus(getTorusRadius(), radius); }
+};
+
+/// Carom's own. A cylinder along z, of this half-length, with a hemisphere on each end.
+class ContactGeometry::Capsule
+    : public carom::detail::GeometryOf<Capsule, carom::detail::ShapeType::Capsule> {
+public:
+    Capsule(Real radius, Real halfLength);
+    Real getRadius() const;
+    Real getHalfLength() const;
+    void setRadius(Real radius) { *this = Capsule(radius, getHalfLength()); }
+    void setHalfLength(Real halfLength) { *this = Capsule(getRadius(), halfLength); }
 };
 
 /// The solid within a closed mesh. One that is inside out is turned. A point on a face is given by

@@ -30,12 +30,34 @@ SurfacePoint nearestAround(const Vec3& core, Real radius, const Vec3& point, con
 
 Real firstAhead(Real near, Real far) { return near >= 0 ? near : far >= 0 ? far : Infinity; }
 
-/// The least t >= 0 at which origin + t direction has length one.
-Real castAtUnitSphere(const Vec3& origin, const Vec3& direction) {
+/// The part of the line origin + t direction that is within a convex solid.
+struct Chord {
+    Real entry = Infinity, exit = -Infinity;
+
+    Real firstHit() const { return entry > exit ? Infinity : firstAhead(entry, exit); }
+};
+
+Chord chordOfUnitSphere(const Vec3& origin, const Vec3& direction) {
     const Real a = direction.normSqr(), discriminant = a - (origin % direction).normSqr();
-    if (a == 0 || discriminant < 0) return Infinity;
+    if (a == 0 && origin.normSqr() <= 1) return {-Infinity, Infinity};
+    if (a == 0 || discriminant < 0) return {};
     const Real middle = -dot(origin, direction) / a, spread = std::sqrt(discriminant) / a;
-    return firstAhead(middle - spread, middle + spread);
+    return {middle - spread, middle + spread};
+}
+
+Real castAtUnitSphere(const Vec3& origin, const Vec3& direction) {
+    return chordOfUnitSphere(origin, direction).firstHit();
+}
+
+Chord chordOfCylinder(const Vec3& origin, const Vec3& direction, const Vec3& size) {
+    const Chord side = chordOfUnitSphere(withoutZ(origin) / size[0], withoutZ(direction) / size[0]);
+    const auto [entry, exit] = clipLineToBox(origin, direction, Vec3(Infinity, Infinity, size[2]));
+    const Chord both{std::max(side.entry, entry), std::min(side.exit, exit)};
+    return both.entry > both.exit ? Chord() : both;
+}
+
+DecorativeGeometry cylinderAlongZ(Real radius, Real halfLength) {
+    return DecorativeCylinder(radius, halfLength).setTransform(Rotation(Pi / 2, XAxis));
 }
 
 struct HalfSpaceShape final : Shape {
@@ -149,8 +171,9 @@ struct BrickShape final : Shape {
     }
 };
 
-struct CylinderShape final : Shape {
-    explicit CylinderShape(Real radius) : Shape(ShapeType::Cylinder, Vec3(radius), Infinity) {}
+struct EndlessCylinderShape final : Shape {
+    explicit EndlessCylinderShape(Real radius)
+        : Shape(ShapeType::Cylinder, Vec3(radius, radius, Infinity), Infinity) {}
 
     SurfacePoint nearest(const Vec3& p) const override {
         return nearestAround(Vec3(0, 0, p[2]), size[0], p, directionOrX(withoutZ(p)));
@@ -158,12 +181,79 @@ struct CylinderShape final : Shape {
     Real castRay(const Vec3& origin, const Vec3& direction) const override {
         return castAtUnitSphere(withoutZ(origin) / size[0], withoutZ(direction) / size[0]);
     }
-    DecorativeGeometry decoration() const override {
-        return DecorativeCylinder(size[0], 2 * size[0]).setTransform(Rotation(Pi / 2, XAxis));
-    }
+    DecorativeGeometry decoration() const override { return cylinderAlongZ(size[0], 2 * size[0]); }
     ImplicitValue implicit(const Vec3& p) const override {
         return {square(size[0]) - withoutZ(p).normSqr(), -2 * withoutZ(p),
                 diagonalMatrix(Vec3(-2, -2, 0))};
+    }
+};
+
+struct CylinderShape final : Shape {
+    CylinderShape(Real radius, Real halfLength)
+        : Shape(ShapeType::Cylinder, Vec3(radius, radius, halfLength),
+                std::hypot(radius, halfLength)) {}
+
+    SurfacePoint nearest(const Vec3& p) const override {
+        const Vec3 outward = directionOrX(withoutZ(p)), upward(0, 0, std::copysign(1, p[2]));
+        const Real pastSide = dot(outward, p) - size[0], pastCap = std::abs(p[2]) - size[2];
+        if (pastSide > 0 && pastCap > 0) {
+            const Vec3 offset = pastSide * outward + pastCap * upward;
+            return {p - offset, offset.normalize(), offset.norm()};
+        }
+        if (pastSide > pastCap) return {p - pastSide * outward, outward, pastSide};
+        return {p - pastCap * upward, upward, pastCap};
+    }
+    Real castRay(const Vec3& origin, const Vec3& direction) const override {
+        return chordOfCylinder(origin, direction, size).firstHit();
+    }
+    DecorativeGeometry decoration() const override { return cylinderAlongZ(size[0], size[2]); }
+    Vec3 support(const Vec3& d) const override {
+        return size[0] * directionOrX(withoutZ(d)) + Vec3(0, 0, std::copysign(size[2], d[2]));
+    }
+    MassProperties massAtUnitDensity() const override {
+        return {2 * Pi * square(size[0]) * size[2], Vec3(0),
+                UnitInertia::cylinderAlongZ(size[0], size[2])};
+    }
+};
+
+struct CapsuleShape final : Shape {
+    CapsuleShape(Real radius, Real halfLength)
+        : Shape(ShapeType::Capsule, Vec3(radius, radius, halfLength), radius + halfLength) {}
+
+    Vec3 coreNear(const Vec3& p) const { return {0, 0, std::clamp(p[2], -size[2], size[2])}; }
+
+    SurfacePoint nearest(const Vec3& p) const override {
+        return nearestAround(coreNear(p), size[0], p, directionOrX(p - coreNear(p)));
+    }
+    Real castRay(const Vec3& origin, const Vec3& direction) const override {
+        Chord whole = chordOfCylinder(origin, direction, size);
+        for (const Real end : {-size[2], size[2]}) {
+            const Chord ball =
+                chordOfUnitSphere((origin - Vec3(0, 0, end)) / size[0], direction / size[0]);
+            whole = {std::min(whole.entry, ball.entry), std::max(whole.exit, ball.exit)};
+        }
+        return whole.firstHit();
+    }
+    DecorativeGeometry decoration() const override {
+        return Decorations(cylinderAlongZ(size[0], size[2]))
+            .addDecoration(Vec3(0, 0, -size[2]), DecorativeSphere(size[0]))
+            .addDecoration(Vec3(0, 0, size[2]), DecorativeSphere(size[0]));
+    }
+    Vec3 support(const Vec3& d) const override {
+        return size[0] * d + Vec3(0, 0, std::copysign(size[2], d[2]));
+    }
+    // A hemisphere's centroid is 3/8 of its radius from its flat side.
+    MassProperties massAtUnitDensity() const override {
+        const Real r = size[0], h = size[2], tube = 2 * Pi * r * r * h, ball = 4 * Pi / 3 * cube(r),
+                   along = tube * r * r / 2 + ball * 0.4 * r * r,
+                   across =
+                       tube * (r * r / 4 + h * h / 3) + ball * (0.4 * r * r + h * h + 0.75 * r * h);
+        return {tube + ball, Vec3(0), Inertia(across, across, along)};
+    }
+    ImplicitValue implicit(const Vec3& p) const override {
+        const Vec3 offset = p - coreNear(p);
+        return {square(size[0]) - offset.normSqr(), -2 * offset,
+                diagonalMatrix(Vec3(-2, -2, offset[2] == 0 ? 0 : -2))};
     }
 };
 
@@ -235,11 +325,23 @@ ContactGeometry::Brick::Brick(const Vec3& halfLengths) {
 }
 const Vec3& ContactGeometry::Brick::getHalfLengths() const { return shape().size; }
 
-ContactGeometry::Cylinder::Cylinder(Real radius) {
-    shape_ =
-        std::make_shared<CylinderShape>(requireShapeSize("radius", ShapeType::Cylinder, radius));
+ContactGeometry::Cylinder::Cylinder(Real radius, Real halfLength) {
+    requireShapeSize("radius", ShapeType::Cylinder, radius);
+    if (halfLength == Infinity) shape_ = std::make_shared<EndlessCylinderShape>(radius);
+    else
+        shape_ = std::make_shared<CylinderShape>(
+            radius, requireShapeSize("half-length", ShapeType::Cylinder, halfLength));
 }
 Real ContactGeometry::Cylinder::getRadius() const { return shape().size[0]; }
+Real ContactGeometry::Cylinder::getHalfLength() const { return shape().size[2]; }
+
+ContactGeometry::Capsule::Capsule(Real radius, Real halfLength) {
+    requireShapeSize("radius", ShapeType::Capsule, radius);
+    shape_ = std::make_shared<CapsuleShape>(
+        radius, requireShapeSize("half-length", ShapeType::Capsule, halfLength));
+}
+Real ContactGeometry::Capsule::getRadius() const { return shape().size[0]; }
+Real ContactGeometry::Capsule::getHalfLength() const { return shape().size[2]; }
 
 ContactGeometry::Torus::Torus(Real torusRadius, Real tubeRadius) {
     if (requireShapeSize("tube's radius", ShapeType::Torus, tubeRadius) >

@@ -33,7 +33,8 @@ public:
     virtual ImplicitValue implicit(const Vec3& point) const;
 
     const ShapeType type;
-    /// The numbers that its handle was made from.
+    /// The numbers that its handle was made from. A capsule's and a cylinder's are the radius,
+    /// twice, and the half-length.
     const Vec3 size;
     // A sphere that holds it.
     Vec3 center{0};
