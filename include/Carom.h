@@ -6,6 +6,8 @@
 #include "Nonsmooth/laws/Laws.h"
 #include "Nonsmooth/laws/MaterialLaws.h"
 #include "Nonsmooth/multibody/NonsmoothConstraint.h"
+#include "Nonsmooth/rigid/RigidContactIntegrator.h"
+#include "Nonsmooth/rigid/RigidContactSubsystem.h"
 #include "SimTKcommon/events/Callbacks.h"
 #include "SimTKcommon/events/CsvRecorder.h"
 #include "SimTKcommon/system/OdeSystem.h"

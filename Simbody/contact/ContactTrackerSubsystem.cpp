@@ -63,18 +63,11 @@ private:
         surfaces.appendParameters(numbers);
     }
 
-    // A body that has decorations is drawn by those alone.
     int calcDecorativeGeometryAndAppendImpl(const State&, Stage stage,
                                             Array_<DecorativeGeometry>& geometry) const override {
         for (int i = 0; stage == Stage::Topology && i < surfaces.size(); ++i) {
             const auto& [body, X_BS, surface] = surfaces[i];
-            if (body.getBody().getNumDecorations() > 0 ||
-                !body.getMatterSubsystem().getShowDefaultGeometry())
-                continue;
-            geometry.push_back(surface.getShape().createDecorativeGeometry().placedOn(
-                body.getMobilizedBodyIndex(), X_BS));
-            if (ContactGeometry::HalfSpace::isInstance(surface.getShape()))
-                geometry.back().setOpacity(0.35);
+            appendShapeDecoration(body, surface.getShape(), X_BS, geometry);
         }
         return 0;
     }

@@ -44,6 +44,8 @@ const ContactMemory& LawSubsystem::memory(const State& state) const {
 void LawSubsystem::start(State& state, const IntegrationMethod::Traits& method,
                          Real constraintTolerance) const {
     using enum IntegrationMethod::Control;
+    if (const auto& [wanted, part] = reservation_; !wanted.empty() && wanted != method.name)
+        fail("{} would ignore {}. Use a {}Integrator.", method.name, part, wanted);
     const Driver driver = method.control == Impulsive                    ? Driver::Scheme
                           : eventOptions_ && method.control != FixedStep ? Driver::Events
                                                                          : Driver::None;

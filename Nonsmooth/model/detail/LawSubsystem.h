@@ -14,6 +14,8 @@ public:
     using Subsystem::Guts::Guts;
 
     void useEvents(const ImpulseSolverOptions& options);
+    /// Has every other method refused, because it would ignore a part of the model.
+    void reserveFor(const char* method, const char* part) { reservation_ = {method, part}; }
 
     /// The State's own, which is made when it is first needed. Needs stage Model.
     Assembler& path(const State& state) const { return work(state).path; }
@@ -99,6 +101,9 @@ private:
                           HandleEventsResults& results) const final;
 
     std::optional<ImpulseSolverOptions> eventOptions_;
+    struct {
+        std::string_view method, part;
+    } reservation_;
     // Written by realizeTopology(), and only read afterwards.
     mutable std::uint64_t topology_ = 0;
     mutable DiscreteVariableIndex memory_;

@@ -58,7 +58,7 @@ void MatterProvider::measure(const State& state, int site, Real* gaps, Real* rat
 
 RelationRows MatterProvider::rows(int site) {
     const Instant at(matter_, *linearizedAt_);
-    if (plan_ != at.cache.plans.front()) findBranches(at);
+    refreshBranches(at);
     rows_.H.clear();
     rows_.R.clear();
     rows_.bias.resize(sites()[site].size);
@@ -102,7 +102,7 @@ void MatterProvider::addResponse(const Instant& at, SparseRow H) {
     branchesInRow_.clear();
     for (const auto [index, value] : H) {
         bySpeed_[index - start] = value;
-        if (const int branch = branchOfSpeed_[index - start];
+        if (const int branch = branches_.ofSpeed(index - start);
             std::ranges::count(branchesInRow_, branch) == 0)
             branchesInRow_.push_back(branch);
     }
@@ -123,7 +123,7 @@ void MatterProvider::addResponse(const Instant& at, SparseRow H) {
         for (const int b : bodies) byBody_[b] = SpatialVec(Vec3(0));
         reduceForces(at.tree, at.cache.pos, mass, bodies, byBody_.data(), bySpeed_.data());
         forEachSpeed([&](int i) { bySpeed_[i] *= mass.inversePivots[i]; });
-        if (branch == ConstrainedBranch) {
+        if (branch == Branches::Constrained) {
             const Real unconstrained = calcMobility();
             std::ranges::fill(multipliers_, 0);
             constrain(at, mass, bySpeed_.data(), multipliers_.data(),
@@ -140,37 +140,13 @@ void MatterProvider::addResponse(const Instant& at, SparseRow H) {
     rows_.R.endRow();
 }
 
-void MatterProvider::findBranches(const Instant& at) {
+void MatterProvider::refreshBranches(const Instant& at) {
+    if (!branches_.refresh(at)) return;
     const Tree& tree = at.tree;
-    std::vector<int> baseOf(tree.size(), 0);
-    for (int b = 1; b < tree.size(); ++b) {
-        // The bodies on a pedestal that is welded to Ground do not feel each other.
-        const int parent = tree.joints[b].parent;
-        baseOf[b] = baseOf[parent] != 0 ? baseOf[parent] : tree.joints[b].nu > 0 ? b : 0;
-    }
-    std::vector<char> isConstrained(tree.size(), 0);
-    for (const auto* attachments : {&at.plan.bodies, &at.plan.mobilizers})
-        for (const ConstraintPlan::Attachment& attached : *attachments)
-            isConstrained[baseOf[attached.body]] = 1;
-
-    branches_.assign(1, {});
-    branchOfBody_.assign(tree.size(), -1);
-    branchOfSpeed_.resize(tree.nu);
-    for (int b = 1; b < tree.size(); ++b) {
-        if (baseOf[b] == 0) continue;
-        if (baseOf[b] == b && isConstrained[b] == 0) branches_.emplace_back();
-        const int branch = baseOf[b] != b          ? branchOfBody_[baseOf[b]]
-                           : isConstrained[b] != 0 ? ConstrainedBranch
-                                                   : static_cast<int>(branches_.size()) - 1;
-        branchOfBody_[b] = branch;
-        branches_[branch].push_back(b);
-        std::fill_n(branchOfSpeed_.begin() + tree.joints[b].u, tree.joints[b].nu, branch);
-    }
     bySpeed_.assign(tree.nu, 0);
     byBody_.assign(tree.size(), SpatialVec(Vec3(0)));
     multipliers_.resize(2 * std::size_t(at.plan.counts.total()));
     sum_.reserve(at.state.getNU());
-    plan_ = at.cache.plans.front();
 }
 
 void MatterProvider::calcFreeAccelerations(const State& state) {
@@ -244,9 +220,10 @@ ShownContact MatterProvider::calcBodyForce(const State& state, int site, const R
 
 void MatterProvider::calcKineticEnergies(const State& state, Real* energies) {
     const Instant at(matter_, state);
-    if (plan_ != at.cache.plans.front()) findBranches(at);
+    refreshBranches(at);
     energies += matter_.getUStart(state);
-    for (const std::vector<int>& bodies : branches_) {
+    for (int branch = 0; branch < branches_.size(); ++branch) {
+        const std::vector<int>& bodies = branches_[branch];
         Real twice = 0;
         for (const int b : bodies)
             twice += dot(at.cache.vel.bodies[b].V,

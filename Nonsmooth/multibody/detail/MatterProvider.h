@@ -4,8 +4,8 @@
 // Those therefore hold exactly, redundant or not, and the impulse solver never sees them.
 #pragma once
 
+#include "Nonsmooth/multibody/detail/Branches.h"
 #include "Nonsmooth/multibody/detail/ContactSubsystem.h"
-#include "Simbody/system/detail/Instant.h"
 
 namespace carom::detail {
 
@@ -56,7 +56,7 @@ private:
                            Real* result);
     void addRowOfH(const Instant& at, const Part& part, int row);
     void addResponse(const Instant& at, SparseRow H);
-    void findBranches(const Instant& at);
+    void refreshBranches(const Instant& at);
 
     const Matter& matter_;
     const std::vector<Element>& elements_;
@@ -69,13 +69,8 @@ private:
     std::vector<Vec6> speedRows_;
     std::vector<Real> errors_;
 
-    // The bodies that an impulse can move together: those of one branch from Ground, or of all the
-    // branches that have constraints.
-    std::shared_ptr<const ConstraintPlan> plan_;
-    std::vector<std::vector<int>> branches_;
-    std::vector<int> branchOfBody_, branchOfSpeed_, branchesInRow_;
-    static constexpr int ConstrainedBranch = 0;
-
+    Branches branches_;
+    std::vector<int> branchesInRow_;
     RowSum sum_;
     std::vector<Real> bySpeed_, freeUDot_, multipliers_;
     std::vector<SpatialVec> byBody_, added_;

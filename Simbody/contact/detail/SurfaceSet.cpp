@@ -36,14 +36,29 @@ std::string SurfaceSet::describe(int index) const {
                        int(own.body.getMobilizedBodyIndex()));
 }
 
+void appendShapeDecoration(const MobilizedBody& body, const ContactGeometry& geometry,
+                           const Transform& X_BS, Array_<DecorativeGeometry>& decorations) {
+    if (body.getBody().getNumDecorations() > 0 ||
+        !body.getMatterSubsystem().getShowDefaultGeometry())
+        return;
+    decorations.push_back(
+        geometry.createDecorativeGeometry().placedOn(body.getMobilizedBodyIndex(), X_BS));
+    if (ContactGeometry::HalfSpace::isInstance(geometry)) decorations.back().setOpacity(0.35);
+}
+
+void appendShapeParameters(int body, const ContactGeometry& geometry, const Transform& X_BS,
+                           std::vector<Real>& numbers) {
+    const Shape& shape = geometry.shape();
+    for (const Vec3& v : {X_BS * shape.center, Vec3(X_BS.x()), Vec3(X_BS.y())})
+        numbers.insert(numbers.end(), {v[0], v[1], v[2]});
+    numbers.insert(numbers.end(), {Real(body), Real(shape.type), shape.reach});
+}
+
 void SurfaceSet::appendParameters(std::vector<Real>& numbers) const {
     for (const auto& [body, X_BS, surface] : surfaces_) {
-        const Shape& shape = surface.getShape().shape();
-        for (const Vec3& v : {X_BS * shape.center, Vec3(X_BS.x()), Vec3(X_BS.y())})
-            numbers.insert(numbers.end(), {v[0], v[1], v[2]});
+        appendShapeParameters(body.getMobilizedBodyIndex(), surface.getShape(), X_BS, numbers);
+        numbers.push_back(surface.getThickness());
         const ContactMaterial& material = surface.getMaterial();
-        numbers.insert(numbers.end(), {Real(body.getMobilizedBodyIndex()), Real(shape.type),
-                                       shape.reach, surface.getThickness()});
         if (material.isValid())
             numbers.insert(numbers.end(),
                            {material.getStiffness(), material.getDissipation(),

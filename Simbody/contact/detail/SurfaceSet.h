@@ -60,4 +60,11 @@ private:
     std::vector<PlacedSurface> surfaces_;
 };
 
+/// A body that has decorations is drawn by those alone.
+void appendShapeDecoration(const MobilizedBody& body, const ContactGeometry& geometry,
+                           const Transform& X_BS, Array_<DecorativeGeometry>& decorations);
+/// The numbers by which a checkpoint knows a shape on a body.
+void appendShapeParameters(int body, const ContactGeometry& geometry, const Transform& X_BS,
+                           std::vector<Real>& numbers);
+
 } // namespace carom::detail

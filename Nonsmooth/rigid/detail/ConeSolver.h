@@ -1,0 +1,48 @@
+// Solves a ConeProblem island by island, each by the method that suits its size.
+#pragma once
+
+#include "Nonsmooth/rigid/detail/ConeNewton.h"
+#include "Nonsmooth/rigid/detail/WideSweeps.h"
+
+namespace carom::detail {
+
+class ConeSolver {
+public:
+    /// Errors are speeds, relative to that of the island's fastest approach without impulses.
+    struct Goal {
+        Real tolerance;      ///< Of the worst contact of a small island.
+        Real looseTolerance; ///< Of the root mean square, in a large island.
+        Real leastScale;     ///< A speed that stands in for that, if it is greater.
+        int leastSweeps;     ///< Of a large island, unless it meets the first tolerance.
+        int mostSweeps;
+        /// Otherwise it leaves a large island as it is after those sweeps.
+        bool insists = true;
+    };
+    struct Report {
+        Real error = 0; ///< That of the worst island.
+        int island = -1;
+    };
+
+    /// The problem must stay as it is while it is solved, for any number of laws.
+    void prepare(const ConeProblem& problem, int mostInSmallIsland);
+    const ContactIslands& islands() const { return islands_; }
+    bool isLarge(int island) const { return std::ssize(islands_[island].nodes) > mostInSmall_; }
+    /// Writes the impulses and w. Islands that are not chosen get no w; none chosen means all.
+    Report solve(const Goal& goal, std::span<const char> isChosen, std::vector<ConeLaw>& laws,
+                 std::vector<Real>& w, WorkerPool& pool);
+
+private:
+    Real solveSmall(const IslandTask& task, const Goal& goal, ConeNewton& newton) const;
+    Real solveLarge(const IslandTask& task, const Goal& goal, int index, WorkerPool& pool);
+
+    const ConeProblem* problem_ = nullptr;
+    int mostInSmall_ = 0;
+    ContactIslands islands_;
+    std::vector<int> small_, large_;
+    std::vector<WideSweeps> sweeps_; // By large island. It only grows.
+    std::vector<char> isPacked_;
+    std::vector<ConeNewton> newtons_; // By worker.
+    std::vector<Real> errors_;        // By island.
+};
+
+} // namespace carom::detail

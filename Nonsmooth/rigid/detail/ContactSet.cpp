@@ -1,0 +1,157 @@
+#include "Nonsmooth/rigid/detail/ContactSet.h"
+
+#include <numeric>
+
+namespace carom::detail {
+
+void ContactSet::start(const ShapeModel& model) {
+    model_ = &model;
+    bodyOfShape_.clear();
+    for (const CompiledShape& shape : model.compiled) bodyOfShape_.push_back(shape.body);
+    finder_.start(model);
+}
+
+void ContactSet::prepare(const Instant& at, const Assembler& path, const ContactMemory& memory,
+                         WorkerPool& pool) {
+    lengthScale_ = at.matter.getSystem().getDefaultLengthScale();
+    speeds_.prepare(at, problem_, pool);
+    listed_.read(path, memory, speeds_, problem_);
+}
+
+std::string ContactSet::describe(int contact, const Assembler& path) const {
+    if (isListed(contact)) return path.provider().describe(listed_[listedIndexOf(contact)].site);
+    const auto [first, second] = finder_.points()[contact].shapes;
+    return model_->describePair(first, second);
+}
+
+void ContactSet::build(const Instant& at, std::span<const KeptContact> last, WorkerPool& pool) {
+    const std::span<const ContactPoint> points = finder_.points();
+    const int pointCount = static_cast<int>(points.size());
+    terms_.resize(pointCount + listed_.size());
+    layOutRows(pool);
+    pool.forRanges(pointCount, [&](int begin, int end) {
+        const auto shapesOf = [](const KeptContact& kept) { return kept.point.shapes; };
+        auto from = std::ranges::lower_bound(last, points[begin].shapes, {}, shapesOf);
+        vectorized([&] {
+            for (int c = begin; c < end; ++c) {
+                while (from != last.end() && shapesOf(*from) < points[c].shapes) ++from;
+                auto to = from;
+                while (to != last.end() && shapesOf(*to) == points[c].shapes) ++to;
+                buildPoint(at, c, {from, to});
+            }
+        });
+    });
+    for (int c = pointCount; c < size(); ++c) buildListed(at, c);
+
+    if (problem_.nodes[Branches::Constrained].size == 0) return;
+    for (ContactRows& contact : problem_.contacts)
+        for (int side = 0; side < 2; ++side)
+            if (const auto [node, start, length] = contact.sides[side];
+                node == Branches::Constrained && length > 0) {
+                speeds_.constrainRows(at, contact.rowsOf(side), length);
+                calcMobilities(contact);
+            }
+}
+
+void ContactSet::layOutRows(WorkerPool& pool) {
+    const auto sidesOf = [&](int c) -> std::array<ContactSide, 2> {
+        if (isListed(c)) return listed_[listedIndexOf(c)].sides;
+        const auto [one, other] = finder_.points()[c].shapes;
+        const ContactSide &first = speeds_.sideOf(bodyOfShape_[one]),
+                          &second = speeds_.sideOf(bodyOfShape_[other]);
+        if (first.node >= 0 && second.node >= 0 && first.node != second.node) return {first, second};
+        return {first.length > second.length ? first : second, {}};
+    };
+    problem_.contacts.resize(size());
+    starts_.assign(WorkerPool::countRanges(size()) + 1, 0);
+    pool.forRanges(size(), [&](int begin, int end) {
+        std::size_t count = 0;
+        for (int c = begin; c < end; ++c) {
+            problem_.contacts[c].sides = sidesOf(c);
+            count += problem_.contacts[c].entryCount();
+        }
+        starts_[begin / WorkerPool::Grain + 1] = count;
+    });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    if (entries_.size() < starts_.back()) entries_.resize(starts_.back());
+    pool.forRanges(size(), [&](int begin, int end) {
+        Real* next = entries_.data() + starts_[begin / WorkerPool::Grain];
+        for (ContactRows& contact : std::span(problem_.contacts).subspan(begin, end - begin))
+            contact.Y = std::exchange(next, next + contact.entryCount());
+    });
+}
+
+void ContactSet::buildPoint(const Instant& at, int contact, std::span<const KeptContact> lastOfPair) {
+    const ContactPoint& point = finder_.points()[contact];
+    ContactRows& rows = problem_.contacts[contact];
+    std::fill_n(rows.Y, rows.entryCount(), 0);
+    std::array<Vec3, 3> axes = axesOf(point.normal);
+    for (const int own : {1, 0}) {
+        const int body = bodyOfShape_[point.shapes[own]], node = speeds_.sideOf(body).node,
+                  side = node == rows.sides[0].node ? 0 : 1;
+        if (node >= 0)
+            speeds_.addRows(at, body, point.levers[own], axes, rows.rowsOf(side),
+                            rows.sides[side].length);
+        for (Vec3& axis : axes) axis = -axis;
+    }
+    calcMobilities(rows);
+
+    const auto last = std::ranges::find(lastOfPair, point.id,
+                                        [](const KeptContact& kept) { return kept.point.id; });
+    terms_[contact] = {point.gap, finder_.sizeOf(point.shapes),
+                       model_->materials.between(model_->compiled[point.shapes[0]].material,
+                                                 model_->compiled[point.shapes[1]].material),
+                       last == lastOfPair.end() ? Vec3(0) : alongAxes(point.normal, last->force)};
+}
+
+void ContactSet::buildListed(const Instant& at, int contact) {
+    const int index = listedIndexOf(contact);
+    const ListedContacts::Contact& listed = listed_[index];
+    ContactRows& rows = problem_.contacts[contact];
+    std::fill_n(rows.Y, rows.entryCount(), 0);
+    for (int side = 0; side < 2 && rows.sides[side].length > 0; ++side)
+        for (int k = 0; k < listed.rowCount; ++k)
+            speeds_.writeRow(at, rows.sides[side].node, listed_.row(index, k),
+                             rows.rowsOf(side) + k * rows.sides[side].length);
+    calcMobilities(rows);
+    terms_[contact] = {listed.gap, 0.01 * lengthScale_,
+                       {listed.friction, listed.restitution, listed.friction}, listed.force};
+}
+
+void ContactSet::keep(std::span<const ContactOutcome> outcomes, std::vector<KeptContact>& ofShapes,
+                      ContactMemory& ofListed, WorkerPool& pool) {
+    const std::span<const ContactPoint> points = finder_.points();
+    const int pointCount = static_cast<int>(points.size());
+    starts_.assign(WorkerPool::countRanges(pointCount) + 1, 0);
+    pool.forRanges(pointCount, [&](int begin, int end) {
+        starts_[begin / WorkerPool::Grain + 1] =
+            end - begin -
+            std::ranges::count(outcomes.subspan(begin, end - begin), ContactStatus::Open,
+                               &ContactOutcome::status);
+    });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    ofShapes.resize(starts_.back());
+    pool.forRanges(pointCount, [&](int begin, int end) {
+        KeptContact* next = ofShapes.data() + starts_[begin / WorkerPool::Grain];
+        for (int c = begin; c < end; ++c) {
+            const auto& [impulse, force, status] = outcomes[c];
+            if (status == ContactStatus::Open) continue;
+            const std::array<Vec3, 3> axes = axesOf(points[c].normal);
+            *next++ = {points[c], force[0] * axes[0] + force[1] * axes[1] + force[2] * axes[2], status};
+        }
+    });
+
+    std::ranges::fill(ofListed.statuses, ContactStatus::Open);
+    std::ranges::fill(ofListed.impulses, 0);
+    std::ranges::fill(ofListed.forces, 0);
+    for (int i = 0; i < listed_.size(); ++i) {
+        const auto& [impulse, force, status] = outcomes[pointCount + i];
+        for (int k = 0, row = listed_[i].row; k < listed_[i].rowCount; ++k, ++row) {
+            ofListed.impulses[row] = impulse[k];
+            ofListed.forces[row] = force[k];
+            ofListed.statuses[row] = status;
+        }
+    }
+}
+
+} // namespace carom::detail

@@ -1,0 +1,267 @@
+#include "Nonsmooth/rigid/detail/Kick.h"
+
+#include "SimTKcommon/errors/detail/Fail.h"
+
+double knob(const char*, double); //DEBUG
+long gRounds, gSeparations, gRepeats; //DEBUG
+namespace carom::detail {
+
+namespace {
+
+// These are shares of the size of a contact.
+/// A smaller gap is round-off. In the law it would tilt a face that lies flat.
+constexpr Real ClosedGap = 1e-9;
+/// The overlap that is let be in a small island. In a large one it is the loose tolerance.
+constexpr Real Slop = 5e-5;
+/// A deeper overlap is a mistake in the model, and no move that removes overlap is longer.
+constexpr Real DeepOverlap = 0.25;
+
+Real openGapOf(const ContactTerms& terms) {
+    return terms.gap > ClosedGap * terms.size ? terms.gap : 0;
+}
+
+} // namespace
+
+/// Chooses the islands that have a contact which passes the test. Returns false if none has.
+template <class Test> bool Kick::chooseIslands(WorkerPool& pool, Test test) {
+    marks_.resize(contacts_.size());
+    pool.forRanges(contacts_.size(), [&](int begin, int end) {
+        for (int c = begin; c < end; ++c) marks_[c] = char(test(c));
+    });
+    if (std::ranges::count(marks_, 1) == 0) return false;
+    isChosen_.assign(solver_.islands().size(), 0);
+    for (int c = 0; c < contacts_.size(); ++c)
+        if (marks_[c] != 0) isChosen_[islandOf(c)] = 1;
+    return true;
+}
+
+void Kick::build(const Instant& at, const Setting& setting) {
+    contacts_.build(at, setting.shapeMemory.contacts, setting.pool);
+    solver_.prepare(contacts_.problem(), setting.options.largestSmallIsland);
+}
+
+void Kick::guard(const Instant& at, const Setting& setting, Real* displacement) {
+    before.propagate(at);
+    contacts_.prepare(at, setting.path, setting.listedMemory, setting.pool);
+    contacts_.finder().find(at.cache.pos, before.bodies, setting.duration, setting.pool);
+    build(at, setting);
+    for (int c = 0; c < contacts_.size() && !contacts_.isListed(c); ++c)
+        if (const ContactTerms& terms = contacts_[c];
+            terms.gap < -DeepOverlap * terms.size && contacts_.problem().contacts[c].normalStep > 0)
+            fail("The {} overlap by {:.3g}, which is more than the {:.3g} that can be undone. Move "
+                 "them apart, or keep them from colliding by excludePair or setCollisionGroups.",
+                 "solids of " + contacts_.describe(c, setting.path), -terms.gap,
+                 DeepOverlap * terms.size);
+    separate(at, setting, before, setting.duration, setting.duration, displacement);
+}
+
+void Kick::begin(const Instant& at, const Setting& setting) {
+    // Each search can pass an impact on to one more body. What is missed ends as an overlap.
+    constexpr int MostSearches = 8;
+    before.propagate(at);
+    free.propagate(at);
+    contacts_.prepare(at, setting.path, setting.listedMemory, setting.pool);
+    ContactFinder& finder = contacts_.finder();
+    finder.find(at.cache.pos, free.bodies, horizonOf(setting), setting.pool);
+    int count = 0;
+    do {
+        ++gRounds; //DEBUG
+        build(at, setting);
+        land(at, setting, true);
+    } while (++count < MostSearches &&
+             finder.widen(landing_.bodies, horizonOf(setting), setting.pool));
+    rebound(at, setting);
+}
+
+void Kick::repeat(const Instant& at, const Setting& setting) {
+    ++gRepeats; //DEBUG
+    free.propagate(at);
+    land(at, setting, false);
+    rebound(at, setting);
+}
+
+void Kick::land(const Instant& at, const Setting& setting, bool isFirst) {
+    static const int LeastSweeps = knob("LEAST", 10); //DEBUG
+    poseLanding(setting, isFirst);
+    error_ = 0;
+    solve(at, setting, isFirst ? LeastSweeps : 0, {}, laws_, w_);
+    landing_.u = free.u;
+    contacts_.addSpeeds(at, w_.data(), landing_.u.data(), setting.pool);
+    landing_.propagate(at);
+}
+
+void Kick::poseLanding(const Setting& setting, bool isFirst) {
+    const Real perHorizon = 1 / horizonOf(setting);
+    laws_.resize(contacts_.size());
+    ratesBefore_.resize(contacts_.size());
+    falls_.assign(WorkerPool::countRanges(contacts_.size()) + 1, 0);
+    setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
+        Real fall = 0;
+        vectorized([&] {
+            for (int c = begin; c < end; ++c) {
+                ConeLaw& law = laws_[c];
+                if (isFirst) {
+                    ratesBefore_[c] = contacts_.calcRates(c, before);
+                    law.impulse = setting.duration * contacts_[c].lastForce;
+                    law.friction = contacts_[c].material.friction;
+                }
+                law.free = contacts_.calcRates(c, free);
+                fall = std::max(fall, ratesBefore_[c][0] - law.free[0]);
+                law.free[0] += openGapOf(contacts_[c]) * perHorizon;
+            }
+        });
+        falls_[begin / WorkerPool::Grain] = fall;
+    });
+    fall_ = std::ranges::max(falls_);
+    if (!isFirst) return;
+    // The solver's own error must not pass for a slip.
+    const Real rest = setting.options.speeds.stiction + 10 * setting.options.looseTolerance * fall_;
+    setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
+        for (int c = begin; c < end; ++c)
+            if (square(ratesBefore_[c][1]) + square(ratesBefore_[c][2]) <= square(rest))
+                laws_[c].friction = contacts_[c].material.staticFriction;
+    });
+}
+
+void Kick::solve(const Instant& at, const Setting& setting, int leastSweeps,
+                 std::span<const char> isChosen, std::vector<ConeLaw>& laws, std::vector<Real>& w) {
+    const RigidContactOptions& options = setting.options;
+    // A short step inherits the error of a whole one.
+    const Real leastScale = fall_ * (setting.nominalStep / setting.duration - 1);
+    const auto [error, island] = solver_.solve(
+        {options.tolerance, options.looseTolerance, leastScale, leastSweeps, options.maxSweeps},
+        isChosen, laws, w, setting.pool);
+    error_ = std::max(error_, error);
+    if (error <= options.looseTolerance) return;
+    const IslandTask task{contacts_.problem(), solver_.islands()[island], laws.data(), w.data()};
+    const int worst =
+        std::ranges::max(task.island.contacts, {}, [&](int c) { return task.calcSquaredError(c); });
+    fail("The solver did not converge: it found no impulses that satisfy the contact of {} at t = "
+         "{}. The error of its island of {} contacts is {:.3g}, against a loose tolerance of {}. "
+         "There may be no solution, as when a body is driven into another that cannot yield. If "
+         "there is one, shorten the step or raise RigidContactOptions::maxSweeps.",
+         contacts_.describe(worst, setting.path), Shown{at.state.getTime()},
+         task.island.contacts.size(), error, Shown{options.looseTolerance});
+}
+
+// The speeds before and after belong to the middles of the flights on either side of the impact,
+// and so differ from those at the impact by what the forces add on the way.
+Real Kick::calcReboundSpeed(int contact, const Setting& setting) const {
+    const ContactTerms& terms = contacts_[contact];
+    const Real e = terms.material.restitution, approach = -ratesBefore_[contact][0];
+    // Slower bodies would be back within a few steps.
+    if (!(laws_[contact].impulse[0] > 0 && e * approach > 2 * fall_ &&
+          approach > setting.options.speeds.capture + setting.options.speeds.stiction))
+        return 0;
+    const Real gap = openGapOf(terms),
+               added = -(laws_[contact].free[0] - gap / horizonOf(setting)) - approach,
+               acceleration = added / setting.duration,
+               atImpact = std::sqrt(std::max(square(approach + added / 2) + 2 * acceleration * gap, 0.0));
+    return std::max(e * atImpact + acceleration * setting.nominalStep / 2, 0.0);
+}
+
+void Kick::rebound(const Instant& at, const Setting& setting) {
+    hasRebound_ =
+        chooseIslands(setting.pool, [&](int c) { return calcReboundSpeed(c, setting) > 0; });
+    if (!hasRebound_) return;
+    otherLaws_ = laws_;
+    Real fastest = 0;
+    for (const ConeLaw& law : laws_) fastest = std::max(fastest, -law.free[0]);
+    for (int c = 0; c < contacts_.size(); ++c) {
+        if (isChosen_[islandOf(c)] == 0) continue;
+        const ContactTerms& terms = contacts_[c];
+        ConeLaw& law = otherLaws_[c];
+        // A contact that only the landing has closed is struck in the next step. That passes an
+        // impact along a row of bodies, as in Newton's cradle.
+        const bool takesPart = law.impulse[0] > 0
+                                   ? terms.lastForce[0] > 0 || law.free[0] < -1e-6 * fastest
+                                   : openGapOf(terms) == 0 && terms.lastForce[0] > 0;
+        if (!takesPart) {
+            law = {Vec3(ConeLaw::Absent, 0, 0), Vec3(0), 0};
+            continue;
+        }
+        law.free[0] -= openGapOf(terms) / horizonOf(setting);
+        // Moreau's law keeps the energy from growing only if it holds for parting contacts too.
+        law.free[0] += ratesBefore_[c][0] > 0 ? terms.material.restitution * ratesBefore_[c][0]
+                                              : -calcReboundSpeed(c, setting);
+    }
+    solve(at, setting, 0, isChosen_, otherLaws_, otherW_);
+    for (int i = 0; i < solver_.islands().size(); ++i)
+        for (const int node : solver_.islands()[i].nodes)
+            if (const auto [start, size] = contacts_.problem().nodes[node]; isChosen_[i] == 0)
+                std::copy_n(w_.begin() + start, size, otherW_.begin() + start);
+    after_.u = free.u;
+    contacts_.addSpeeds(at, otherW_.data(), after_.u.data(), setting.pool);
+    after_.propagate(at);
+}
+
+/// The gaps are to be open at two times from now, under the speeds given.
+void Kick::separate(const Instant& at, const Setting& setting, const SpeedField& speeds,
+                    Real earliest, Real latest, Real* displacement) {
+    const RigidContactOptions& options = setting.options;
+    const auto gapOf = [&](int c) {
+        const Real rate = contacts_.calcRates(c, speeds)[0];
+        return contacts_[c].gap + std::min(earliest * rate, latest * rate);
+    };
+    const bool isGuard = &speeds == &before;
+    static const double LooseSlop = knob("SLOP", 1e-3), Sweeps = knob("SEPSWEEPS", 20); //DEBUG
+    const auto overlaps = [&](int c) {
+        const Real slop = Slop * contacts_[c].size;
+        return (isGuard || contacts_[c].gap < -slop) &&
+               contacts_.problem().contacts[c].normalStep > 0 &&
+               gapOf(c) < -(solver_.isLarge(islandOf(c)) ? LooseSlop * contacts_[c].size : slop);
+    };
+    if (!chooseIslands(setting.pool, overlaps)) return;
+    ++gSeparations; //DEBUG
+    otherLaws_.resize(contacts_.size());
+    setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
+        for (int c = begin; c < end; ++c) otherLaws_[c] = {Vec3(gapOf(c), 0, 0), Vec3(0), 0};
+    });
+    // What is left, the next step takes up. There may be no room to remove it all.
+    solver_.solve({isGuard ? options.tolerance : 1e-3, 1e-3, 0, 0, isGuard ? options.maxSweeps : int(Sweeps), false},
+                  isChosen_, otherLaws_, otherW_, setting.pool);
+
+    // A body in a narrow wedge would be sent far beyond the reach of the linear model.
+    for (int i = 0; i < solver_.islands().size(); ++i) {
+        if (isChosen_[i] == 0 || solver_.isLarge(i)) continue;
+        const IslandTask task{contacts_.problem(), solver_.islands()[i], nullptr, otherW_.data()};
+        Real allowed = 0, farthest = 0;
+        for (const int c : task.island.contacts) {
+            allowed = std::max(allowed, DeepOverlap * contacts_[c].size - 2 * otherLaws_[c].free[0]);
+            farthest = std::max(farthest, ratesOf(task.problem.contacts[c], task.w).norm());
+        }
+        if (farthest > allowed) task.forEachSpeed([&](int k) { otherW_[k] *= allowed / farthest; });
+    }
+    contacts_.addSpeeds(at, otherW_.data(), displacement, setting.pool);
+}
+
+ContactOutcome Kick::outcomeOf(int contact, const Setting& setting) const {
+    using enum ContactStatus;
+    const ConeLaw& law = (hasRebound_ ? otherLaws_ : laws_)[contact];
+    const Vec3 &impulse = law.impulse, &lastForce = contacts_[contact].lastForce;
+    // However short a step is, its impulse also makes up for the error of the one before. So the
+    // force is the mean over a whole step.
+    const Real rest = setting.nominalStep - setting.duration;
+    const bool isBlink = rest > 0.95 * setting.nominalStep && lastForce[0] > 0;
+    if (!(impulse[0] > 0 || isBlink)) return {Vec3(0), Vec3(0), Open};
+    const Vec3 force = (impulse + rest * lastForce) / setting.nominalStep;
+    if (law.friction == 0) return {impulse, force, Closed};
+    if (square(impulse[1]) + square(impulse[2]) < square(0.999 * law.friction * impulse[0]))
+        return {impulse, force, Sticking};
+    const Vec3 rates = contacts_.calcRates(contact, hasRebound_ ? after_ : landing_);
+    const Real noise = setting.options.speeds.stiction + 10 * error_ * fall_;
+    return {impulse, force, square(rates[1]) + square(rates[2]) > square(noise) ? Sliding : Sticking};
+}
+
+void Kick::finish(const Instant& at, const Setting& setting, Real* displacement,
+                  ShapeMemory& ofShapes, ContactMemory& ofListed) {
+    outcomes_.resize(contacts_.size());
+    setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
+        for (int c = begin; c < end; ++c) outcomes_[c] = outcomeOf(c, setting);
+    });
+    contacts_.keep(outcomes_, ofShapes.contacts, ofListed, setting.pool);
+    ofShapes.error = error_;
+    separate(at, setting, landing_, setting.duration / 2, horizonOf(setting), displacement);
+}
+
+} // namespace carom::detail

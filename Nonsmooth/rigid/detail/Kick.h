@@ -1,0 +1,82 @@
+// What the contacts do to the speeds and the positions in one step. Each solve poses other laws on
+// the same ContactSet:
+//
+//     land       gap / horizon + rate >= 0, with friction. The positions follow these speeds.
+//     rebound    Newton's restitution, in the islands where bodies have struck each other.
+//     separate   without friction, the least displacement that removes what overlap there is.
+#pragma once
+
+#include "Nonsmooth/rigid/RigidContactIntegrator.h"
+#include "Nonsmooth/rigid/detail/ConeSolver.h"
+#include "Nonsmooth/rigid/detail/ContactSet.h"
+
+namespace carom::detail {
+
+class Kick {
+public:
+    /// What holds for a whole step.
+    struct Setting {
+        const RigidContactOptions& options;
+        WorkerPool& pool;
+        const Assembler& path; ///< With its laws posed.
+        const ContactMemory& listedMemory;
+        const ShapeMemory& shapeMemory;
+        Real duration;
+        Real nominalStep;
+    };
+
+    void start(const ShapeModel& model) { contacts_.start(model); }
+
+    /// For a State that no step has led to. Writes the least change to the displacement
+    /// duration * u that leaves no overlap. Throws if shapes overlap deeply.
+    void guard(const Instant& at, const Setting& setting, Real* displacement);
+
+    /// Finds the contacts, and the speeds that follow from `before` and `free`.
+    void begin(const Instant& at, const Setting& setting);
+    /// The same for a `free` that has changed a little.
+    void repeat(const Instant& at, const Setting& setting);
+    /// Adds the displacement that removes overlap, and writes the results of the step.
+    void finish(const Instant& at, const Setting& setting, Real* displacement,
+                ShapeMemory& ofShapes, ContactMemory& ofListed);
+
+    SpeedField before, free; ///< At the start of the step, and at its end without impulses.
+    const std::vector<Real>& landing() const { return landing_.u; }
+    const std::vector<Real>& after() const { return hasRebound_ ? after_.u : landing_.u; }
+    bool hasRebound() const { return hasRebound_; }
+
+private:
+    /// From the middle of this step to that of the next.
+    static Real horizonOf(const Setting& setting) {
+        return (setting.duration + setting.nominalStep) / 2;
+    }
+    void build(const Instant& at, const Setting& setting);
+    void land(const Instant& at, const Setting& setting, bool isFirst);
+    void poseLanding(const Setting& setting, bool isFirst);
+    void rebound(const Instant& at, const Setting& setting);
+    Real calcReboundSpeed(int contact, const Setting& setting) const;
+    void separate(const Instant& at, const Setting& setting, const SpeedField& speeds,
+                  Real earliest, Real latest, Real* displacement);
+    void solve(const Instant& at, const Setting& setting, int leastSweeps,
+               std::span<const char> isChosen, std::vector<ConeLaw>& laws, std::vector<Real>& w);
+    template <class Test> bool chooseIslands(WorkerPool& pool, Test test);
+    int islandOf(int contact) const {
+        return solver_.islands().islandOf(contacts_.problem().contacts[contact].sides[0].node);
+    }
+    ContactOutcome outcomeOf(int contact, const Setting& setting) const;
+
+    ContactSet contacts_;
+    ConeSolver solver_;
+    SpeedField landing_, after_;
+    bool hasRebound_ = false;
+    Real fall_ = 0; // The most that the forces add to any speed of approach in the step.
+    Real error_ = 0;
+    // By contact.
+    std::vector<Vec3> ratesBefore_;
+    std::vector<ConeLaw> laws_, otherLaws_;
+    std::vector<char> isChosen_, marks_; // By island, and by contact.
+    std::vector<Real> falls_;            // By range of contacts.
+    std::vector<Real> w_, otherW_;
+    std::vector<ContactOutcome> outcomes_;
+};
+
+} // namespace carom::detail

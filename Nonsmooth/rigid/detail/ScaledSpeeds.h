@@ -1,0 +1,64 @@
+// The speeds w of a ConeProblem for the matter, in which the mass matrix is the identity.
+//
+// With M = L D ~L, a row H of a Jacobian becomes Y = H inverse(~L) / sqrt(D), and an impulse adds
+// inverse(~L) w / sqrt(D) to u. Each branch is a node. Rows are projected on the motions that the
+// constraints allow, so that loops, locks and Motions hold exactly and the solver never sees them.
+#pragma once
+
+#include "Nonsmooth/multibody/detail/Branches.h"
+#include "Nonsmooth/path/detail/SparseRows.h"
+#include "Nonsmooth/rigid/detail/ConeProblem.h"
+#include "Nonsmooth/rigid/detail/WorkerPool.h"
+
+namespace carom::detail {
+
+class ScaledSpeeds {
+public:
+    /// Takes the positions, for which it then serves, and lays out the problem's nodes.
+    void prepare(const Instant& at, ConeProblem& problem, WorkerPool& pool);
+
+    /// The part of w that an impulse on a body reaches. It has no node if the body is fixed.
+    const ContactSide& sideOf(int body) const { return sides_[body]; }
+    int bodyOfSpeed(int speed) const { return bodyOfSpeed_[speed]; }
+
+    /// Adds the three rows for unit forces along the axes, at a point of the body from its M.
+    void addRows(const Instant& at, int body, const Vec3& lever, const std::array<Vec3, 3>& axes,
+                 Real* Y, int length) const;
+    /// Writes the row for those entries of H that are in the node. Its length is the node's.
+    void writeRow(const Instant& at, int node, SparseRow H, Real* Y);
+    /// Finishes the three rows of a side, if its node is Branches::Constrained.
+    void constrainRows(const Instant& at, Real* Y, int length);
+
+    /// Adds to u what w stands for.
+    void addSpeeds(const Instant& at, const Real* w, Real* u, WorkerPool& pool);
+
+private:
+    /// A free body with no other in its branch, which needs no factor of M.
+    struct Loner {
+        int body = 0;    // Zero for another kind of node.
+        Mat33 ofTorqueInM; // The inverse of the Cholesky factor of its central inertia.
+        Real ofForce;
+        // In Ground.
+        Mat33 ofTorque;
+        Vec3 center; // From M.
+    };
+
+    void layOut(const Instant& at, ConeProblem& problem);
+    Loner findLoner(const Instant& at, int branch) const;
+    template <class Visit> void forEachSpeed(const Instant& at, int node, Visit visit) const;
+
+    Branches branches_;
+    std::vector<ContactSide> sides_; // By body.
+    std::vector<Loner> loners_;      // By node.
+    std::vector<int> trees_;         // The other nodes.
+    std::vector<int> starts_;        // By node.
+    const MassFactor* mass_ = nullptr;
+    // By speed.
+    std::vector<int> places_, bodyOfSpeed_; // In its node.
+    std::vector<Real> roots_;               // Of the inverse pivots.
+    std::vector<Real> bySpeed_;             // Zeros between uses.
+    std::vector<SpatialVec> byBody_;
+    std::vector<Real> multipliers_;
+};
+
+} // namespace carom::detail
