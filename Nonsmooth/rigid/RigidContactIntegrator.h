@@ -14,7 +14,7 @@ struct RigidContactOptions {
     Real tolerance = 1e-8;
     /// What the root mean square of a large island is solved to. Any island that misses it ends the
     /// run with an error.
-    Real looseTolerance = 1e-3;
+    Real looseTolerance = 1e-2;
     /// An island with more bodies is large. A tree counts as one body.
     int largestSmallIsland = 32;
     int maxSweeps = 1000; ///< Of the iteration for a large island.

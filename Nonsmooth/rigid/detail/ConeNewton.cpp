@@ -1,43 +1,19 @@
 #include "Nonsmooth/rigid/detail/ConeNewton.h"
 
-long gFactors, gInner, gOuter, gNewtons, gLine; //DEBUG
+#include <cstdio> //DEBUG
+double knob(const char*, double); //DEBUG
+long gFactors, gOuter, gNewtons; //DEBUG
 namespace carom::detail {
 
-void ConeNewton::Term::project(Real step) {
-    Vec3 z = anchor - stiffness * (y + step * direction);
-    z[0] -= stiffness * shift;
-    const Real tangential = std::sqrt(square(z[1]) + square(z[2]));
-    if (z[0] + friction * tangential <= 0) {
-        zone = Zone::Open;
-        impulse = Vec3(0);
-    } else if (tangential < friction * z[0]) {
-        zone = Zone::Sticking;
-        impulse = z;
-    } else {
-        const Real normal = (z[0] + friction * tangential) / (1 + square(friction)),
-                   inverse = tangential > 0 ? 1 / tangential : 0;
-        zone = Zone::Sliding;
-        slip = inverse * Vec2(z[1], z[2]);
-        spread = friction * normal * inverse;
-        impulse = {normal, spread * z[1], spread * z[2]};
-    }
-}
-
-Vec3 ConeNewton::Term::applyDerivative(const Vec3& x) const {
-    if (zone != Zone::Sliding) return zone == Zone::Sticking ? stiffness * x : Vec3(0);
-    const Vec3 edge(1, friction * slip[0], friction * slip[1]), across(0, -slip[1], slip[0]);
-    return stiffness *
-           (dot(edge, x) / (1 + square(friction)) * edge + spread * dot(across, x) * across);
-}
-
-Real ConeNewton::solve(const IslandTask& task, const ContactIslands& islands, Real goal,
-                       Real bearable) {
-    if (!layOut(task, islands)) return task.calcError();
+Real ConeNewton::solve(const IslandTask& task, const ContactIslands& islands, Real goal, Real good) {
+    constexpr Real MostMultiplications = 3e9;
+    layOut(task, islands);
+    if (matrix_.cost() > MostMultiplications) return task.calcError();
     ++gNewtons; //DEBUG
-    return vectorized([&] { return iterate(task, goal, bearable); });
+    return vectorized([&] { return iterate(task, goal, good); });
 }
 
-bool ConeNewton::layOut(const IslandTask& task, const ContactIslands& islands) {
+void ConeNewton::layOut(const IslandTask& task, const ContactIslands& islands) {
     const ConeProblem& problem = task.problem;
     firstRows_.resize(problem.nodes.size());
     ends_.resize(problem.nodes.size());
@@ -52,124 +28,138 @@ bool ConeNewton::layOut(const IslandTask& task, const ContactIslands& islands) {
         if (islands.rankOf(first) > islands.rankOf(second)) std::swap(first, second);
         ends_[first] = std::max(ends_[first], firstRows_[second] + problem.nodes[second].size);
     }
-    hessian_.clear();
+    matrix_.clear();
     for (const int node : task.island.nodes)
-        for (int i = 0; i < problem.nodes[node].size; ++i)
-            hessian_.addRow(firstRows_[node], ends_[node]);
+        for (int i = 0; i < problem.nodes[node].size; ++i) matrix_.addRow(ends_[node]);
     packed_.resize(rowCount);
-    for (std::vector<Real>* speeds : {&w_, &gradient_, &direction_}) speeds->resize(problem.width);
+    change_.resize(problem.width);
     terms_.resize(task.island.contacts.size());
-    best_.resize(terms_.size());
-    return hessian_.entryCount() <= MostEntries;
 }
 
-Real ConeNewton::iterate(const IslandTask& task, Real goal, Real bearable) {
-    // A greater weight converges faster, but has sharper corners and more round-off.
-    constexpr Real FirstWeight = 1e3, LastWeight = 1e6;
-    constexpr int MostRounds = 200, MostIdleRounds = 30;
-    const std::span<const int> contacts = task.island.contacts;
-    task.clear(w_.data());
-    task.clear(direction_.data());
-    task.forEachSpeed([&](int i) { w_[i] = task.w[i]; });
-    for (std::size_t k = 0; k < contacts.size(); ++k) {
-        const ContactRows& contact = task.problem.contacts[contacts[k]];
-        const ConeLaw& law = task.laws[contacts[k]];
-        Term& term = terms_[k];
-        best_[k] = term.impulse = law.impulse;
-        term.y = law.free + ratesOf(contact, w_.data());
-        term.direction = Vec3(0);
-        term.friction = contact.tangentStep > 0 ? law.friction : 0;
-        term.softness = contact.normalStep > 0
-                            ? (contact.normalMobility + contact.tangentMobility) / 2
-                            : Infinity;
-    }
-
-    Real error = task.calcError(), least = error, weight = FirstWeight, factoredWeight = 0;
-    for (int round = 0, idle = 0; round < MostRounds && least > goal; ++round) {
+Real ConeNewton::iterate(const IslandTask& task, Real goal, Real good) {
+    // The matrix has entries of 1 / softness beside those of 1.
+    constexpr Real LeastSoftness = 1e-9; static const double FirstSoftness = knob("S0", 1);
+    constexpr int MostIdleRounds = 8, SweepsAfterFailure = 10;
+    const auto saveAs = [&](Vec3 Term::*impulse) {
+        for (std::size_t k = 0; k < terms_.size(); ++k)
+            terms_[k].*impulse = task.laws[task.island.contacts[k]].impulse;
+    };
+    saveAs(&Term::best);
+    Real least = task.calcError(), milestone = least, softness = std::clamp(FirstSoftness * goal / least, 1e-4, knob("SMAX", 0.1));
+    const Real noise = 1e-9 * least;
+    for (int round = 0, idle = 0; least > goal; ++round) {
         ++gOuter; //DEBUG
-        for (Term& term : terms_) {
-            term.anchor = term.impulse;
-            term.stiffness = weight / term.softness;
-            term.shift = term.friction * std::sqrt(square(term.y[1]) + square(term.y[2]));
-            term.project(0);
+        saveAs(&Term::anchor);
+        const int steps = findProximalPoint(task, softness, noise);
+        if (steps == 0) {
+            restore(task, &Term::anchor);
+            for (int k = 0; k < SweepsAfterFailure; ++k) task.sweep();
+            softness = std::min(10 * softness, 1.0);
+        } else if (steps <= 3) {
+            softness = std::max(softness / 30, LeastSoftness);
         }
-        minimize(task, std::exchange(factoredWeight, weight) != weight);
-        for (std::size_t k = 0; k < contacts.size(); ++k)
-            task.laws[contacts[k]].impulse = terms_[k].impulse;
+        // Newton's iterates may lie outside their cones.
+        for (const int c : task.island.contacts)
+            task.laws[c].impulse = relax(task.problem.contacts[c], task.laws[c], Vec3(0));
         task.applyImpulses();
-        const Real before = std::exchange(error, task.calcError());
-        idle = error < 0.7 * least ? 0 : idle + 1;
+        const Real error = task.calcError();
+        static const double Trace = knob("NTRACE", 0); if (Trace) printf("N%ld round %d s %g steps %d error %g goal %g\n", gNewtons, round, softness, steps, error, goal); //DEBUG
         if (error < least) {
             least = error;
-            std::ranges::transform(terms_, best_.begin(), &Term::impulse);
+            saveAs(&Term::best);
         }
-        if (!isFinite(error) || idle > (least <= bearable ? 0 : MostIdleRounds)) break;
-        if (error > 0.3 * before) weight = std::min(10 * weight, LastWeight);
+        idle = least < milestone / 2 ? 0 : idle + 1;
+        if (idle == 0) milestone = least;
+        if (idle > (least <= good ? 0 : MostIdleRounds)) break;
     }
-    if (error != least) {
-        for (std::size_t k = 0; k < contacts.size(); ++k) task.laws[contacts[k]].impulse = best_[k];
-        task.applyImpulses();
-    }
+    restore(task, &Term::best);
     return least;
 }
 
-// The minimum moves with the next anchors, so it is enough to come near it.
-void ConeNewton::minimize(const IslandTask& task, bool mustFactor) {
-    constexpr int MostSteps = 30;
-    constexpr Real NearEnough = 0.03;
-    Real gradient = calcGradient(task), travelled = 0;
-    for (int count = 0; count < MostSteps && gradient > NearEnough * travelled; ++count) {
-        ++gInner; //DEBUG
-        if (mustFactor ||
-            std::ranges::any_of(terms_, [](const Term& t) { return t.zone != t.factoredZone; }))
-            factor(task);
-        findDirection(task);
-        Real alongW = 0, length = 0, slope = 0;
-        task.forEachSpeed([&](int i) {
-            alongW += w_[i] * direction_[i];
-            length += square(direction_[i]);
-            slope += gradient_[i] * direction_[i];
-        });
-        if (!(slope < 0)) return;
-        const Real step = searchLine(alongW, length, slope);
-        task.forEachSpeed([&](int i) { w_[i] += step * direction_[i]; });
-        for (Term& term : terms_) term.y += step * term.direction;
-        travelled = std::max(travelled, step * std::sqrt(length));
-        const Real before = std::exchange(gradient, calcGradient(task));
-        if (mustFactor && step == 1 && gradient > 0.9 * before && count > 8) return;
-        mustFactor = gradient > 0.1 * before;
-    }
+void ConeNewton::restore(const IslandTask& task, Vec3 Term::*impulse) const {
+    for (std::size_t k = 0; k < terms_.size(); ++k)
+        task.laws[task.island.contacts[k]].impulse = terms_[k].*impulse;
+    task.applyImpulses();
 }
 
-/// Returns its norm.
-Real ConeNewton::calcGradient(const IslandTask& task) {
-    task.clear(gradient_.data());
-    for (std::size_t k = 0; k < terms_.size(); ++k)
-        if (terms_[k].zone != Zone::Open)
-            addImpulse(task.problem.contacts[task.island.contacts[k]], terms_[k].impulse,
-                       gradient_.data());
+// The point moves with the next anchors, so it is enough to come near it.
+int ConeNewton::findProximalPoint(const IslandTask& task, Real softness, Real noise) {
+    static const int MostSteps = knob("INNER", 10);
+    const Real first = linearize(task, softness, noise);
+    for (int count = 1; count <= MostSteps; ++count) {
+        step(task);
+        if (linearize(task, softness, noise) <= first / 2) return count;
+    }
+    return 0;
+}
+
+/// Returns the norm of F, as a speed.
+Real ConeNewton::linearize(const IslandTask& task, Real softness, Real noise) {
+    const Real share = 1 / (1 + softness);
     Real sum = 0;
-    task.forEachSpeed([&](int i) { sum += square(gradient_[i] = w_[i] - gradient_[i]); });
+    for (std::size_t k = 0; k < terms_.size(); ++k) {
+        const ContactRows& contact = task.problem.contacts[task.island.contacts[k]];
+        const ConeLaw& law = task.laws[task.island.contacts[k]];
+        Term& term = terms_[k];
+        const Vec3 &r = law.impulse,
+                   steps(contact.normalStep, contact.tangentStep, contact.tangentStep),
+                   z = r - share * (steps.elementwiseMultiply(law.free + ratesOf(contact, task.w)) +
+                                    softness * (r - term.anchor));
+        // A contact that is just at a corner is taken to stick. A load then reaches through a
+        // whole stack in one step, and not by one contact a step.
+        term.acts = z[0] > -noise * steps[0] && steps[0] > 0;
+        const Real normal = term.acts ? std::max(z[0], 0.0) : 0,
+                   friction = steps[1] > 0 ? law.friction : 0, limit = friction * normal,
+                   size = std::sqrt(square(z[1]) + square(z[2])),
+                   kept = size > limit ? limit / size : 1;
+        const Vec3 F = r - Vec3(normal, kept * z[1], kept * z[2]);
+        sum += squaredErrorOf(contact, F);
+        term.push = -F;
+        if (!term.acts) continue;
+
+        // With D the derivative of the projection, this is the inverse of I - share D.
+        const Real held = (1 + softness) / softness;
+        Mat33 inverse(1);
+        inverse(0, 0) = held;
+        if (friction > 0 && size <= limit + noise * steps[1]) {
+            inverse = Mat33(held);
+        } else if (friction > 0) {
+            const Vec3 along(0, z[1] / size, z[2] / size), across(0, -along[2], along[1]);
+            const Real give = share * kept / (1 - share * kept);
+            CAROM_FOR_UNROLLED(j, 3) inverse.col(j) += give * across[j] * across;
+            inverse.col(0) += friction / softness * along;
+        }
+        term.push = inverse * term.push;
+        CAROM_FOR_UNROLLED(j, 3) term.G.col(j) = steps[j] * (inverse.col(j) - Mat33(1).col(j));
+    }
     return std::sqrt(sum);
 }
 
-void ConeNewton::factor(const IslandTask& task) {
+void ConeNewton::step(const IslandTask& task) {
     ++gFactors; //DEBUG
-    hessian_.setToIdentity();
-    for (int k = 0; Term& term : terms_) {
-        term.factoredZone = term.zone;
-        if (term.zone != Zone::Open) addToHessian(task, k);
-        ++k;
+    const std::span<const int> contacts = task.island.contacts;
+    matrix_.setToIdentity();
+    task.clear(change_.data());
+    for (std::size_t k = 0; k < terms_.size(); ++k) {
+        addImpulse(task.problem.contacts[contacts[k]], terms_[k].push, change_.data());
+        if (terms_[k].acts) addToMatrix(task, task.problem.contacts[contacts[k]], terms_[k].G);
     }
-    hessian_.factor();
+    matrix_.factor();
+    Real* next = packed_.data();
+    task.forEachSpeed([&](int i) { *next++ = change_[i]; });
+    matrix_.solve(next = packed_.data());
+    task.forEachSpeed([&](int i) { change_[i] = *next++; });
+    for (std::size_t k = 0; k < terms_.size(); ++k) {
+        const Term& term = terms_[k];
+        Vec3& impulse = task.laws[contacts[k]].impulse;
+        impulse += term.push;
+        if (term.acts) impulse -= term.G * ratesOf(task.problem.contacts[contacts[k]], change_.data());
+    }
+    task.applyImpulses();
 }
 
-/// Adds ~Y G Y, where G is the derivative of the term's impulse.
-void ConeNewton::addToHessian(const IslandTask& task, int index) {
-    const ContactRows& contact = task.problem.contacts[task.island.contacts[index]];
-    const Term& term = terms_[index];
-    const Vec3 G[] = {term.applyDerivative({1, 0, 0}), term.applyDerivative({0, 1, 0}),
-                      term.applyDerivative({0, 0, 1})};
+/// Adds ~Y G Y.
+void ConeNewton::addToMatrix(const IslandTask& task, const ContactRows& contact, const Mat33& G) {
     const int sideCount = contact.sides[1].node < 0 ? 1 : 2;
     Quad rows[3], sum;
     for (int right = 0; right < sideCount; ++right) {
@@ -179,52 +169,21 @@ void ConeNewton::addToHessian(const IslandTask& task, int index) {
         for (int j = 0; j < width; j += 4) {
             CAROM_FOR_UNROLLED(k, 3) load(rows[k], contact.rowsOf(right) + k * width + j);
             CAROM_FOR_UNROLLED(k, 3)
-            store(GY + k * width + j, G[k][0] * rows[0] + G[k][1] * rows[1] + G[k][2] * rows[2]);
+            store(GY + k * width + j, G(k, 0) * rows[0] + G(k, 1) * rows[1] + G(k, 2) * rows[2]);
         }
         for (int left = 0; left < sideCount; ++left) {
             const auto [node, start, length] = contact.sides[left];
-            if (firstRows_[node] > column) continue;
             const Real* const Y = contact.rowsOf(left);
             for (int i = 0, count = std::min(length, task.problem.nodes[node].size); i < count; ++i) {
                 const Real normal = Y[i], along = Y[length + i], across = Y[2 * length + i];
-                Real* const target = hessian_.at(firstRows_[node] + i, column);
-                for (int j = left == right ? i / 4 * 4 : 0; j < width; j += 4) {
+                Real* const target = matrix_.at(firstRows_[node] + i, column);
+                for (int j = 0; j < width; j += 4) {
                     CAROM_FOR_UNROLLED(k, 3) load(rows[k], GY + k * width + j);
                     load(sum, target + j);
                     store(target + j, sum + normal * rows[0] + along * rows[1] + across * rows[2]);
                 }
             }
         }
-    }
-}
-
-void ConeNewton::findDirection(const IslandTask& task) {
-    Real* next = packed_.data();
-    task.forEachSpeed([&](int i) { *next++ = -gradient_[i]; });
-    hessian_.solve(next = packed_.data());
-    task.forEachSpeed([&](int i) { direction_[i] = *next++; });
-    for (std::size_t k = 0; k < terms_.size(); ++k)
-        terms_[k].direction =
-            ratesOf(task.problem.contacts[task.island.contacts[k]], direction_.data());
-}
-
-/// Finds where the slope along the direction has nearly vanished, and leaves the terms there. The
-/// slope only rises, so Newton's method on it can be kept within a bracket.
-Real ConeNewton::searchLine(Real alongW, Real length, Real firstSlope) {
-    Real step = 1, low = 0, high = Infinity;
-    for (int count = 0;; ++count) {
-        ++gLine; //DEBUG
-        Real slope = alongW + step * length, curvature = length;
-        for (Term& term : terms_) {
-            term.project(step);
-            slope -= dot(term.impulse, term.direction);
-        }
-        if (std::abs(slope) <= -0.05 * firstSlope || count == 30) return step;
-        for (const Term& term : terms_)
-            curvature += dot(term.direction, term.applyDerivative(term.direction));
-        (slope < 0 ? low : high) = step;
-        step -= slope / curvature;
-        if (!(step > low && step < high)) step = high < Infinity ? (low + high) / 2 : 2 * low;
     }
 }
 

@@ -1,58 +1,52 @@
-// Solves an island by an augmented Lagrangian, with Newton's method on the speeds. Unlike a sweep,
-// it carries an impulse through a tall stack, or from a heavy body through light ones, at once.
+// Solves an island by proximal points, each found by Newton's method (Acary, Bremond and Huber
+// 2018). Unlike a sweep, it carries an impulse through a tall stack, or from a heavy body through
+// light ones, at once.
 //
-// With de Saxce's shift s = mu |y_T| held fixed, Coulomb's law is that of a convex cone K. For
-// anchors a and stiffnesses rho, the speeds then minimize
+// For anchors a, a softness s and a contact's own mobilities d, the equations are those of Alart
+// and Curnier (1991) with a spring to the anchor:
 //
-//     |w|^2 / 2 + sum |p|^2 / (2 rho),    p = the projection on K of a - rho (y + s n),
+//     F = r - projection(r - (y / d + s (r - a)) / (1 + s)) = 0.
 //
-// whose Hessian is positive definite however redundant the contacts are. After each minimum, a
-// becomes p and s is renewed. The fixed point obeys Coulomb's law itself, for any rho (de Saxce and
-// Feng 1998; Lee, Lee and Lee 2025).
+// They are regular however redundant the contacts are, and hold for a = r only under Coulomb's law
+// itself. The softness falls while Newton's method succeeds, and rises when it fails. Its steps are
+// always whole: a line search stops at the corners of F. Each is solved for the speeds, whose
+// matrix I + ~Y G Y is smaller and narrower than that of the impulses.
 #pragma once
 
-#include "Nonsmooth/rigid/detail/BandCholesky.h"
+#include "Nonsmooth/rigid/detail/BandLu.h"
 #include "Nonsmooth/rigid/detail/ContactIslands.h"
+#include "SimTKcommon/values/Mat.h"
 
 namespace carom::detail {
 
 class ConeNewton {
 public:
     /// Starts from the task's impulses and w, and leaves the best that it finds. Returns their
-    /// error. It leaves them as they are if the matrix would not fit in MostEntries.
-    Real solve(const IslandTask& task, const ContactIslands& islands, Real goal, Real bearable);
-
-    static constexpr std::ptrdiff_t MostEntries = 30'000'000;
+    /// error. Below a `good` one, it stops as soon as progress is slow. It leaves them as they are if a step would take more than a second or so.
+    Real solve(const IslandTask& task, const ContactIslands& islands, Real goal, Real good);
 
 private:
-    enum class Zone : unsigned char { Open, Sliding, Sticking };
+    /// To first order, a contact's impulse is to change by push - G times the change in y.
     struct Term {
-        Vec3 anchor, y, direction, impulse; // y goes along `direction` in a Newton step.
-        Real softness;                      // The stiffness is the weight over this.
-        Real stiffness, shift, friction;
-        Zone zone, factoredZone;
-        Vec2 slip;   // Where it slides: the unit direction of its friction,
-        Real spread; // and how that follows a push across it.
-
-        void project(Real step);
-        Vec3 applyDerivative(const Vec3& x) const;
+        Vec3 anchor, best, push;
+        Mat33 G;
+        bool acts;
     };
 
-    bool layOut(const IslandTask& task, const ContactIslands& islands);
-    Real iterate(const IslandTask& task, Real goal, Real bearable);
-    void minimize(const IslandTask& task, bool mustFactor);
-    Real calcGradient(const IslandTask& task);
-    void factor(const IslandTask& task);
-    void addToHessian(const IslandTask& task, int index);
-    void findDirection(const IslandTask& task);
-    Real searchLine(Real alongW, Real length, Real firstSlope);
+    void layOut(const IslandTask& task, const ContactIslands& islands);
+    Real iterate(const IslandTask& task, Real goal, Real good);
+    /// Returns the number of steps that it took, or zero if it failed.
+    int findProximalPoint(const IslandTask& task, Real softness, Real noise);
+    Real linearize(const IslandTask& task, Real softness, Real noise);
+    void step(const IslandTask& task);
+    void addToMatrix(const IslandTask& task, const ContactRows& contact, const Mat33& G);
+    void restore(const IslandTask& task, Vec3 Term::*impulse) const;
 
     std::vector<Term> terms_;
-    std::vector<Vec3> best_;
-    std::vector<int> firstRows_, ends_;           // By node.
-    std::vector<Real> w_, gradient_, direction_;  // Laid out as w.
+    std::vector<int> firstRows_, ends_; // By node.
+    std::vector<Real> change_;          // Laid out as w.
     std::vector<Real> packed_, weighted_;
-    BandCholesky hessian_;
+    BandLu matrix_;
 };
 
 } // namespace carom::detail

@@ -46,6 +46,7 @@ struct ConeLaw {
     Vec3 free;
     Vec3 impulse; ///< A guess, and then the solution.
     Real friction;
+    Real blur = 0; ///< An error of this size in y is lost in that of `free`.
 
     /// A contact that parts so fast takes no part.
     static constexpr Real Absent = 1e18;
@@ -156,13 +157,27 @@ struct IslandTask {
     void applyImpulses() const {
         clear(w);
         for (const int c : island.contacts)
-            if (laws[c].impulse[0] != 0) addImpulse(problem.contacts[c], laws[c].impulse, w);
+            if (laws[c].impulse != Vec3(0)) addImpulse(problem.contacts[c], laws[c].impulse, w);
     }
     /// Zeroes the island's part of an array that is laid out as w.
     void clear(Real* speeds) const {
         for (const int node : island.nodes)
             std::fill_n(speeds + problem.nodes[node].start,
                         roundUpToQuads(problem.nodes[node].size), 0);
+    }
+    /// One of Gauss-Seidel. Returns the largest error that it meets on the way.
+    Real sweep() const {
+        Real worst = 0;
+        for (const int c : island.contacts) {
+            const ContactRows& contact = problem.contacts[c];
+            ConeLaw& law = laws[c];
+            const Vec3 relaxed = relax(contact, law, law.free + ratesOf(contact, w));
+            if (relaxed == law.impulse) continue;
+            const Vec3 change = relaxed - std::exchange(law.impulse, relaxed);
+            addImpulse(contact, change, w);
+            worst = std::max(worst, squaredErrorOf(contact, change));
+        }
+        return std::sqrt(worst);
     }
     Real calcSquaredError(int c) const {
         const ContactRows& contact = problem.contacts[c];

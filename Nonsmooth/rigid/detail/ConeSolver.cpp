@@ -1,6 +1,7 @@
 #include "Nonsmooth/rigid/detail/ConeSolver.h"
 
-long gSmallSweeps, gStalls; //DEBUG
+#include <cstdio> //DEBUG
+double knob(const char*, double); long gLine, gStalls; //DEBUG
 namespace carom::detail {
 
 namespace {
@@ -20,36 +21,50 @@ Real findScaleOrSolve(const IslandTask& task, Real least) {
     return 0;
 }
 
-/// Returns the largest error that it meets on the way.
-Real sweepOnce(const IslandTask& task) {
-    Real worst = 0;
-    ++gSmallSweeps; //DEBUG
-    for (const int c : task.island.contacts) {
-        const ContactRows& contact = task.problem.contacts[c];
-        ConeLaw& law = task.laws[c];
-        const Vec3 relaxed = relax(contact, law, law.free + ratesOf(contact, task.w));
-        if (relaxed[0] == 0 && law.impulse[0] == 0) continue;
-        const Vec3 change = relaxed - std::exchange(law.impulse, relaxed);
-        addImpulse(contact, change, task.w);
-        worst = std::max(worst, squaredErrorOf(contact, change));
-    }
-    return std::sqrt(worst);
-}
-
 /// Gauss-Seidel sweeps, while their rate promises to reach the goal within a number of them.
-Real sweepWhilePromising(const IslandTask& task, Real goal, int allowed, int stride) {
+Real sweepWhilePromising(const IslandTask& task, Real goal, int allowed) {
+    constexpr int Stride = 2;
     return vectorized([&] {
         task.applyImpulses();
-        Real error = sweepOnce(task);
-        for (int count = 0; error > goal; count += stride) {
+        Real error = task.sweep();
+        for (int count = 0; error > goal; count += Stride) {
             const Real before = error;
-            for (int k = 0; k < stride && error > goal; ++k) error = sweepOnce(task);
+            for (int k = 0; k < Stride && error > goal; ++k) error = task.sweep();
             if (count >= allowed ||
-                !(error * std::pow(error / before, Real(allowed - count) / stride) <= goal))
+                !(error * std::pow(error / before, Real(allowed - count) / Stride) <= goal))
                 break;
         }
         return task.calcError();
     });
+}
+
+/// Where friction jams, Newton's method can circle a solution that the solver library reaches from
+/// within the cones. Returns false if it has left the task as it was.
+bool askLibrary(const IslandTask& task, Real tolerance, Real looseTolerance, ImpulseProblem& library) {
+    ++gLine; //DEBUG
+    library.clear();
+    for (const int c : task.island.contacts) {
+        const ContactRows& contact = task.problem.contacts[c];
+        const ConeLaw& law = task.laws[c];
+        const bool takesPart = contact.normalStep > 0 && law.free[0] < ConeLaw::Absent;
+        for (int k = 0; k < 3; ++k) {
+            for (int side = 0; side < 2 && takesPart; ++side)
+                for (int j = 0, length = contact.sides[side].length; j < length; ++j)
+                    for (SparseRows* rows : {&library.H, &library.R})
+                        rows->add(contact.sides[side].start + j, contact.rowsOf(side)[k * length + j]);
+            ImpulseRow& row = library.endRow();
+            row.free = takesPart ? law.free[k] : 0;
+            if (k == 0) row.bounds = {0, Infinity, 2, law.friction};
+        }
+    }
+    const auto solves = [&](Real own) {
+        return library.solve(task.problem.width, {.tolerance = own, .maxIterations = 20'000});
+    };
+    if (!solves(tolerance) && !solves(looseTolerance)) return false;
+    for (const ImpulseRow* row = library.rows.data(); const int c : task.island.contacts)
+        for (int k = 0; k < 3; ++k) task.laws[c].impulse[k] = row++->impulse;
+    task.applyImpulses();
+    return true;
 }
 
 } // namespace
@@ -70,12 +85,12 @@ ConeSolver::Report ConeSolver::solve(const Goal& goal, std::span<const char> isC
                                      WorkerPool& pool) {
     w.assign(problem_->width, 0);
     errors_.assign(islands_.size(), 0);
-    newtons_.resize(pool.size());
+    workers_.resize(pool.size());
     const auto taskOf = [&](int i) { return IslandTask{*problem_, islands_[i], laws.data(), w.data()}; };
     const auto isWanted = [&](int i) { return isChosen.empty() || isChosen[i] != 0; };
     pool.forEach(static_cast<int>(small_.size()), [&](int k, int worker) {
         if (const int i = small_[k]; isWanted(i))
-            errors_[i] = solveSmall(taskOf(i), goal, newtons_[worker]);
+            errors_[i] = solveSmall(taskOf(i), goal, workers_[worker]);
     });
     for (int k = 0; k < std::ssize(large_); ++k)
         if (const int i = large_[k]; isWanted(i)) errors_[i] = solveLarge(taskOf(i), goal, k, pool);
@@ -84,19 +99,21 @@ ConeSolver::Report ConeSolver::solve(const Goal& goal, std::span<const char> isC
     return errors_.empty() ? Report() : Report{*worst, static_cast<int>(worst - errors_.begin())};
 }
 
-Real ConeSolver::solveSmall(const IslandTask& task, const Goal& goal, ConeNewton& newton) const {
-    constexpr int WorthOfNewton = 60; // In sweeps.
+Real ConeSolver::solveSmall(const IslandTask& task, const Goal& goal, Worker& worker) const {
+    static const double MostBlur = knob("CAP", 2e-3), WorthOfNewton = knob("WORTH", 150); //DEBUG
     const Real scale = findScaleOrSolve(task, goal.leastScale);
     if (scale == 0) return 0;
+    Real blur = 0;
+    for (const int c : task.island.contacts) blur = std::max(blur, task.laws[c].blur);
+    blur = std::min(blur, std::min(MostBlur, goal.looseTolerance / 4) * scale);
     // What one step leaves unsolved, the next inherits. A margin spares that a second try.
-    const Real bearable = goal.tolerance * scale, wanted = bearable / 30;
-    Real error = sweepWhilePromising(task, wanted, WorthOfNewton, 2);
-    if (error > bearable) error = newton.solve(task, islands_, wanted, bearable);
-    if (error > bearable) ++gStalls; //DEBUG
-    if (error > goal.looseTolerance * scale && goal.insists) {
-        sweepWhilePromising(task, wanted, goal.mostSweeps, goal.mostSweeps);
-        error = newton.solve(task, islands_, wanted, bearable);
-    }
+    const Real strict = goal.tolerance * scale, wanted = strict / 30 + blur / 2,
+               good = std::min(100 * strict + 2 * blur, goal.looseTolerance * scale);
+    Real error = sweepWhilePromising(task, wanted, WorthOfNewton);
+    if (error > strict + blur) error = worker.newton.solve(task, islands_, wanted, good);
+    if (error > strict + blur) ++gStalls; //DEBUG
+    if (error > good + square(goal.looseTolerance) * scale && goal.insists)
+        if (askLibrary(task, goal.tolerance, square(goal.looseTolerance), worker.library)) error = task.calcError();
     return error / scale;
 }
 
@@ -105,14 +122,13 @@ Real ConeSolver::solveLarge(const IslandTask& task, const Goal& goal, int index,
     const Real scale = findScaleOrSolve(task, goal.leastScale);
     if (scale == 0) return 0;
     if (std::exchange(isPacked_[index], 1) == 0) sweeps_[index].pack(task, islands_, pool);
-    const Real error = sweeps_[index].solve(
-        task,
-        {scale, std::max(goal.tolerance, SinglePrecision),
-         std::max(goal.looseTolerance, SinglePrecision), goal.leastSweeps, goal.mostSweeps},
+    const Real loose = goal.looseTolerance;
+    Real error = sweeps_[index].solve(
+        task, {scale, std::max(goal.tolerance, SinglePrecision), loose, goal.leastSweeps, goal.mostSweeps},
         pool);
-    if (error <= goal.looseTolerance || !goal.insists) return error;
-    const Real bearable = goal.looseTolerance * scale;
-    return newtons_[0].solve(task, islands_, bearable, bearable) / scale;
+    if (error > loose && goal.insists)
+        error = std::min(error, workers_[0].newton.solve(task, islands_, loose * scale, loose * scale) / scale);
+    return error;
 }
 
 } // namespace carom::detail

@@ -1,6 +1,7 @@
 // Solves a ConeProblem island by island, each by the method that suits its size.
 #pragma once
 
+#include "Nonsmooth/path/detail/ImpulseProblem.h"
 #include "Nonsmooth/rigid/detail/ConeNewton.h"
 #include "Nonsmooth/rigid/detail/WideSweeps.h"
 
@@ -32,7 +33,12 @@ public:
                  std::vector<Real>& w, WorkerPool& pool);
 
 private:
-    Real solveSmall(const IslandTask& task, const Goal& goal, ConeNewton& newton) const;
+    struct Worker {
+        ConeNewton newton;
+        ImpulseProblem library;
+    };
+
+    Real solveSmall(const IslandTask& task, const Goal& goal, Worker& worker) const;
     Real solveLarge(const IslandTask& task, const Goal& goal, int index, WorkerPool& pool);
 
     const ConeProblem* problem_ = nullptr;
@@ -41,7 +47,7 @@ private:
     std::vector<int> small_, large_;
     std::vector<WideSweeps> sweeps_; // By large island. It only grows.
     std::vector<char> isPacked_;
-    std::vector<ConeNewton> newtons_; // By worker.
+    std::vector<Worker> workers_;
     std::vector<Real> errors_;        // By island.
 };
 

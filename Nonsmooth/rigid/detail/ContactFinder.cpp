@@ -22,8 +22,7 @@ void ContactFinder::start(const ShapeModel& model) {
     nearPairs_.clear();
 }
 
-void ContactFinder::find(const PositionCache& pos, std::span<const SpatialVec> velocities,
-                         Real horizon, WorkerPool& pool) {
+void ContactFinder::place(const PositionCache& pos, WorkerPool& pool) {
     pool.forRanges(static_cast<int>(bounds_.size()), [&](int begin, int end) {
         for (int i = begin; i < end; ++i) {
             const CompiledShape& own = model_->compiled[i];
@@ -34,8 +33,15 @@ void ContactFinder::find(const PositionCache& pos, std::span<const SpatialVec> v
             bound.reach = own.shape->reach;
             bound.thickness = own.thickness;
             bound.travel = bound.turn = 0;
-            move(i, velocities[own.body], horizon);
-            bound.shift = bound.laterShift;
+        }
+    });
+}
+
+void ContactFinder::find(std::span<const SpatialVec> velocities, Real horizon, WorkerPool& pool) {
+    pool.forRanges(static_cast<int>(bounds_.size()), [&](int begin, int end) {
+        for (int i = begin; i < end; ++i) {
+            move(i, velocities[i], horizon);
+            bounds_[i].shift = bounds_[i].laterShift;
         }
     });
     search(pool);
@@ -44,7 +50,7 @@ void ContactFinder::find(const PositionCache& pos, std::span<const SpatialVec> v
 /// Returns true if the shape goes much farther than it was known to.
 bool ContactFinder::move(int shape, const SpatialVec& V, Real horizon) {
     Bound& bound = bounds_[shape];
-    bound.laterShift = horizon * (V[1] + V[0] % (bound.center - placements_[shape].p_GM));
+    bound.laterShift = horizon * (V[1] + V[0] % centerFromM(shape));
     const bool isRound = model_->compiled[shape].shape->type == ShapeType::Sphere;
     const Real travel = std::max(bound.travel, bound.laterShift.norm()),
                turn = isRound ? 0 : std::clamp(horizon * V[0].norm(), bound.turn, 2.0),
@@ -58,7 +64,7 @@ bool ContactFinder::widen(std::span<const SpatialVec> velocities, Real horizon, 
     std::atomic<bool> isSurprised = false;
     pool.forRanges(static_cast<int>(bounds_.size()), [&](int begin, int end) {
         for (int i = begin; i < end; ++i)
-            if (move(i, velocities[model_->compiled[i].body], horizon)) isSurprised = true;
+            if (move(i, velocities[i], horizon)) isSurprised = true;
     });
     for (Share& share : shares_)
         for (const Pair& pair : share.misses)

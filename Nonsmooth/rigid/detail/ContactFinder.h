@@ -13,8 +13,10 @@ class ContactFinder {
 public:
     /// For a run with this model.
     void start(const ShapeModel& model);
-    /// For bodies that keep these velocities, at M, for the time given.
-    void find(const PositionCache& pos, std::span<const SpatialVec> velocities, Real horizon,
+    void place(const PositionCache& pos, WorkerPool& pool);
+    Vec3 centerFromM(int shape) const { return bounds_[shape].center - placements_[shape].p_GM; }
+    /// For shapes that keep these velocities, at the M of their bodies, for the time given.
+    void find(std::span<const SpatialVec> velocities, Real horizon,
               WorkerPool& pool);
     /// Searches again if impulses have changed the velocities so much that more shapes may meet.
     /// Returns true if it has.

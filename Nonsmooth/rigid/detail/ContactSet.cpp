@@ -14,8 +14,27 @@ void ContactSet::start(const ShapeModel& model) {
 void ContactSet::prepare(const Instant& at, const Assembler& path, const ContactMemory& memory,
                          WorkerPool& pool) {
     lengthScale_ = at.matter.getSystem().getDefaultLengthScale();
+    finder_.place(at.cache.pos, pool);
     speeds_.prepare(at, problem_, pool);
     listed_.read(path, memory, speeds_, problem_);
+}
+
+// The same u moves a body otherwise once the joints before it have turned. Without that term a
+// contact would do work, and a chain whose links roll would gain energy without bound.
+void ContactSet::propagate(const Instant& at, Real lead, SpeedField& speeds, WorkerPool& pool) {
+    propagateRates(at.tree, at.cache.pos, speeds.u.data(), byBody_);
+    speeds.shapes.resize(bodyOfShape_.size());
+    bends_.resize(bodyOfShape_.size());
+    pool.forRanges(static_cast<int>(bodyOfShape_.size()), [&](int begin, int end) {
+        for (int i = begin; i < end; ++i) {
+            const int b = bodyOfShape_[i];
+            const auto& [V, bias] = at.cache.vel.bodies[b];
+            const Vec3 center = finder_.centerFromM(i);
+            const SpatialVec bend(bias[0], bias[1] + V[0] % (V[0] % center));
+            speeds.shapes[i] = byBody_[b] + lead * bend;
+            bends_[i] = (bend[1] + bend[0] % center).norm();
+        }
+    });
 }
 
 std::string ContactSet::describe(int contact, const Assembler& path) const {

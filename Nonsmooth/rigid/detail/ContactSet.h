@@ -6,12 +6,10 @@
 
 namespace carom::detail {
 
-/// Speeds, with what they give each body at M.
+/// Speeds, with the velocity that they give each shape at the M of its body.
 struct SpeedField {
     std::vector<Real> u; ///< It may go on with z.
-    std::vector<SpatialVec> bodies;
-
-    void propagate(const Instant& at) { propagateRates(at.tree, at.cache.pos, u.data(), bodies); }
+    std::vector<SpatialVec> shapes;
 };
 
 struct ContactTerms {
@@ -43,14 +41,22 @@ public:
     bool isListed(int contact) const { return contact >= std::ssize(finder_.points()); }
     std::string describe(int contact, const Assembler& path) const;
 
+    /// Finds the velocities of the shapes, for a u that belongs to a time `lead` after the State's.
+    void propagate(const Instant& at, Real lead, SpeedField& speeds, WorkerPool& pool);
     /// Along the normal and the tangents.
     Vec3 calcRates(int contact, const SpeedField& speeds) const {
         if (isListed(contact)) return listed_.calcRates(listedIndexOf(contact), speeds.u.data());
         const ContactPoint& point = finder_.points()[contact];
-        const SpatialVec &first = speeds.bodies[bodyOfShape_[point.shapes[0]]],
-                         &second = speeds.bodies[bodyOfShape_[point.shapes[1]]];
+        const SpatialVec &first = speeds.shapes[point.shapes[0]],
+                         &second = speeds.shapes[point.shapes[1]];
         return alongAxes(point.normal, second[1] + second[0] % point.levers[1] - first[1] -
                                            first[0] % point.levers[0]);
+    }
+    /// How fast the joints before its shapes bend their paths, in the last propagate().
+    Real calcBend(int contact) const {
+        if (isListed(contact)) return 0;
+        const auto [first, second] = finder_.points()[contact].shapes;
+        return bends_[first] + bends_[second];
     }
     /// Adds to u what the w of a solve stands for.
     void addSpeeds(const Instant& at, const Real* w, Real* u, WorkerPool& pool) {
@@ -87,6 +93,8 @@ private:
     std::vector<Real> entries_;       // Of the rows. It only grows.
     std::vector<std::size_t> starts_; // By range of contacts.
     std::vector<ContactTerms> terms_;
+    std::vector<SpatialVec> byBody_;
+    std::vector<Real> bends_; // By shape.
 };
 
 } // namespace carom::detail

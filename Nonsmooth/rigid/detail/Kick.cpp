@@ -35,62 +35,73 @@ template <class Test> bool Kick::chooseIslands(WorkerPool& pool, Test test) {
     return true;
 }
 
-void Kick::build(const Instant& at, const Setting& setting) {
+void Kick::prepare(const Instant& at, const StepSetting& setting) {
+    Assembler& path = setting.path;
+    path.measure(at.state);
+    std::ranges::fill(path.isClosed, 1);
+    path.pose(at.state, setting.listedMemory, setting.duration, 0.5);
+    path.provider().linearize(at.state);
+    contacts_.prepare(at, path, setting.listedMemory, setting.pool);
+}
+
+void Kick::build(const Instant& at, const StepSetting& setting) {
     contacts_.build(at, setting.shapeMemory.contacts, setting.pool);
     solver_.prepare(contacts_.problem(), setting.options.largestSmallIsland);
 }
 
-void Kick::guard(const Instant& at, const Setting& setting, Real* displacement) {
-    before.propagate(at);
-    contacts_.prepare(at, setting.path, setting.listedMemory, setting.pool);
-    contacts_.finder().find(at.cache.pos, before.bodies, setting.duration, setting.pool);
+void Kick::guard(const Instant& at, const StepSetting& setting, bool isNew, Real* displacement) {
+    const Real half = setting.duration / 2;
+    prepare(at, setting);
+    contacts_.propagate(at, 0, before, setting.pool);
+    contacts_.finder().find(before.shapes, half, setting.pool);
     build(at, setting);
-    for (int c = 0; c < contacts_.size() && !contacts_.isListed(c); ++c)
+    for (int c = 0; isNew && !contacts_.isListed(c); ++c)
         if (const ContactTerms& terms = contacts_[c];
             terms.gap < -DeepOverlap * terms.size && contacts_.problem().contacts[c].normalStep > 0)
-            fail("The {} overlap by {:.3g}, which is more than the {:.3g} that can be undone. Move "
+            fail("The solids of {} overlap by {:.3g}, which is more than the {:.3g} that can be undone. Move "
                  "them apart, or keep them from colliding by excludePair or setCollisionGroups.",
-                 "solids of " + contacts_.describe(c, setting.path), -terms.gap,
+                 contacts_.describe(c, setting.path), -terms.gap,
                  DeepOverlap * terms.size);
-    separate(at, setting, before, setting.duration, setting.duration, displacement);
+    separate(at, setting, before, half, half, displacement);
 }
 
-void Kick::begin(const Instant& at, const Setting& setting) {
+void Kick::begin(const Instant& at, const StepSetting& setting) {
     // Each search can pass an impact on to one more body. What is missed ends as an overlap.
     constexpr int MostSearches = 8;
-    before.propagate(at);
-    free.propagate(at);
-    contacts_.prepare(at, setting.path, setting.listedMemory, setting.pool);
+    prepare(at, setting);
+    contacts_.propagate(at, -setting.duration / 2, before, setting.pool);
+    contacts_.propagate(at, setting.duration / 2, free, setting.pool);
     ContactFinder& finder = contacts_.finder();
-    finder.find(at.cache.pos, free.bodies, horizonOf(setting), setting.pool);
+    finder.find(free.shapes, horizonOf(setting), setting.pool);
     int count = 0;
     do {
         ++gRounds; //DEBUG
         build(at, setting);
         land(at, setting, true);
     } while (++count < MostSearches &&
-             finder.widen(landing_.bodies, horizonOf(setting), setting.pool));
+             finder.widen(landing_.shapes, horizonOf(setting), setting.pool));
     rebound(at, setting);
 }
 
-void Kick::repeat(const Instant& at, const Setting& setting) {
+void Kick::repeat(const Instant& at, const StepSetting& setting) {
     ++gRepeats; //DEBUG
-    free.propagate(at);
+    contacts_.propagate(at, setting.duration / 2, free, setting.pool);
     land(at, setting, false);
     rebound(at, setting);
 }
 
-void Kick::land(const Instant& at, const Setting& setting, bool isFirst) {
+void Kick::land(const Instant& at, const StepSetting& setting, bool isFirst) {
     static const int LeastSweeps = knob("LEAST", 10); //DEBUG
     poseLanding(setting, isFirst);
     error_ = 0;
     solve(at, setting, isFirst ? LeastSweeps : 0, {}, laws_, w_);
     landing_.u = free.u;
     contacts_.addSpeeds(at, w_.data(), landing_.u.data(), setting.pool);
-    landing_.propagate(at);
+    contacts_.propagate(at, setting.duration / 2, landing_, setting.pool);
 }
 
-void Kick::poseLanding(const Setting& setting, bool isFirst) {
+void Kick::poseLanding(const StepSetting& setting, bool isFirst) {
+    static const double Blur = knob("BLUR", 0.1); //DEBUG
     const Real perHorizon = 1 / horizonOf(setting);
     laws_.resize(contacts_.size());
     ratesBefore_.resize(contacts_.size());
@@ -106,6 +117,7 @@ void Kick::poseLanding(const Setting& setting, bool isFirst) {
                     law.friction = contacts_[c].material.friction;
                 }
                 law.free = contacts_.calcRates(c, free);
+                law.blur = Blur * setting.duration * contacts_.calcBend(c);
                 fall = std::max(fall, ratesBefore_[c][0] - law.free[0]);
                 law.free[0] += openGapOf(contacts_[c]) * perHorizon;
             }
@@ -115,7 +127,7 @@ void Kick::poseLanding(const Setting& setting, bool isFirst) {
     fall_ = std::ranges::max(falls_);
     if (!isFirst) return;
     // The solver's own error must not pass for a slip.
-    const Real rest = setting.options.speeds.stiction + 10 * setting.options.looseTolerance * fall_;
+    const Real rest = setting.options.speeds.stiction + setting.options.looseTolerance * fall_;
     setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
         for (int c = begin; c < end; ++c)
             if (square(ratesBefore_[c][1]) + square(ratesBefore_[c][2]) <= square(rest))
@@ -123,7 +135,7 @@ void Kick::poseLanding(const Setting& setting, bool isFirst) {
     });
 }
 
-void Kick::solve(const Instant& at, const Setting& setting, int leastSweeps,
+void Kick::solve(const Instant& at, const StepSetting& setting, int leastSweeps,
                  std::span<const char> isChosen, std::vector<ConeLaw>& laws, std::vector<Real>& w) {
     const RigidContactOptions& options = setting.options;
     // A short step inherits the error of a whole one.
@@ -132,21 +144,22 @@ void Kick::solve(const Instant& at, const Setting& setting, int leastSweeps,
         {options.tolerance, options.looseTolerance, leastScale, leastSweeps, options.maxSweeps},
         isChosen, laws, w, setting.pool);
     error_ = std::max(error_, error);
+    static const bool GoOn = knob("GOON", 0); if (GoOn) return; //DEBUG
     if (error <= options.looseTolerance) return;
     const IslandTask task{contacts_.problem(), solver_.islands()[island], laws.data(), w.data()};
     const int worst =
         std::ranges::max(task.island.contacts, {}, [&](int c) { return task.calcSquaredError(c); });
-    fail("The solver did not converge: it found no impulses that satisfy the contact of {} at t = "
+    throw Unconverged(fmt::format("The solver did not converge: it found no impulses that satisfy the contact of {} at t = "
          "{}. The error of its island of {} contacts is {:.3g}, against a loose tolerance of {}. "
          "There may be no solution, as when a body is driven into another that cannot yield. If "
          "there is one, shorten the step or raise RigidContactOptions::maxSweeps.",
          contacts_.describe(worst, setting.path), Shown{at.state.getTime()},
-         task.island.contacts.size(), error, Shown{options.looseTolerance});
+         task.island.contacts.size(), error, Shown{options.looseTolerance}));
 }
 
 // The speeds before and after belong to the middles of the flights on either side of the impact,
 // and so differ from those at the impact by what the forces add on the way.
-Real Kick::calcReboundSpeed(int contact, const Setting& setting) const {
+Real Kick::calcReboundSpeed(int contact, const StepSetting& setting) const {
     const ContactTerms& terms = contacts_[contact];
     const Real e = terms.material.restitution, approach = -ratesBefore_[contact][0];
     // Slower bodies would be back within a few steps.
@@ -160,7 +173,7 @@ Real Kick::calcReboundSpeed(int contact, const Setting& setting) const {
     return std::max(e * atImpact + acceleration * setting.nominalStep / 2, 0.0);
 }
 
-void Kick::rebound(const Instant& at, const Setting& setting) {
+void Kick::rebound(const Instant& at, const StepSetting& setting) {
     hasRebound_ =
         chooseIslands(setting.pool, [&](int c) { return calcReboundSpeed(c, setting) > 0; });
     if (!hasRebound_) return;
@@ -192,11 +205,11 @@ void Kick::rebound(const Instant& at, const Setting& setting) {
                 std::copy_n(w_.begin() + start, size, otherW_.begin() + start);
     after_.u = free.u;
     contacts_.addSpeeds(at, otherW_.data(), after_.u.data(), setting.pool);
-    after_.propagate(at);
+    contacts_.propagate(at, setting.duration / 2, after_, setting.pool);
 }
 
 /// The gaps are to be open at two times from now, under the speeds given.
-void Kick::separate(const Instant& at, const Setting& setting, const SpeedField& speeds,
+void Kick::separate(const Instant& at, const StepSetting& setting, const SpeedField& speeds,
                     Real earliest, Real latest, Real* displacement) {
     const RigidContactOptions& options = setting.options;
     const auto gapOf = [&](int c) {
@@ -235,7 +248,7 @@ void Kick::separate(const Instant& at, const Setting& setting, const SpeedField&
     contacts_.addSpeeds(at, otherW_.data(), displacement, setting.pool);
 }
 
-ContactOutcome Kick::outcomeOf(int contact, const Setting& setting) const {
+ContactOutcome Kick::outcomeOf(int contact, const StepSetting& setting) const {
     using enum ContactStatus;
     const ConeLaw& law = (hasRebound_ ? otherLaws_ : laws_)[contact];
     const Vec3 &impulse = law.impulse, &lastForce = contacts_[contact].lastForce;
@@ -253,14 +266,13 @@ ContactOutcome Kick::outcomeOf(int contact, const Setting& setting) const {
     return {impulse, force, square(rates[1]) + square(rates[2]) > square(noise) ? Sliding : Sticking};
 }
 
-void Kick::finish(const Instant& at, const Setting& setting, Real* displacement,
-                  ShapeMemory& ofShapes, ContactMemory& ofListed) {
+void Kick::finish(const Instant& at, const StepSetting& setting, Real* displacement, ShapeMemory& memory) {
     outcomes_.resize(contacts_.size());
     setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
         for (int c = begin; c < end; ++c) outcomes_[c] = outcomeOf(c, setting);
     });
-    contacts_.keep(outcomes_, ofShapes.contacts, ofListed, setting.pool);
-    ofShapes.error = error_;
+    contacts_.keep(outcomes_, memory.contacts, setting.listedMemory, setting.pool);
+    memory.error = error_;
     separate(at, setting, landing_, setting.duration / 2, horizonOf(setting), displacement);
 }
 

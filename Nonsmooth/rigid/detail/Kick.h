@@ -12,57 +12,66 @@
 
 namespace carom::detail {
 
+/// What holds for a whole step.
+struct StepSetting {
+    const RigidContactOptions& options;
+    WorkerPool& pool;
+    Assembler& path;
+    ContactMemory& listedMemory;    ///< Of the last step, and then of this.
+    const ShapeMemory& shapeMemory; ///< Of the last step.
+    Real duration;
+    Real nominalStep; ///< The next one is no longer.
+};
+
+/// An iteration has failed.
+struct Unconverged : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
 class Kick {
 public:
-    /// What holds for a whole step.
-    struct Setting {
-        const RigidContactOptions& options;
-        WorkerPool& pool;
-        const Assembler& path; ///< With its laws posed.
-        const ContactMemory& listedMemory;
-        const ShapeMemory& shapeMemory;
-        Real duration;
-        Real nominalStep;
-    };
-
     void start(const ShapeModel& model) { contacts_.start(model); }
 
-    /// For a State that no step has led to. Writes the least change to the displacement
-    /// duration * u that leaves no overlap. Throws if shapes overlap deeply.
-    void guard(const Instant& at, const Setting& setting, Real* displacement);
+    /// For a first half-step that no kick has foreseen. Makes the least change to its displacement
+    /// that leaves no overlap. If the State is new, throws for shapes that overlap deeply.
+    void guard(const Instant& at, const StepSetting& setting, bool isNew, Real* displacement);
 
     /// Finds the contacts, and the speeds that follow from `before` and `free`.
-    void begin(const Instant& at, const Setting& setting);
+    void begin(const Instant& at, const StepSetting& setting);
     /// The same for a `free` that has changed a little.
-    void repeat(const Instant& at, const Setting& setting);
+    void repeat(const Instant& at, const StepSetting& setting);
     /// Adds the displacement that removes overlap, and writes the results of the step.
-    void finish(const Instant& at, const Setting& setting, Real* displacement,
-                ShapeMemory& ofShapes, ContactMemory& ofListed);
+    void finish(const Instant& at, const StepSetting& setting, Real* displacement, ShapeMemory& memory);
 
     SpeedField before, free; ///< At the start of the step, and at its end without impulses.
     const std::vector<Real>& landing() const { return landing_.u; }
     const std::vector<Real>& after() const { return hasRebound_ ? after_.u : landing_.u; }
     bool hasRebound() const { return hasRebound_; }
+    bool isAnyPushing() const {
+        return std::ranges::any_of(laws_, [](const ConeLaw& law) { return law.impulse[0] > 0; });
+    }
+    Real error() const { return error_; }
 
 private:
     /// From the middle of this step to that of the next.
-    static Real horizonOf(const Setting& setting) {
+    static Real horizonOf(const StepSetting& setting) {
         return (setting.duration + setting.nominalStep) / 2;
     }
-    void build(const Instant& at, const Setting& setting);
-    void land(const Instant& at, const Setting& setting, bool isFirst);
-    void poseLanding(const Setting& setting, bool isFirst);
-    void rebound(const Instant& at, const Setting& setting);
-    Real calcReboundSpeed(int contact, const Setting& setting) const;
-    void separate(const Instant& at, const Setting& setting, const SpeedField& speeds,
+    void prepare(const Instant& at, const StepSetting& setting);
+    void build(const Instant& at, const StepSetting& setting);
+    void land(const Instant& at, const StepSetting& setting, bool isFirst);
+    void poseLanding(const StepSetting& setting, bool isFirst);
+    void rebound(const Instant& at, const StepSetting& setting);
+    Real calcReboundSpeed(int contact, const StepSetting& setting) const;
+    void separate(const Instant& at, const StepSetting& setting, const SpeedField& speeds,
                   Real earliest, Real latest, Real* displacement);
-    void solve(const Instant& at, const Setting& setting, int leastSweeps,
+    void solve(const Instant& at, const StepSetting& setting, int leastSweeps,
                std::span<const char> isChosen, std::vector<ConeLaw>& laws, std::vector<Real>& w);
     template <class Test> bool chooseIslands(WorkerPool& pool, Test test);
     int islandOf(int contact) const {
         return solver_.islands().islandOf(contacts_.problem().contacts[contact].sides[0].node);
     }
-    ContactOutcome outcomeOf(int contact, const Setting& setting) const;
+    ContactOutcome outcomeOf(int contact, const StepSetting& setting) const;
 
     ContactSet contacts_;
     ConeSolver solver_;

@@ -1,0 +1,125 @@
+#include "Nonsmooth/rigid/detail/MidpointStep.h"
+
+#include "SimTKcommon/errors/detail/Fail.h"
+#include "Simbody/constraints/detail/Equations.h"
+
+double knob(const char*, double); //DEBUG
+namespace carom::detail {
+
+void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& setting, bool follows,
+                           Vector& y1, ShapeMemory& memory) {
+    const Instant at(matter, ode.state());
+    const int nq = ode.nq(), nu = ode.nu();
+    const Real h = setting.duration;
+    middleTime_ = at.state.getTime() + h / 2;
+    start_ = at.state.getQ();
+    middle_ = at.state.getY();
+    kick_.before.u.assign(middle_.data() + nq, middle_.data() + middle_.size());
+    momenta_.read(at);
+    driftToMiddle(ode, at, setting, follows);
+
+    calcFreeSpeeds(ode, h, kick_.free.u);
+    kick_.begin(at, setting);
+    const bool isCurved = settleForces(ode, at, setting);
+
+    const std::vector<Real>&landing = kick_.landing(), &after = kick_.after();
+    Real* const displacement = displacement_.data();
+    for (int i = 0; i < nu; ++i) displacement[i] += h / 2 * landing[i];
+    kick_.finish(at, setting, displacement, memory);
+    move(ode, y1);
+    normalizeQuaternions(at, y1.data());
+    std::ranges::transform(after, remainder_, y1.data() + nq, std::plus());
+    static const bool Fit = knob("FIT", 1); //DEBUG
+    if (isCurved && Fit) {
+        momenta_.addImpulses(at, h, kick_.before.u.data(), y1.data() + nq);
+        ode.evaluateQDot(middleTime_ + h / 2, y1);
+        momenta_.fitSpeeds(at, y1.data() + nq);
+    }
+
+    memory.longestStep = (1 + 1e-5) * setting.nominalStep;
+    memory.lag.resize(kick_.hasRebound() ? nu : 0);
+    for (std::size_t i = 0; i < memory.lag.size(); ++i) memory.lag[i] = landing[i] - after[i];
+}
+
+void MidpointStep::driftToMiddle(Ode& ode, const Instant& at, const StepSetting& setting,
+                                 bool follows) {
+    const ShapeMemory& last = setting.shapeMemory;
+    const Real half = setting.duration / 2;
+    const int nu = ode.nu();
+    displacement_.resize(nu);
+    Real* const displacement = displacement_.data();
+    for (int i = 0; i < nu; ++i) displacement[i] = half * kick_.before.u[i];
+    if (!follows || setting.duration > last.longestStep)
+        kick_.guard(at, setting, !follows, displacement);
+    else if (std::ssize(last.lag) == nu)
+        for (int i = 0; i < nu; ++i) displacement[i] += half * last.lag[i];
+    move(ode, middle_);
+}
+
+/// Writes the q to which the displacement leads from the start, with the N of the State.
+void MidpointStep::move(Ode& ode, Vector& y) {
+    ode.system().multiplyByN(ode.state(), displacement_, changeOfQ_);
+    std::transform(start_.data(), start_.data() + start_.size(), changeOfQ_.data(), y.data(),
+                   std::plus());
+}
+
+/// Leaves the State at middle_.
+void MidpointStep::calcFreeSpeeds(Ode& ode, Real duration, std::vector<Real>& free) {
+    ++ode.statistics().iterations;
+    const Real* const slope = ode.evaluate(middleTime_, middle_).data() + ode.nq();
+    free.resize(kick_.before.u.size());
+    for (std::size_t i = 0; i < free.size(); ++i) free[i] = kick_.before.u[i] + duration * slope[i];
+}
+
+// A fixed-point iteration, with Aitken's relaxation (Irons and Tuck 1969). It leaves in remainder_
+// a change in the free speeds that is too small to matter to the contacts.
+bool MidpointStep::settleForces(Ode& ode, const Instant& at, const StepSetting& setting) {
+    const RigidContactOptions& options = setting.options;
+    const std::vector<Real>& before = kick_.before.u;
+    std::vector<Real>& free = kick_.free.u;
+    const std::size_t count = before.size();
+    Real added = 0, fastest = 0, changed = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        added = std::max(added, std::abs(free[i] - before[i]));
+        fastest = std::max(fastest, std::abs(before[i]));
+        changed = std::max(changed, std::abs(kick_.after()[i] - before[i]));
+    }
+    remainder_.assign(count, 0);
+    if (changed <= options.forceTolerance * added) return false; // At rest.
+
+    Real relaxation = 1, first = Infinity, last = Infinity;
+    for (int round = 1;; ++round) {
+        Real* const mean = middle_.data() + ode.nq();
+        const std::vector<Real>& after = kick_.after();
+        for (std::size_t i = 0; i < count; ++i) mean[i] = (before[i] + after[i]) / 2;
+        calcFreeSpeeds(ode, setting.duration, nextFree_);
+        Real along = 0, length = 0, change = 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            const Real earlier = std::exchange(remainder_[i], nextFree_[i] - free[i]);
+            along += earlier * (remainder_[i] - earlier);
+            length += square(remainder_[i] - earlier);
+            change = std::max(change, std::abs(remainder_[i]));
+        }
+        if (round == 1) added = std::max(added, first = change);
+        // Redundant friction has many solutions, and a large island has only a rough one.
+        const bool hasStalled = change > 0.7 * std::exchange(last, change);
+        const Real tolerance = std::max(options.forceTolerance, hasStalled ? 1e-3 + kick_.error() : kick_.error());
+        static const bool Trace = knob("FTRACE", 0); if (Trace) printf("t %g it %d change %g added %g fastest %g relax %g\n", middleTime_, round, change, added, fastest, relaxation); //DEBUG
+        if (change <= tolerance * added + 16 * Eps * (fastest + changed)) return round > 1;
+        static const double Enough = knob("ENOUGH", 0.1); //DEBUG
+        if (round >= options.maxForceIterations || (round > 2 && change > 2 * first))
+            throw Unconverged(fmt::format(
+                "The iteration on the forces did not converge: after {} rounds it still changes "
+                "them by a share of {:.3g}. Shorten the step, or soften the model's dampers.",
+                round, change / added));
+        if (round > 1) relaxation = along < 0 ? std::min(-relaxation * along / length, 1.0) : 0.5;
+        for (std::size_t i = 0; i < count; ++i) free[i] += relaxation * remainder_[i];
+        kick_.repeat(at, setting);
+        if (kick_.isAnyPushing() && change <= Enough * first) {
+            std::ranges::fill(remainder_, 0);
+            return true;
+        }
+    }
+}
+
+} // namespace carom::detail
