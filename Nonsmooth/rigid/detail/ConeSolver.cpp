@@ -80,7 +80,7 @@ void ConeSolver::prepare(const ConeProblem& problem, int mostInSmallIsland) {
     isPacked_.assign(large_.size(), 0);
 }
 
-ConeSolver::Report ConeSolver::solve(const Goal& goal, std::span<const char> isChosen,
+void ConeSolver::solve(const Goal& goal, std::span<const char> isChosen,
                                      std::vector<ConeLaw>& laws, std::vector<Real>& w,
                                      WorkerPool& pool) {
     w.assign(problem_->width, 0);
@@ -94,13 +94,10 @@ ConeSolver::Report ConeSolver::solve(const Goal& goal, std::span<const char> isC
     });
     for (int k = 0; k < std::ssize(large_); ++k)
         if (const int i = large_[k]; isWanted(i)) errors_[i] = solveLarge(taskOf(i), goal, k, pool);
-
-    const auto worst = std::ranges::max_element(errors_);
-    return errors_.empty() ? Report() : Report{*worst, static_cast<int>(worst - errors_.begin())};
 }
 
 Real ConeSolver::solveSmall(const IslandTask& task, const Goal& goal, Worker& worker) const {
-    static const double MostBlur = knob("CAP", 2e-3), WorthOfNewton = knob("WORTH", 150); //DEBUG
+    static const double MostBlur = knob("CAP", 5e-4), WorthOfNewton = knob("WORTH", 150); //DEBUG
     const Real scale = findScaleOrSolve(task, goal.leastScale);
     if (scale == 0) return 0;
     Real blur = 0;

@@ -19,18 +19,16 @@ public:
         /// Otherwise it leaves a large island as it is after those sweeps.
         bool insists = true;
     };
-    struct Report {
-        Real error = 0; ///< That of the worst island.
-        int island = -1;
-    };
 
     /// The problem must stay as it is while it is solved, for any number of laws.
     void prepare(const ConeProblem& problem, int mostInSmallIsland);
     const ContactIslands& islands() const { return islands_; }
     bool isLarge(int island) const { return std::ssize(islands_[island].nodes) > mostInSmall_; }
     /// Writes the impulses and w. Islands that are not chosen get no w; none chosen means all.
-    Report solve(const Goal& goal, std::span<const char> isChosen, std::vector<ConeLaw>& laws,
+    void solve(const Goal& goal, std::span<const char> isChosen, std::vector<ConeLaw>& laws,
                  std::vector<Real>& w, WorkerPool& pool);
+    /// Of the last solve, by island.
+    std::span<const Real> errors() const { return errors_; }
 
 private:
     struct Worker {
@@ -48,7 +46,7 @@ private:
     std::vector<WideSweeps> sweeps_; // By large island. It only grows.
     std::vector<char> isPacked_;
     std::vector<Worker> workers_;
-    std::vector<Real> errors_;        // By island.
+    std::vector<Real> errors_;
 };
 
 } // namespace carom::detail

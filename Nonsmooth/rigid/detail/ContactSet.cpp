@@ -40,7 +40,7 @@ void ContactSet::propagate(const Instant& at, Real lead, SpeedField& speeds, Wor
 std::string ContactSet::describe(int contact, const Assembler& path) const {
     if (isListed(contact)) return path.provider().describe(listed_[listedIndexOf(contact)].site);
     const auto [first, second] = finder_.points()[contact].shapes;
-    return model_->describePair(first, second);
+    return "the contact of " + model_->describePair(first, second);
 }
 
 void ContactSet::build(const Instant& at, std::span<const KeptContact> last, WorkerPool& pool) {

@@ -58,7 +58,7 @@ void Kick::guard(const Instant& at, const StepSetting& setting, bool isNew, Real
     for (int c = 0; isNew && !contacts_.isListed(c); ++c)
         if (const ContactTerms& terms = contacts_[c];
             terms.gap < -DeepOverlap * terms.size && contacts_.problem().contacts[c].normalStep > 0)
-            fail("The solids of {} overlap by {:.3g}, which is more than the {:.3g} that can be undone. Move "
+            fail("There is an overlap at {}, of {:.3g}. That is more than the {:.3g} that can be undone. Move "
                  "them apart, or keep them from colliding by excludePair or setCollisionGroups.",
                  contacts_.describe(c, setting.path), -terms.gap,
                  DeepOverlap * terms.size);
@@ -93,15 +93,20 @@ void Kick::repeat(const Instant& at, const StepSetting& setting) {
 void Kick::land(const Instant& at, const StepSetting& setting, bool isFirst) {
     static const int LeastSweeps = knob("LEAST", 10); //DEBUG
     poseLanding(setting, isFirst);
+    solve(setting, isFirst ? LeastSweeps : 0, {}, laws_, w_);
     error_ = 0;
-    solve(at, setting, isFirst ? LeastSweeps : 0, {}, laws_, w_);
+    for (int island = 0; const Real error : solver_.errors()) {
+        if (!(error <= setting.options.looseTolerance)) failIn(island, at, setting);
+        error_ = std::max(error_, error);
+        ++island;
+    }
     landing_.u = free.u;
     contacts_.addSpeeds(at, w_.data(), landing_.u.data(), setting.pool);
     contacts_.propagate(at, setting.duration / 2, landing_, setting.pool);
 }
 
 void Kick::poseLanding(const StepSetting& setting, bool isFirst) {
-    static const double Blur = knob("BLUR", 0.1); //DEBUG
+    static const double Blur = knob("BLUR", 0.03); //DEBUG
     const Real perHorizon = 1 / horizonOf(setting);
     laws_.resize(contacts_.size());
     ratesBefore_.resize(contacts_.size());
@@ -135,26 +140,26 @@ void Kick::poseLanding(const StepSetting& setting, bool isFirst) {
     });
 }
 
-void Kick::solve(const Instant& at, const StepSetting& setting, int leastSweeps,
-                 std::span<const char> isChosen, std::vector<ConeLaw>& laws, std::vector<Real>& w) {
+void Kick::solve(const StepSetting& setting, int leastSweeps, std::span<const char> isChosen,
+                 std::vector<ConeLaw>& laws, std::vector<Real>& w) {
     const RigidContactOptions& options = setting.options;
     // A short step inherits the error of a whole one.
     const Real leastScale = fall_ * (setting.nominalStep / setting.duration - 1);
-    const auto [error, island] = solver_.solve(
-        {options.tolerance, options.looseTolerance, leastScale, leastSweeps, options.maxSweeps},
-        isChosen, laws, w, setting.pool);
-    error_ = std::max(error_, error);
-    static const bool GoOn = knob("GOON", 0); if (GoOn) return; //DEBUG
-    if (error <= options.looseTolerance) return;
-    const IslandTask task{contacts_.problem(), solver_.islands()[island], laws.data(), w.data()};
+    solver_.solve({options.tolerance, options.looseTolerance, leastScale, leastSweeps, options.maxSweeps},
+                  isChosen, laws, w, setting.pool);
+}
+
+void Kick::failIn(int island, const Instant& at, const StepSetting& setting) {
+    const IslandTask task{contacts_.problem(), solver_.islands()[island], laws_.data(), w_.data()};
     const int worst =
         std::ranges::max(task.island.contacts, {}, [&](int c) { return task.calcSquaredError(c); });
-    throw Unconverged(fmt::format("The solver did not converge: it found no impulses that satisfy the contact of {} at t = "
-         "{}. The error of its island of {} contacts is {:.3g}, against a loose tolerance of {}. "
-         "There may be no solution, as when a body is driven into another that cannot yield. If "
-         "there is one, shorten the step or raise RigidContactOptions::maxSweeps.",
-         contacts_.describe(worst, setting.path), Shown{at.state.getTime()},
-         task.island.contacts.size(), error, Shown{options.looseTolerance}));
+    throw Unconverged(fmt::format(
+        "The solver did not converge: it found no impulses that satisfy {} at t = {}. The error of "
+        "its island of {} contacts is {:.3g}, against a loose tolerance of {}. There may be no "
+        "solution, as when a body is driven into another that cannot yield. If there is one, "
+        "shorten the step or raise RigidContactOptions::maxSweeps.",
+        contacts_.describe(worst, setting.path), Shown{at.state.getTime()},
+        task.island.contacts.size(), solver_.errors()[island], Shown{setting.options.looseTolerance}));
 }
 
 // The speeds before and after belong to the middles of the flights on either side of the impact,
@@ -198,11 +203,18 @@ void Kick::rebound(const Instant& at, const StepSetting& setting) {
         law.free[0] += ratesBefore_[c][0] > 0 ? terms.material.restitution * ratesBefore_[c][0]
                                               : -calcReboundSpeed(c, setting);
     }
-    solve(at, setting, 0, isChosen_, otherLaws_, otherW_);
-    for (int i = 0; i < solver_.islands().size(); ++i)
-        for (const int node : solver_.islands()[i].nodes)
-            if (const auto [start, size] = contacts_.problem().nodes[node]; isChosen_[i] == 0)
-                std::copy_n(w_.begin() + start, size, otherW_.begin() + start);
+    solve(setting, 0, isChosen_, otherLaws_, otherW_);
+    for (int i = 0; i < solver_.islands().size(); ++i) {
+        // A body that friction has wedged cannot rebound, and stays as it has landed.
+        if (const Real error = solver_.errors()[i];
+            isChosen_[i] != 0 && error <= setting.options.looseTolerance) {
+            error_ = std::max(error_, error);
+            continue;
+        }
+        const IslandTask task{contacts_.problem(), solver_.islands()[i], nullptr, nullptr};
+        task.forEachSpeed([&](int k) { otherW_[k] = w_[k]; });
+        for (const int c : task.island.contacts) otherLaws_[c] = laws_[c];
+    }
     after_.u = free.u;
     contacts_.addSpeeds(at, otherW_.data(), after_.u.data(), setting.pool);
     contacts_.propagate(at, setting.duration / 2, after_, setting.pool);

@@ -47,9 +47,6 @@ public:
     const std::vector<Real>& landing() const { return landing_.u; }
     const std::vector<Real>& after() const { return hasRebound_ ? after_.u : landing_.u; }
     bool hasRebound() const { return hasRebound_; }
-    bool isAnyPushing() const {
-        return std::ranges::any_of(laws_, [](const ConeLaw& law) { return law.impulse[0] > 0; });
-    }
     Real error() const { return error_; }
 
 private:
@@ -65,8 +62,9 @@ private:
     Real calcReboundSpeed(int contact, const StepSetting& setting) const;
     void separate(const Instant& at, const StepSetting& setting, const SpeedField& speeds,
                   Real earliest, Real latest, Real* displacement);
-    void solve(const Instant& at, const StepSetting& setting, int leastSweeps,
+    void solve(const StepSetting& setting, int leastSweeps,
                std::span<const char> isChosen, std::vector<ConeLaw>& laws, std::vector<Real>& w);
+    [[noreturn]] void failIn(int island, const Instant& at, const StepSetting& setting);
     template <class Test> bool chooseIslands(WorkerPool& pool, Test test);
     int islandOf(int contact) const {
         return solver_.islands().islandOf(contacts_.problem().contacts[contact].sides[0].node);

@@ -29,8 +29,7 @@ void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& se
     move(ode, y1);
     normalizeQuaternions(at, y1.data());
     std::ranges::transform(after, remainder_, y1.data() + nq, std::plus());
-    static const bool Fit = knob("FIT", 1); //DEBUG
-    if (isCurved && Fit) {
+    if (isCurved) {
         momenta_.addImpulses(at, h, kick_.before.u.data(), y1.data() + nq);
         ode.evaluateQDot(middleTime_ + h / 2, y1);
         momenta_.fitSpeeds(at, y1.data() + nq);
@@ -106,7 +105,6 @@ bool MidpointStep::settleForces(Ode& ode, const Instant& at, const StepSetting& 
         const Real tolerance = std::max(options.forceTolerance, hasStalled ? 1e-3 + kick_.error() : kick_.error());
         static const bool Trace = knob("FTRACE", 0); if (Trace) printf("t %g it %d change %g added %g fastest %g relax %g\n", middleTime_, round, change, added, fastest, relaxation); //DEBUG
         if (change <= tolerance * added + 16 * Eps * (fastest + changed)) return round > 1;
-        static const double Enough = knob("ENOUGH", 0.1); //DEBUG
         if (round >= options.maxForceIterations || (round > 2 && change > 2 * first))
             throw Unconverged(fmt::format(
                 "The iteration on the forces did not converge: after {} rounds it still changes "
@@ -115,10 +113,6 @@ bool MidpointStep::settleForces(Ode& ode, const Instant& at, const StepSetting& 
         if (round > 1) relaxation = along < 0 ? std::min(-relaxation * along / length, 1.0) : 0.5;
         for (std::size_t i = 0; i < count; ++i) free[i] += relaxation * remainder_[i];
         kick_.repeat(at, setting);
-        if (kick_.isAnyPushing() && change <= Enough * first) {
-            std::ranges::fill(remainder_, 0);
-            return true;
-        }
     }
 }
 
