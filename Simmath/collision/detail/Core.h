@@ -65,6 +65,10 @@ public:
     /// An edge or a triangle of a mesh.
     explicit Core(std::span<const Facet::Corner> corners);
 
+    bool isCurved() const {
+        return shape_ &&
+               (shape_->type == ShapeType::Ellipsoid || shape_->type == ShapeType::Cylinder);
+    }
     /// The direction is a unit vector.
     Vec3 support(const Vec3& direction) const;
     /// The facet has the support point in it.

@@ -65,6 +65,53 @@ SimplexPlace nearestInTetrahedron(const Simplex& simplex) {
     return place;
 }
 
+std::optional<Separation> searchDifference(const Core& first, const Core& second, Real limit) {
+    constexpr int MostIterations = 100;
+    const Real accuracy = SeparationAccuracy * (first.reach + second.reach);
+    const Vec3 between = second.center - first.center;
+    Vec3 normal = between.norm() > accuracy ? between.normalize() : Vec3(1, 0, 0);
+
+    Simplex simplex;
+    Separation best{normal, -Infinity, first.center};
+    Real upperBound = Infinity;
+    for (int iteration = 0; iteration < MostIterations; ++iteration) {
+        const DifferencePoint least = findLeastAlong(first, second, normal);
+        const Real lowerBound = dot(normal, least.offset);
+        if (!(lowerBound <= limit)) return std::nullopt;
+        // Once rounding stops the descent, the latest normal is the best, though a straight edge
+        // makes its bound the lower.
+        if (lowerBound > best.gap - 1e4 * accuracy) best.normal = normal;
+        best.gap = std::max(best.gap, lowerBound);
+        if (upperBound - lowerBound <= accuracy)
+            return Separation{normal, lowerBound, best.onFirst};
+
+        simplex.points[simplex.count++] = least;
+        const DifferencePoint nearest = simplex.reduce();
+        const Real distance = nearest.offset.norm();
+        if (distance <= accuracy) return findPenetration(first, second, simplex);
+        if (distance >= upperBound) break;
+        upperBound = distance;
+        best.onFirst = nearest.onFirst;
+        normal = nearest.offset * (1 / distance);
+    }
+    return best.gap > 0 ? best : findPenetration(first, second, simplex);
+}
+
+/// On a curved shape the search only nears the normal. A flat face or a straight side that takes
+/// part gives it exactly.
+void alignWithFacets(const Core& first, const Core& second, Separation& separation) {
+    const Real accuracy = SeparationAccuracy * (first.reach + second.reach);
+    for (const Real sense : {1, -1}) {
+        Facet facet;
+        (sense > 0 ? first : second).findFacet(sense * separation.normal, facet);
+        if (facet.count == 1) continue;
+        const Vec3 normal = sense * facet.normal;
+        if (const Real gap = separationAlong(first, second, normal);
+            gap > separation.gap - accuracy)
+            separation = {normal, gap, separation.onFirst};
+    }
+}
+
 } // namespace
 
 DifferencePoint Simplex::reduce() {
@@ -84,35 +131,10 @@ DifferencePoint Simplex::reduce() {
 }
 
 std::optional<Separation> findSeparation(const Core& first, const Core& second, Real limit) {
-    constexpr int MostIterations = 100;
-    const Real accuracy = SeparationAccuracy * (first.reach + second.reach);
-    const Vec3 between = second.center - first.center;
-    Vec3 normal = between.norm() > accuracy ? between.normalize() : Vec3(1, 0, 0);
-
-    Simplex simplex;
-    Separation best{normal, -Infinity, first.center};
-    Real upperBound = Infinity;
-    for (int iteration = 0; iteration < MostIterations; ++iteration) {
-        const DifferencePoint least = findLeastAlong(first, second, normal);
-        const Real lowerBound = dot(normal, least.offset);
-        if (!(lowerBound <= limit)) return std::nullopt;
-        if (lowerBound > best.gap) {
-            best.normal = normal;
-            best.gap = lowerBound;
-        }
-        if (upperBound - lowerBound <= accuracy)
-            return Separation{normal, lowerBound, best.onFirst};
-
-        simplex.points[simplex.count++] = least;
-        const DifferencePoint nearest = simplex.reduce();
-        const Real distance = nearest.offset.norm();
-        if (distance <= accuracy) return findPenetration(first, second, simplex);
-        if (distance >= upperBound) break; // Rounding has stopped the descent.
-        upperBound = distance;
-        best.onFirst = nearest.onFirst;
-        normal = nearest.offset * (1 / distance);
-    }
-    return best.gap > 0 ? best : findPenetration(first, second, simplex);
+    std::optional<Separation> separation = searchDifference(first, second, limit);
+    if (separation && (first.isCurved() || second.isCurved()))
+        alignWithFacets(first, second, *separation);
+    return separation;
 }
 
 } // namespace carom::detail

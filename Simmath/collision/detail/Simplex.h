@@ -17,7 +17,7 @@ inline DifferencePoint findLeastAlong(const Core& first, const Core& second, con
 }
 
 /// The searches end when their bounds on the gap are this share of the cores' reach apart.
-constexpr Real SeparationAccuracy = 1e-12;
+constexpr Real SeparationAccuracy = 1e-11;
 
 struct Simplex {
     /// Drops the points that are not needed for the place nearest to the origin, and returns that
