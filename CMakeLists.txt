@@ -25,6 +25,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt 9 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(pugixml REQUIRED)
+include(cmake/CaromQhull.cmake)
 include(cmake/CaromSundials.cmake)
 
 # In link order. Each library uses only those before it.
@@ -35,7 +36,9 @@ carom_add_library(simbody Simbody)
 include(cmake/Viewer.cmake)
 carom_add_library(nonsmooth Nonsmooth EXCEPT Nonsmooth/solvers)
 target_link_libraries(carom_common PRIVATE ZLIB::ZLIB pugixml::pugixml)
-target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Sundials)
+target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Qhull Carom::Sundials)
+# Qhull's headers define macros with plain names.
+set_source_files_properties(Simmath/geometry/detail/HullPolygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(carom_simbody PUBLIC carom_math)
 target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers)
 # Its files are short and share their headers, and a step passes through many of them.

@@ -17,7 +17,7 @@ install(EXPORT CaromTargets NAMESPACE Carom:: DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
 install(FILES cmake/CaromConfig.cmake cmake/CaromSundials.cmake cmake/CaromSolverLibraries.cmake
-              cmake/CaromViewerLibraries.cmake
+              cmake/CaromQhull.cmake cmake/CaromViewerLibraries.cmake
               ${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake DESTINATION ${package_dir})
 
 # CMake does not search this folder, so a real Simbody is never displaced unasked.
@@ -50,7 +50,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
   list(JOIN CAROM_SOLVER_PACKAGES ", " solver_packages)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS
-      "libfmt-dev (>= 9), libsundials-dev (>= 6.4), zlib1g-dev, libpugixml-dev, ${solver_packages}${CAROM_VIEWER_PACKAGES}")
+      "libfmt-dev (>= 9), libsundials-dev (>= 6.4), zlib1g-dev, libpugixml-dev, libqhull-dev, ${solver_packages}${CAROM_VIEWER_PACKAGES}")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS libsuperlu-dev)
   include(CPack)
 endif()

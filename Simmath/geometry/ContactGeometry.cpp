@@ -6,8 +6,8 @@
 namespace carom::detail {
 
 const char* nameOf(ShapeType type) {
-    return std::array{"HalfSpace", "Sphere", "Ellipsoid", "Brick",
-                      "Cylinder",  "Torus",  "Capsule",   "TriangleMesh"}
+    return std::array{"HalfSpace", "Sphere",  "Ellipsoid",  "Brick",       "Cylinder",
+                      "Torus",     "Capsule", "ConvexHull", "HeightField", "TriangleMesh"}
         .at(int(type));
 }
 
@@ -54,7 +54,8 @@ bool ContactGeometry::isSmooth() const {
 }
 bool ContactGeometry::isConvex() const {
     using enum ShapeType; // Simbody does not count the half-space.
-    return shape().type != HalfSpace && shape().type != Torus && shape().type != TriangleMesh;
+    const ShapeType type = shape().type;
+    return type != HalfSpace && type != Torus && type != HeightField && type != TriangleMesh;
 }
 
 Vec3 ContactGeometry::findNearestPoint(const Vec3& position, bool& inside, UnitVec3& normal) const {

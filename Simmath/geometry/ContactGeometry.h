@@ -4,6 +4,7 @@
 #include "SimTKcommon/geometry/DecorativeGeometry.h"
 #include "SimTKcommon/mechanics/MassProperties.h"
 #include "SimTKcommon/values/Index.h"
+#include "SimTKcommon/values/Matrix.h"
 #include "Simmath/geometry/OrientedBoundingBox.h"
 
 namespace carom::detail {
@@ -17,6 +18,8 @@ enum class ShapeType {
     Cylinder,
     Torus,
     Capsule,
+    ConvexHull,
+    HeightField,
     TriangleMesh
 };
 } // namespace carom::detail
@@ -36,6 +39,8 @@ public:
     class Cylinder;
     class Torus;
     class Capsule;
+    class ConvexHull;
+    class HeightField;
     class TriangleMesh;
 
     ContactGeometry() = default;
@@ -168,6 +173,37 @@ public:
     Real getHalfLength() const;
     void setRadius(Real radius) { *this = Capsule(radius, getHalfLength()); }
     void setHalfLength(Real halfLength) { *this = Capsule(getRadius(), halfLength); }
+};
+
+/// Carom's own. The least convex solid that holds the points, which must not lie in one plane.
+class ContactGeometry::ConvexHull
+    : public carom::detail::GeometryOf<ConvexHull, carom::detail::ShapeType::ConvexHull> {
+public:
+    explicit ConvexHull(const ArrayViewConst_<Vec3>& points);
+    /// Of its vertices. The mesh may be open.
+    explicit ConvexHull(const PolygonalMesh& mesh);
+
+    /// Those of the points that are corners, in the order in which they were given.
+    int getNumVertices() const;
+    const Vec3& getVertexPosition(int vertex) const;
+    /// With one polygon for each flat side.
+    PolygonalMesh createPolygonalMesh() const;
+};
+
+/// Carom's own. A block of ground whose top is at z = heights(i, j) over x = i spacing[0] and
+/// y = j spacing[1]. Each cell is two triangles, which meet on the diagonal from (i, j) to
+/// (i + 1, j + 1). The base lies below the lowest height by a quarter of the block's longer side.
+class ContactGeometry::HeightField
+    : public carom::detail::GeometryOf<HeightField, carom::detail::ShapeType::HeightField> {
+public:
+    HeightField(const Matrix& heights, const Vec2& spacing);
+
+    const Matrix& getHeights() const;
+    Vec2 getSpacing() const;
+    /// Of the top, over a place within the grid.
+    Real calcHeight(const Vec2& place) const;
+    /// Of the whole block.
+    PolygonalMesh createPolygonalMesh() const;
 };
 
 /// The solid within a closed mesh. One that is inside out is turned. A point on a face is given by

@@ -8,42 +8,6 @@ namespace {
 /// The narrow phase resolves a millionth of a shape's reach, which is under 1 here.
 constexpr Real ConvexResolution = 2e-6;
 
-struct PosedPair {
-    const PlainSolid &first, &second;
-    Transform X_G1, X_G2;
-
-    Manifold manifold(Real margin) const {
-        return manifoldOf(first.geometry, X_G1, second.geometry, X_G2, margin);
-    }
-
-    /// Its greatest value is the distance, or minus the depth.
-    Real separationAlong(const Vec3& n) const {
-        return dot(n, X_G2.p() - X_G1.p()) - first.height(~X_G1.R() * n) -
-               second.height(~X_G2.R() * -n);
-    }
-
-    /// Across each two straight lines, which finds the depth of polyhedra, and by a random climb.
-    Real searchForSeparation(Draw& draw) const {
-        Vec3 best(1, 0, 0);
-        Real greatest = -Infinity;
-        const auto consider = [&](const Vec3& direction) {
-            if (direction.norm() < 1e-12) return;
-            if (const Real own = separationAlong(direction.normalize()); own > greatest) {
-                greatest = own;
-                best = direction.normalize();
-            }
-        };
-        std::vector<Vec3> lines;
-        for (const Vec3& line : first.lines) lines.push_back(X_G1.R() * line);
-        for (const Vec3& line : second.lines) lines.push_back(X_G2.R() * line);
-        for (const Vec3& a : lines)
-            for (const Vec3& b : lines) consider(a % b);
-        for (int k = 0; k < 40; ++k) consider(draw.vec3());
-        for (int k = 0; k < 100; ++k) consider(best + std::pow(0.93, k) * draw.vec3());
-        return greatest;
-    }
-};
-
 // No separation exceeds the true gap, and no two points of the solids are nearer than that. A
 // manifold is therefore right if its points are in the solids, its least gap is the separation
 // along its normal, and no other direction does better.
@@ -86,8 +50,6 @@ template <class DrawPose> void checkConvexPairs(int seed, DrawPose drawRelativeP
                 ASSERT_NEAR(deepestOf(pair.manifold(10)).gap, 0, 2 * ConvexResolution);
             }
 }
-
-const Transform FloorAtZero(Rotation(Pi / 2, YAxis)); // The half-space then fills z < 0.
 
 } // namespace
 
@@ -147,20 +109,25 @@ TEST(ConvexManifolds, StackedCubesKeepTheFourCornersOfTheirOverlapAndTheirIds) {
     Draw draw(6);
     const Real h = 0.05;
     const ContactGeometry::Brick brick{Vec3(h)};
-    for (const ContactGeometry& cube : std::vector<ContactGeometry>{brick})
+    const PolygonalMesh polygons = PolygonalMesh::createBrickMesh(Vec3(h), 0);
+    const std::vector<ContactGeometry> cubes{brick, ContactGeometry::ConvexHull(polygons),
+                                             ContactGeometry::TriangleMesh(polygons)};
+    for (int kinds = 0; kinds < 9; ++kinds)
         for (const Vec2& shift : {Vec2(0, 0), Vec2(h, 0), Vec2(-1.1 * h, 0), Vec2(0.3 * h, -h)})
             for (const Real gap : {0.0, 1e-3, -1e-3}) {
+                SCOPED_TRACE(testing::Message() << kinds << ' ' << shift << ' ' << gap);
+                const ContactGeometry &lower = cubes[kinds / 3], &cube = cubes[kinds % 3];
                 std::vector<Vec3> corners;
                 for (const Real x : {std::max(shift[0], 0.0) - h, std::min(shift[0], 0.0) + h})
                     for (const Real y : {std::max(shift[1], 0.0) - h, std::min(shift[1], 0.0) + h})
                         corners.emplace_back(x, y, h + gap / 2);
                 const Transform upper(shift.append1(2 * h + gap));
-                const auto ids = idsOf(manifoldOf(cube, Transform(), cube, upper, 0.02));
+                const auto ids = idsOf(manifoldOf(lower, Transform(), cube, upper, 0.02));
                 ASSERT_EQ(ids.size(), 4);
-                for (int round = 0; round < 30; ++round) {
+                for (int round = 0; round < 10; ++round) {
                     const Transform X_G1 = disturbed(Transform(), 1e-9, draw);
                     const Manifold points =
-                        manifoldOf(cube, X_G1, cube, disturbed(upper, 1e-9, draw), 0.02);
+                        manifoldOf(lower, X_G1, cube, disturbed(upper, 1e-9, draw), 0.02);
                     ASSERT_TRUE(isAt(points, corners));
                     ASSERT_EQ(idsOf(points), ids);
                 }

@@ -1,6 +1,6 @@
 // Shapes and the broad phase, against slow and plain references.
 #include "Simmath/collision/detail/BroadPhase.h"
-#include "tests/support/Models.h"
+#include "tests/support/PlainSolids.h"
 
 namespace carom::test {
 
@@ -13,22 +13,6 @@ struct Solid {
     Geometry shape;
     std::function<bool(const Vec3&)> holds;
 };
-
-/// An L of three unit cubes, which has an inner edge.
-PolygonalMesh makeEll() {
-    PolygonalMesh mesh;
-    const std::array<Vec2, 7> outline{Vec2(0, 0),  Vec2(1, 0),   Vec2(1, 1), Vec2(-1, 1),
-                                      Vec2(-1, 0), Vec2(-1, -1), Vec2(0, -1)};
-    for (const Vec2& p : outline)
-        for (const Real z : {-0.5, 0.5}) mesh.addVertex(Vec3(p[0], p[1], z));
-    for (int i = 0; i < 7; ++i)
-        mesh.addFace({2 * i, (2 * i + 2) % 14, (2 * i + 3) % 14, 2 * i + 1});
-    for (int i = 1; i < 6; ++i) {
-        mesh.addFace({1, 2 * i + 1, 2 * i + 3});
-        mesh.addFace({0, 2 * i + 2, 2 * i});
-    }
-    return mesh;
-}
 
 std::vector<Solid> solids() {
     const Vec3 half(0.4, 1.1, 0.7);

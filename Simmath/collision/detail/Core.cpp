@@ -1,13 +1,12 @@
 #include "Simmath/collision/detail/Core.h"
 
+#include "Simmath/geometry/detail/HullShape.h"
+
 #include <numbers>
 
 namespace carom::detail {
 
 namespace {
-
-/// A segment or a face that slopes by more than 84 degrees is too foreshortened to clip.
-constexpr Real LeastFacingCosine = 0.1;
 
 constexpr Real HalfRootTwo = std::numbers::sqrt2 / 2;
 constexpr std::array<Real, 8> OctagonCosines{1,  HalfRootTwo,  0, -HalfRootTwo,
@@ -42,18 +41,14 @@ Core::Core(const Shape& shape, const Transform& X_GS)
     if (shape.type == ShapeType::Sphere || shape.type == ShapeType::Capsule) radius = shape.size[0];
 }
 
-Core::Core(std::span<const Facet::Corner> corners) : center(0), reach(0), corners_(corners) {
-    for (const Facet::Corner& corner : corners) center += corner.position / Real(corners.size());
-    for (const Facet::Corner& corner : corners)
-        reach = std::max(reach, (corner.position - center).norm());
+Core::Core(const std::array<Vec3, 3>& triangle)
+    : center((triangle[0] + triangle[1] + triangle[2]) / 3), reach(0), triangle_(&triangle) {
+    for (const Vec3& corner : triangle) reach = std::max(reach, (corner - center).norm());
 }
 
 Vec3 Core::support(const Vec3& direction) const {
-    if (!shape_)
-        return std::ranges::max_element(
-                   corners_, {},
-                   [&](const Facet::Corner& corner) { return dot(corner.position, direction); })
-            ->position;
+    if (triangle_)
+        return std::ranges::max(*triangle_, {}, [&](const Vec3& p) { return dot(p, direction); });
     const Transform& X_GS = *X_GS_;
     switch (shape_->type) {
     case ShapeType::Sphere: return center;
@@ -64,12 +59,12 @@ Vec3 Core::support(const Vec3& direction) const {
 }
 
 void Core::findFacet(const Vec3& direction, Facet& facet) const {
-    if (!shape_) return facet.setSegment(corners_[0], corners_[1], direction);
     const Transform& X_GS = *X_GS_;
     switch (shape_->type) {
     case ShapeType::Brick:
         return findBrickFacet(shape_->size, X_GS, alongAxesOf(X_GS.R(), direction), facet);
     case ShapeType::Cylinder: return findCylinderFacet(direction, facet);
+    case ShapeType::ConvexHull: return findHullFacet(direction, facet);
     case ShapeType::Capsule: {
         const Vec3 half = shape_->size[2] * X_GS.z();
         facet.sideRadius = radius;
@@ -77,6 +72,43 @@ void Core::findFacet(const Vec3& direction, Facet& facet) const {
                                 {center + half, vertexFeature(1), edgeFeature(0)}, direction);
     }
     default: facet.normal = direction; return facet.setPoint(support(direction), vertexFeature(0));
+    }
+}
+
+// The side is one of the two at the most level edge from the top. The side that best faces the
+// direction might lack that edge, on which a wedge stands.
+void Core::findHullFacet(const Vec3& direction, Facet& facet) const {
+    const auto& hull = static_cast<const HullShape&>(*shape_);
+    const Vec3 local = alongAxesOf(X_GS_->R(), direction);
+    const int top = hull.findTopVertex(local);
+    const auto riseOf = [&](int edge) {
+        const int end = hull.otherEnd(edge, top);
+        const Vec3 along = hull.vertices[end].position - hull.vertices[top].position;
+        return end < hull.cornerCount ? dot(along, local) / along.norm() : -Infinity;
+    };
+    const auto cornerAt = [&](int vertex, int edge) {
+        return Facet::Corner{*X_GS_ * hull.vertices[vertex].position, vertexFeature(vertex),
+                             edgeFeature(edge)};
+    };
+    const int level = std::ranges::max(hull.edgesAt(top), {}, riseOf);
+    const MeshShape::Edge& edge = hull.edges[level];
+    const int index =
+        std::ranges::max(hull.sideOfFace[edge.faces[0]], hull.sideOfFace[edge.faces[1]], {},
+                         [&](int s) { return dot(hull.sides[s].normal, local); });
+    const HullShape::Side& side = hull.sides[index];
+    if (dot(side.normal, local) < Facet::LeastFacingCosine)
+        return facet.setSegment(cornerAt(edge.vertices[0], level),
+                                cornerAt(edge.vertices[1], level), direction);
+
+    const int count = int(side.vertices.size());
+    facet.count = std::min(count, Facet::MostCorners);
+    facet.normal = X_GS_->R() * side.normal;
+    facet.id = faceFeature(index);
+    // Of too many corners, each run gives one: the top if it has that, and otherwise its first.
+    for (int k = 0; k < facet.count; ++k) {
+        const int start = k * count / facet.count, end = (k + 1) * count / facet.count;
+        const bool hasTop = std::count(&side.vertices[start], side.vertices.data() + end, top) > 0;
+        facet.corners[k] = cornerAt(hasTop ? top : side.vertices[start], side.edges[start]);
     }
 }
 

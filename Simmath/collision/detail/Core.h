@@ -10,6 +10,8 @@ namespace carom::detail {
 
 /// The flat part of a shape that best faces a direction: a point, a segment, a polygon or a disc.
 struct Facet {
+    /// A segment or a face that slopes by more than 84 degrees is too foreshortened to clip.
+    static constexpr Real LeastFacingCosine = 0.1;
     static constexpr int MostCorners = 64;
 
     struct Corner {
@@ -62,12 +64,11 @@ inline void findBrickFacet(const Vec3& half, const Transform& X_GB, const Vec3& 
 class Core {
 public:
     Core(const Shape& shape, const Transform& X_GS);
-    /// An edge or a triangle of a mesh.
-    explicit Core(std::span<const Facet::Corner> corners);
+    /// A triangle of a mesh. It has no facets.
+    explicit Core(const std::array<Vec3, 3>& triangle);
 
     bool isCurved() const {
-        return shape_ &&
-               (shape_->type == ShapeType::Ellipsoid || shape_->type == ShapeType::Cylinder);
+        return shape_->type == ShapeType::Ellipsoid || shape_->type == ShapeType::Cylinder;
     }
     /// The direction is a unit vector.
     Vec3 support(const Vec3& direction) const;
@@ -81,10 +82,11 @@ public:
 
 private:
     void findCylinderFacet(const Vec3& direction, Facet& facet) const;
+    void findHullFacet(const Vec3& direction, Facet& facet) const;
 
     const Shape* shape_ = nullptr;
     const Transform* X_GS_ = nullptr;
-    std::span<const Facet::Corner> corners_;
+    const std::array<Vec3, 3>* triangle_ = nullptr;
 };
 
 } // namespace carom::detail

@@ -1,4 +1,5 @@
-// A half-space with a convex shape.
+// A half-space with a bounded shape.
+#include "Simmath/collision/detail/MeshFeatures.h"
 #include "Simmath/collision/detail/Patch.h"
 
 namespace carom::detail {
@@ -67,6 +68,30 @@ void collideHalfSpaceAndConvex(const Shape&, const Transform& X_G1, const Shape&
         patch.add({corner.position - gap * floor.normal, gap, 0, corner.vertex});
     }
     patch.appendTo(points, 0, core.radius, margin);
+}
+
+// A vertex that is not a peak is never lower than all the peaks.
+void collideHalfSpaceAndMesh(const Shape&, const Transform& X_G1, const Shape& second,
+                             const Transform& X_G2, Real margin,
+                             std::vector<ManifoldPoint>& points) {
+    const auto& mesh = static_cast<const MeshShape&>(second);
+    const Floor floor(X_G1, margin, points);
+    const Vec3 up = alongAxesOf(X_G2.R(), floor.normal);
+    const Real height = floor.heightOf(X_G2.p());
+    const auto lowestOf = [&](const OrientedBoundingBox& bounds) {
+        const PlacedBox box(bounds);
+        return height + dot(up, box.center) - box.spanAlong(up);
+    };
+    const std::size_t start = points.size();
+    mesh.search(margin, lowestOf, [&](int index) {
+        const MeshShape::Face& face = mesh.faces[index];
+        for (int k = 0; k < 3; ++k)
+            if (const MeshShape::Vertex& vertex = mesh.vertices[face.vertices[k]];
+                vertex.isPeak && vertex.edge == face.edges[k]) // Only one face has that edge.
+                floor.addBall(X_G2 * vertex.position, 0, face.vertices[k]);
+    });
+    std::ranges::sort(std::span(points).subspan(start), {}, &ManifoldPoint::id);
+    keepSupportingPoints(points, start, second.reach);
 }
 
 } // namespace carom::detail

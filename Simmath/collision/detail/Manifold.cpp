@@ -29,13 +29,20 @@ public:
     constexpr PairTable() {
         using enum ShapeType;
         for (auto& row : routines_) row.fill(refusePair);
-        const std::array convex{Sphere, Ellipsoid, Brick, Cylinder, Capsule};
+        const std::array convex{Sphere, Ellipsoid, Brick, Cylinder, Capsule, ConvexHull};
         for (const ShapeType type : convex)
             for (const ShapeType other : convex) enter<collideConvexShapes>(type, other);
         for (const ShapeType type : convex) {
             enter<collideConvexAndSphere>(type, Sphere);
             enter<collideHalfSpaceAndConvex>(HalfSpace, type);
         }
+        for (const ShapeType mesh : {HeightField, TriangleMesh}) {
+            for (const ShapeType type : convex) enter<collideMeshAndConvex>(mesh, type);
+            for (const ShapeType other : {HeightField, TriangleMesh})
+                enter<collideMeshes>(mesh, other);
+            enter<collideHalfSpaceAndMesh>(HalfSpace, mesh);
+        }
+        enter<collideHalfSpaceAndMesh>(HalfSpace, ConvexHull);
         enter<collideHalfSpaceAndSphere>(HalfSpace, Sphere);
         enter<collideHalfSpaceAndCapsule>(HalfSpace, Capsule);
         enter<collideHalfSpaceAndBrick>(HalfSpace, Brick);
@@ -64,7 +71,7 @@ constexpr PairTable routineForPair;
 
 bool hasManifolds(const Shape& shape) {
     if (shape.type == ShapeType::Cylinder) return shape.reach < Infinity;
-    return shape.type != ShapeType::Torus && shape.type != ShapeType::TriangleMesh;
+    return shape.type != ShapeType::Torus;
 }
 
 void findManifold(const Shape& first, const Transform& X_G1, const Shape& second,

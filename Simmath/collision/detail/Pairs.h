@@ -41,5 +41,7 @@ PairRoutine collideHalfSpaceAndSphere, collideHalfSpaceAndCapsule, collideHalfSp
     collideHalfSpaceAndConvex;
 PairRoutine collideBricks, collideBrickAndCapsule;
 PairRoutine collideConvexShapes;
+/// A height field is a mesh here.
+PairRoutine collideHalfSpaceAndMesh, collideMeshAndConvex, collideMeshes;
 
 } // namespace carom::detail

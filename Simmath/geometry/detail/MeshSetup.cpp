@@ -15,8 +15,8 @@ constexpr std::size_t MostFacesInLeaf = 4;
 } // namespace
 
 MeshShape::MeshShape(const ArrayViewConst_<Vec3>& positions, const ArrayViewConst_<int>& corners,
-                     bool smooth)
-    : Shape(ShapeType::TriangleMesh, Vec3(0), 0), isSmooth_(smooth) {
+                     bool smooth, ShapeType givenType)
+    : Shape(givenType, Vec3(0), 0), isSmooth_(smooth) {
     if (corners.empty() || corners.size() % 3 != 0)
         failArgument(
             "A TriangleMesh was given {} indices. Give three for each face of a closed surface.",
@@ -35,6 +35,7 @@ MeshShape::MeshShape(const ArrayViewConst_<Vec3>& positions, const ArrayViewCons
     faceOutwards();
     measureFaces();
     joinFaces();
+    measureEdges();
     growTree();
     const OrientedBoundingBox& bounds = nodes[0].bounds;
     center = bounds.getTransform() * (bounds.getSize() / 2);
@@ -105,6 +106,27 @@ void MeshShape::joinFaces() {
                          "Contact needs a solid, so close "
                          "the hole, or merge vertices that are repeated.",
                          edge.faces[0], edge.vertices[0], edge.vertices[1]);
+}
+
+void MeshShape::measureEdges() {
+    constexpr Real LeastBend = 1e-9; // Less is rounding.
+    edgeStarts_.assign(vertices.size() + 1, 0);
+    for (Edge& edge : edges) {
+        const Vec3 &left = faces[edge.faces[0]].normal, &right = faces[edge.faces[1]].normal,
+                   along =
+                       vertices[edge.vertices[1]].position - vertices[edge.vertices[0]].position;
+        const Real bend = std::atan2(dot(left % right, along.normalize()), dot(left, right));
+        // The rim of a sheet without thickness is a ridge.
+        edge.bend = std::abs(bend) < LeastBend ? 0 : bend < LeastBend - Pi ? Pi : bend;
+        for (const int vertex : edge.vertices) ++edgeStarts_[vertex];
+    }
+    std::partial_sum(edgeStarts_.begin(), edgeStarts_.end(), edgeStarts_.begin());
+    edgesByVertex_.resize(2 * edges.size());
+    for (int e = 0; e < std::ssize(edges); ++e)
+        for (const int vertex : edges[e].vertices) edgesByVertex_[--edgeStarts_[vertex]] = e;
+    for (int v = 0; v < std::ssize(vertices); ++v)
+        vertices[v].isPeak =
+            std::ranges::count_if(edgesAt(v), [&](int e) { return edges[e].bend > 0; }) >= 3;
 }
 
 // Each node's faces are halved along the longest side of its box.

@@ -17,6 +17,15 @@ Vec3 MeshShape::normalAt(int face, const Vec3& weights) const {
     return blend.normalize();
 }
 
+Real MeshShape::steepestRise(int vertex, const Vec3& direction) const {
+    Real steepest = -1;
+    for (const int edge : edgesAt(vertex)) {
+        const Vec3 along = vertices[otherEnd(edge, vertex)].position - vertices[vertex].position;
+        steepest = std::max(steepest, dot(along, direction) / along.norm());
+    }
+    return steepest;
+}
+
 MeshPoint MeshShape::findNearestOnFace(const Vec3& point, int face) const {
     const Face& own = faces[face];
     Vec3 weights;
@@ -68,8 +77,8 @@ MeshPoint MeshShape::findNearest(const Vec3& point) const {
                 best = found;
         });
     if (best.face < 0)
-        fail("A point near a TriangleMesh is not finite. Look for a NaN or an overflow in the "
-             "State.");
+        fail("A point near a {} is not finite. Look for a NaN or an overflow in the State.",
+             nameOf(type));
     if (dot(point - positionAt(best.face, best.weights), featureNormal(best)) < 0)
         best.distance = -best.distance;
     return best;

@@ -4,6 +4,7 @@
 #include "Simmath/geometry/detail/Shape.h"
 
 #include <array>
+#include <span>
 
 namespace carom::detail {
 
@@ -14,15 +15,20 @@ struct MeshPoint {
     Real distance = Infinity;
 };
 
-class MeshShape final : public Shape {
+class MeshShape : public Shape {
 public:
     struct Vertex {
         Vec3 position;
-        Vec3 normal{0}; ///< Of its faces, weighted by their angles.
-        int edge = -1;  ///< One of its own.
+        Vec3 normal{0};      ///< Of its faces, weighted by their angles.
+        int edge = -1;       ///< One of its own.
+        bool isPeak = false; ///< Three or more of its edges are ridges.
     };
     struct Edge {
+        /// The first face runs from the first vertex to the second.
         std::array<int, 2> vertices, faces;
+        /// The angle between the faces' normals. It is positive on a ridge, negative in a valley,
+        /// and exactly zero between faces that lie in one plane.
+        Real bend = 0;
     };
     struct Face {
         std::array<int, 3> vertices, edges;
@@ -39,7 +45,7 @@ public:
 
     /// Throws unless the faces enclose a solid.
     MeshShape(const ArrayViewConst_<Vec3>& positions, const ArrayViewConst_<int>& corners,
-              bool smooth);
+              bool smooth, ShapeType givenType = ShapeType::TriangleMesh);
 
     SurfacePoint nearest(const Vec3& point) const override;
     Real castRay(const Vec3& origin, const Vec3& direction) const override {
@@ -57,6 +63,15 @@ public:
     Vec3 positionAt(int face, const Vec3& weights) const;
     Vec3 normalAt(int face, const Vec3& weights) const;
     PolygonalMesh asPolygons() const;
+    std::span<const int> edgesAt(int vertex) const {
+        return {edgesByVertex_.data() + edgeStarts_[vertex],
+                edgesByVertex_.data() + edgeStarts_[vertex + 1]};
+    }
+    int otherEnd(int edge, int vertex) const {
+        return edges[edge].vertices[edges[edge].vertices[0] == vertex ? 1 : 0];
+    }
+    /// The sine of the steepest rise along a unit direction of the edges that leave a vertex.
+    Real steepestRise(int vertex, const Vec3& direction) const;
 
     /// Calls visit(face) in each leaf whose box, and those above it, have a rank(box) that is at
     /// most the bound, which visit may lower. Of two boxes, the one of lower rank is searched
@@ -87,10 +102,12 @@ private:
     void faceOutwards();
     void joinFaces();
     void measureFaces();
+    void measureEdges();
     void growTree();
     Vec3 featureNormal(const MeshPoint& at) const;
 
     bool isSmooth_;
+    std::vector<int> edgesByVertex_, edgeStarts_;
 };
 
 } // namespace carom::detail
