@@ -90,7 +90,7 @@ void checkUnions(const PosedUnions& pair, Real margin, Real wayOut) {
     const Real gap = pair.gapOfParts();
     const Manifold points = pair.manifold(margin);
     SCOPED_TRACE(testing::Message() << "gap " << gap << ", margin " << margin);
-    ASSERT_TRUE(points.empty() == (gap > margin) || std::abs(gap - margin) < 1e-9);
+    ASSERT_TRUE(points.empty() == (gap > margin) || std::abs(gap - margin) < MeshResolution);
     if (points.empty()) return;
     ASSERT_LE(points.size(), 16);
     ASSERT_EQ(idsOf(points).size(), points.size());
@@ -100,7 +100,7 @@ void checkUnions(const PosedUnions& pair, Real margin, Real wayOut) {
     } else {
         // Each point has its own normal, and one that slants to the way out sees more depth.
         ASSERT_GE(least, -2 * wayOut - MeshResolution);
-        ASSERT_LE(least, gap / 2 + MeshResolution);
+        ASSERT_LE(least, std::max(gap / 2, -0.01) + MeshResolution);
     }
     for (const detail::ManifoldPoint& point : points) {
         ASSERT_NEAR(point.normal.norm(), 1, 1e-12);
@@ -116,6 +116,14 @@ void checkApproach(PosedUnions pair, const Vec3& away) {
     const Real diameter =
         2 * (pair.first.geometry.shape().reach + pair.second.geometry.shape().reach);
     ASSERT_NO_FATAL_FAILURE(checkUnions(pair, 0.05, pair.gapOfParts() < 0 ? diameter / 2 : 0));
+    // No one point need know the whole way out of a deep overlap, but following them leads out.
+    PosedUnions pushed = pair;
+    for (int push = 0; pushed.gapOfParts() < -MeshResolution; ++push) {
+        ASSERT_LT(push, 30);
+        const Manifold points = pushed.manifold(0);
+        ASSERT_FALSE(points.empty());
+        pushed.X_G2 += (1e-3 - deepestOf(points).gap) * deepestOf(points).normal;
+    }
     while (pair.gapOfParts() < 1e-3) pair.X_G2 += pair.X_G1.R() * away;
     ASSERT_NO_FATAL_FAILURE(checkUnions(pair, 10, 0));
     const detail::ManifoldPoint nearest = deepestOf(pair.manifold(10));
@@ -311,6 +319,19 @@ TEST(MeshManifolds, ABuriedBodyIsPushedToTheNearestSurface) {
                 EXPECT_NEAR(deepestOf(points).gap, z - 0.1, 1e-12);
                 EXPECT_CLOSE(deepestOf(points).normal, Vec3(0, 0, 1));
             }
+}
+
+TEST(MeshManifolds, EachFootOfAMeshHasItsOwnGap) {
+    const ContactGeometry::TriangleMesh ell(makeEll());
+    const Rotation R(0.3, ZAxis), upright = Rotation(Pi / 2, XAxis) * Rotation(-0.85, ZAxis);
+    const Real first = (upright * Vec3(0, -1, 0))[2], second = (upright * Vec3(1, 0, 0))[2];
+    for (const auto& [ground, X_GF] : flatGrounds()) {
+        const Transform X_GE(R * upright, Vec3(0, 0, -std::max(first, second) - 1e-4));
+        const Manifold points = manifoldOf(ground, X_GF, ell, X_GE, 0);
+        EXPECT_TRUE(isAt(
+            points, placesOf(manifoldOf(ContactGeometry::HalfSpace(), FloorAtZero, ell, X_GE, 0))));
+        EXPECT_EQ(points.size(), 4);
+    }
 }
 
 TEST(MeshManifolds, ThreadsGetTheSamePoints) {

@@ -28,9 +28,21 @@ std::vector<Solid> solids() {
             {Geometry::Torus(1, 0.4),
              [](const Vec3& p) { return std::hypot(std::hypot(p[0], p[1]) - 1, p[2]) < 0.4; }},
             {Geometry::TriangleMesh(PolygonalMesh::createBrickMesh(half, 2)), inBrick},
+            {Geometry::Cylinder(0.9, 0.6),
+             [](const Vec3& p) { return std::hypot(p[0], p[1]) < 0.9 && std::abs(p[2]) < 0.6; }},
+            {Geometry::Capsule(0.7, 0.4),
+             [](const Vec3& p) {
+                 return std::hypot(p[0], p[1], std::max(std::abs(p[2]) - 0.4, 0.0)) < 0.7;
+             }},
+            {Geometry::ConvexHull(PolygonalMesh::createBrickMesh(half, 2)), inBrick},
             {Geometry::TriangleMesh(makeEll()), [](const Vec3& p) {
                  return max(p.abs() - Vec3(1, 1, 0.5)) < 0 && (p[0] < 0 || p[1] > 0);
              }}};
+}
+
+int countDrawnFaces(const Geometry& shape) {
+    const DecorativeGeometry drawn = shape.createDecorativeGeometry();
+    return static_cast<const DecorativeMesh&>(drawn).getMesh().getNumFaces();
 }
 
 } // namespace
@@ -167,13 +179,112 @@ TEST(TriangleMesh, MustEncloseASolid) {
     };
     EXPECT_CLOSE(make({0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2}).calcMassProperties(6).getMass(),
                  1.0); // It is inside out.
-    EXPECT_ERROR(make({0, 1, 2, 0, 3, 1, 0, 2, 3}), "open", "close");
+    EXPECT_ERROR(make({0, 1, 2, 0, 3, 1, 0, 2, 3}), "open", "close", "ConvexHull", "HeightField");
+    EXPECT_ERROR(make({0, 1, 2, 0, 2, 1}).calcMassProperties(1), "flat", "thickness");
     EXPECT_ERROR(make({0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 2, 3}), "opposite ways");
     EXPECT_ERROR(make({0, 1, 1}), "no area");
     EXPECT_ERROR(make({0, 1, 4}), "vertex", "4");
     EXPECT_ERROR(Geometry::Sphere(0).getRadius(), "radius", "Sphere", "0");
     EXPECT_ERROR(Geometry::Brick(Vec3(1, NaN, 1)).isConvex(), "half-length", "NaN");
     EXPECT_ERROR(Geometry::Sphere::getAs(Geometry::HalfSpace()), "HalfSpace", "Sphere");
+}
+
+TEST(ConvexHull, HasTheSidesThatTryingEachThreePointsFinds) {
+    Draw draw(17);
+    for (int round = 0; round < 6; ++round) {
+        Array_<Vec3> points;
+        for (int i = 0; i < 14; ++i)
+            points.push_back(round % 2 == 0 ? draw.vec3() : 4 * drawGridPoint(draw, 1));
+        std::ranges::sort(points, {}, [](const Vec3& p) { return dot(p, Vec3(1, 3, 9)); });
+        points.erase(std::unique(points.begin(), points.end()), points.end());
+        const PlainSolid plain = plainHull("cloud", points);
+        for (int k = 0; k < 50; ++k) {
+            const UnitVec3 direction(draw.vec3());
+            EXPECT_CLOSE(dot(plain.geometry.calcSupportPoint(direction), direction),
+                         plain.height(direction));
+            const Vec3 p = draw.vec3();
+            const auto [point, normal, distance] = plain.geometry.shape().nearest(p);
+            EXPECT_CLOSE(distance, dot(p, normal) - plain.height(normal));
+            EXPECT_CLOSE(point + distance * normal, p);
+            EXPECT_NEAR(plain.excess(point), 0, 1e-12);
+        }
+    }
+}
+
+TEST(ConvexHull, OfAnEllIsAPrismWithoutTheInnerCorner) {
+    const Geometry::ConvexHull hull(makeEll());
+    EXPECT_TRUE(hull.isConvex());
+    EXPECT_EQ(hull.getNumVertices(), 10);
+    EXPECT_EQ(hull.getVertexPosition(0), Vec3(1, 0, -0.5));
+    EXPECT_EQ(countDrawnFaces(hull), 7);
+    // A square of area 4, less a triangle of area 1/2 whose centroid is at (2/3, -2/3).
+    EXPECT_CLOSE(hull.calcMassProperties(2).getMass(), 7.0);
+    EXPECT_CLOSE(hull.calcMassProperties(2).getMassCenter(), Vec3(-2, 2, 0) / 21);
+}
+
+TEST(ConvexHull, JoinsTheSidesOfABrickThatWasSavedInSinglePrecision) {
+    Draw draw(18);
+    for (int round = 0; round < 10; ++round) {
+        const PolygonalMesh brick =
+            PolygonalMesh::createBrickMesh(Vec3(0.3, 0.2, 0.4), 0).transformMesh(draw.rotation());
+        Array_<Vec3> points;
+        for (int v = 0; v < 3 * brick.getNumVertices(); ++v) {
+            const Vec3& p = brick.getVertexPosition(v / 3);
+            points.push_back(Vec3(float(p[0]), float(p[1]), float(p[2])));
+        }
+        const PolygonalMesh sides = Geometry::ConvexHull(points).createPolygonalMesh();
+        EXPECT_EQ(sides.getNumVertices(), 8);
+        EXPECT_EQ(sides.getNumFaces(), 6);
+    }
+}
+
+TEST(ConvexHull, MustSpanAVolume) {
+    const auto make = [](const Array_<Vec3>& points) { return Geometry::ConvexHull(points); };
+    const Vec3 x(1, 0, 0), y(0, 1, 0), z(0, 0, 1);
+    EXPECT_ERROR(make({x, y, z}), "ConvexHull", "3 points", "at least four");
+    EXPECT_ERROR(Geometry::ConvexHull(PolygonalMesh()).isConvex(), "0 points");
+    EXPECT_ERROR(make({x, y, z, x + y - z}), "one plane", "thickness", "add a point");
+    EXPECT_ERROR(make({x, 2 * x, 3 * x, 4 * x}), "one plane");
+    EXPECT_ERROR(make({x, x, x, x}), "one plane");
+    EXPECT_ERROR(make({x, y, Vec3(NaN), z}), "Point 2", "not finite");
+    EXPECT_ERROR(make({x, y, z, -z}).getVertexPosition(4), "ConvexHull", "4");
+    EXPECT_CLOSE(make({Vec3(0), x, y, 1e-4 * z}).calcMassProperties(6e4).getMass(), 1.0);
+}
+
+TEST(HeightField, IsABlockUnderItsTriangles) {
+    const Geometry::HeightField field(Matrix(Mat23(0, 1, 2, 3, 7, 5)), Vec2(4, 0.5));
+    EXPECT_FALSE(field.isConvex());
+    EXPECT_EQ(countDrawnFaces(field), 4);
+    EXPECT_CLOSE(field.calcHeight(Vec2(2, 0.25)), (0.0 + 7) / 2);
+    EXPECT_CLOSE(field.calcHeight(Vec2(4, 1)), 5.0);
+    // Each triangle has the area 1, and the base is at -1.
+    EXPECT_CLOSE(field.calcMassProperties(1).getMass(), 4 + (10.0 + 8 + 13 + 8) / 3);
+
+    Draw draw(19);
+    for (int round = 0; round < 30; ++round) {
+        const Vec2 place(2 + 2 * draw.real(), 0.5 + 0.5 * draw.real());
+        const Vec3 top = place.append1(field.calcHeight(place));
+        EXPECT_CLOSE(field.shape().castRay(place.append1(10), Vec3(0, 0, -1)), 10 - top[2]);
+        EXPECT_LT(field.shape().nearest(top - Vec3(0, 0, 0.1)).distance, 0);
+        EXPECT_GT(field.shape().nearest(top + Vec3(0, 0, 0.1)).distance, 0);
+        EXPECT_LE((top - field.shape().center).norm(), field.shape().reach);
+    }
+    EXPECT_ERROR(field.calcHeight(Vec2(1, 1.5)), "(1, 1.5)", "outside", "(4, 1)");
+}
+
+TEST(Shapes, ThatAreDegenerateAreRefusedByName) {
+    Matrix heights(2, 3, 0.0);
+    EXPECT_ERROR(Geometry::HeightField(Matrix(1, 3, 0.0), Vec2(1)).isConvex(), "HeightField",
+                 "1 by 3");
+    EXPECT_ERROR(Geometry::HeightField(heights, Vec2(1, -2)).isConvex(), "spacing along y", "-2");
+    heights(1, 2) = NaN;
+    EXPECT_ERROR(Geometry::HeightField(heights, Vec2(1)).isConvex(), "(1, 2)", "NaN");
+    EXPECT_ERROR(Geometry::Capsule(1, 0).isConvex(), "half-length", "Capsule", "above zero");
+    EXPECT_ERROR(Geometry::Cylinder(-1, 1).isConvex(), "radius", "Cylinder", "-1");
+    EXPECT_ERROR(Geometry::Ellipsoid(Vec3(1, 1, 0)).isConvex(), "radius", "Ellipsoid");
+    EXPECT_ERROR(
+        manifoldOf(Geometry::Torus(2, 1), Transform(), Geometry::Sphere(1), Transform(), 0),
+        "Torus", "TriangleMesh");
 }
 
 // Projecting onto each of two convex sets in turn finds a common point if there is one.

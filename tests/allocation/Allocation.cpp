@@ -1,4 +1,5 @@
 // Counts every call of malloc in the process, so it is a program of its own.
+#include "Simmath/collision/detail/Manifold.h"
 #include "examples/Bricard.h"
 #include "examples/nonsmooth/SliderCrank.h"
 #include "examples/nonsmooth/Woodpecker.h"
@@ -38,6 +39,25 @@ template <class Action> long long allocationsOf(Action action) {
 
 TEST(Allocation, IsCounted) {
     EXPECT_GT(allocationsOf([] { const Vector v(100); }), 0);
+}
+
+TEST(Allocation, ManifoldsNeedNoneOnceWarm) {
+    const PolygonalMesh ball = PolygonalMesh::createSphereMesh(0.5, 1);
+    const std::vector<ContactGeometry> shapes{
+        ContactGeometry::Cylinder(0.5, 0.5), ContactGeometry::ConvexHull(ball),
+        ContactGeometry::TriangleMesh(ball),
+        ContactGeometry::HeightField(0.1 * Draw(1).matrix(4, 4), Vec2(0.3))};
+    const Transform X_G2(Rotation(0.5, XAxis), Vec3(0.2, 0.3, 0.3));
+    std::vector<detail::ManifoldPoint> points;
+    const auto collideAll = [&] {
+        points.clear();
+        for (const ContactGeometry& first : shapes)
+            for (const ContactGeometry& second : shapes)
+                detail::findManifold(first.shape(), Transform(), second.shape(), X_G2, 0.1, points);
+    };
+    collideAll();
+    EXPECT_EQ(allocationsOf(collideAll), 0);
+    EXPECT_GE(points.size(), 16);
 }
 
 class AfterWarmUp : public MethodTest {};

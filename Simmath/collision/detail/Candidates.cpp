@@ -49,34 +49,40 @@ Candidates::Candidates(Real reach, Real margin)
 // Moving the second shape until it clears the better candidate's plane parts all the features that
 // lie on their own sides of that plane. The floor at the foot of a wall is not among those.
 bool Candidates::isRuledOut(Candidate& candidate, const Candidate& better) const {
-    const Real slack = 4 * tolerance, level = dot(better.normal, better.onFirst);
-    const auto isBelow = [&](const Vec3& p) { return dot(better.normal, p) <= level + slack; };
-    const auto isAbove = [&](const Vec3& p) {
-        return dot(better.normal, p) >= level + better.floor - slack;
-    };
-    // A large face may reach over the plane elsewhere, and still be far the longer way out.
-    const bool isFarDeeper = candidate.gap < 10 * std::min(better.floor, 0.0) - 0.05 * reach_;
-    if (!(isFarDeeper ? isBelow(candidate.onFirst) && isAbove(candidate.onSecond())
-                      : std::ranges::all_of(candidate.first, isBelow) &&
-                            std::ranges::all_of(candidate.second, isAbove)))
+    const auto heightOf = [&](const Vec3& p) { return dot(better.normal, p - better.onFirst); };
+    const auto isBelow = [&](const Vec3& p) { return heightOf(p) <= 4 * tolerance; };
+    const auto isAbove = [&](const Vec3& p) { return heightOf(p) >= better.floor - 4 * tolerance; };
+    if (better.floor == -Infinity || !std::ranges::all_of(candidate.first, isBelow) ||
+        !std::ranges::all_of(candidate.second, isAbove))
         return false;
     if (dot(candidate.normal, better.normal) < LikeNormalCosine) return true;
     candidate.gap = std::max(candidate.gap, better.floor);
     return false;
 }
 
+// Large features may reach over that plane, and yet overlap only in a sliver along it.
+bool Candidates::runsAlongSliver(const Candidate& candidate) const {
+    const Real deep = -0.02 * reach_, slack = -0.01 * candidate.gap;
+    return candidate.gap < deep &&
+           std::ranges::any_of(
+               all_,
+               [&](const Candidate& shallow) {
+                   const Real height = dot(shallow.normal, candidate.witness - shallow.onFirst);
+                   return candidate.gap < 10 * std::min(shallow.floor, 0.0) + deep &&
+                          height <= slack && height >= shallow.floor - slack &&
+                          dot(candidate.normal, shallow.normal) < OtherPatchCosine;
+               });
+}
+
 void Candidates::dropDetours() {
     std::ranges::sort(all_, std::greater(), &Candidate::floor);
-    auto kept = all_.begin();
-    for (Candidate& candidate : all_) {
-        const bool isInDoubt = candidate.isTentative || candidate.gap < -tolerance;
-        auto better = all_.begin();
-        while (isInDoubt && better != kept && better->floor > -Infinity &&
-               !isRuledOut(candidate, *better))
-            ++better;
-        if (!isInDoubt || better == kept || better->floor == -Infinity) *kept++ = candidate;
+    for (auto candidate = all_.begin(); candidate != all_.end(); ++candidate) {
+        if (!candidate->isTentative && candidate->gap >= -tolerance) continue;
+        candidate->isDetour = runsAlongSliver(*candidate);
+        for (auto better = all_.begin(); better != candidate && !candidate->isDetour; ++better)
+            candidate->isDetour = !better->isDetour && isRuledOut(*candidate, *better);
     }
-    all_.erase(kept, all_.end());
+    std::erase_if(all_, [](const Candidate& candidate) { return candidate.isDetour; });
 }
 
 Real Candidates::leastGap() const {

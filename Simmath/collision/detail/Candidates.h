@@ -26,6 +26,8 @@ struct Candidate {
     /// It is at the border of its feature, where a neighbour may have the truer normal.
     bool isTentative;
     Piece first, second; ///< The features that meet.
+    Vec3 witness;        ///< In an overlap, a point near those that is in both shapes.
+    bool isDetour = false;
 };
 
 /// It borrows its thread's memory, so a thread has one at a time.
@@ -48,6 +50,7 @@ public:
 
 private:
     bool isRuledOut(Candidate& candidate, const Candidate& better) const;
+    bool runsAlongSliver(const Candidate& candidate) const;
     void mergeTwins();
 
     Real reach_, margin_;

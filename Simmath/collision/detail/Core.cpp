@@ -59,6 +59,7 @@ Vec3 Core::support(const Vec3& direction) const {
 }
 
 void Core::findFacet(const Vec3& direction, Facet& facet) const {
+    if (triangle_) return facet.setPoint(support(direction), vertexFeature(0));
     const Transform& X_GS = *X_GS_;
     switch (shape_->type) {
     case ShapeType::Brick:

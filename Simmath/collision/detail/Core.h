@@ -64,11 +64,12 @@ inline void findBrickFacet(const Vec3& half, const Transform& X_GB, const Vec3& 
 class Core {
 public:
     Core(const Shape& shape, const Transform& X_GS);
-    /// A triangle of a mesh. It has no facets.
+    /// A triangle of a mesh. Its only facet is its support point.
     explicit Core(const std::array<Vec3, 3>& triangle);
 
     bool isCurved() const {
-        return shape_->type == ShapeType::Ellipsoid || shape_->type == ShapeType::Cylinder;
+        return shape_ &&
+               (shape_->type == ShapeType::Ellipsoid || shape_->type == ShapeType::Cylinder);
     }
     /// The direction is a unit vector.
     Vec3 support(const Vec3& direction) const;

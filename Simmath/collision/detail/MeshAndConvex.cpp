@@ -20,24 +20,40 @@ class MeshAndConvex {
 public:
     MeshAndConvex(const MeshShape& mesh, const Shape& convex, const Transform& X_MC,
                   Candidates& found)
-        : mesh_(mesh), convex_(convex), X_MC_(X_MC), core_(convex, X_MC), found_(found) {}
+        : mesh_(mesh), convex_(convex), X_MC_(X_MC), core_(convex, X_MC),
+          box_(boxAround(convex, X_MC)), found_(found) {}
 
-    void visitFace(int index);
-    void addWayOutIfBuried();
+    void run();
 
 private:
     using Origin = Candidate::Origin;
 
+    /// A feature of the mesh, and the direction in which it pushes.
+    struct Source {
+        Origin origin;
+        Candidate::Piece piece;
+        std::span<const int> faces;
+        Vec3 normal;
+        Real floor;
+    };
+
+    void visitFace(int index);
     void addFace(int index, Real floor);
     void addRidge(int edge);
     void addRidgeAlong(const Ridge& ridge, const Vec3& normal);
     void addPeak(int vertex);
-    void offer(const Patch::Point& point, const Vec3& normal, Real floor, Origin origin,
-               bool isTentative, const Candidate::Piece& piece);
+    void addWayOut();
+    void offer(const Source& source, const Patch::Point& point, bool isTentative);
+    std::optional<Separation> findOverlapWith(int face) const;
+    std::optional<Vec3> findWitness(const Vec3& onMesh, const Vec3& onConvex, Real gap,
+                                    std::span<const int> faces) const;
 
-    bool meetsFace(int face) const;
-    bool isOverlap(const Patch::Point& point, const Vec3& onConvex, Real gap) const;
-
+    template <class Visit> void visitFacesWithin(Real distance, Visit visit) const {
+        mesh_.search(
+            distance,
+            [&](const OrientedBoundingBox& bounds) { return PlacedBox(bounds).clearanceOf(box_); },
+            visit);
+    }
     Candidate::Piece cornersOf(int face) const {
         return {mesh_.corner(face, 0), mesh_.corner(face, 1), mesh_.corner(face, 2)};
     }
@@ -53,8 +69,8 @@ private:
     const Shape& convex_;
     const Transform& X_MC_;
     const Core core_;
+    const PlacedBox box_;
     Candidates& found_;
-    std::span<const int> facesInHand_;
 };
 
 // An edge or a vertex is left to one of its faces, which is near whenever it is.
@@ -74,14 +90,13 @@ void MeshAndConvex::visitFace(int index) {
 void MeshAndConvex::addFace(int index, Real floor) {
     constexpr Feature Interior = faceFeature(0);
     const MeshShape::Face& face = mesh_.faces[index];
-    const Candidate::Piece piece = cornersOf(index);
-    facesInHand_ = {&index, 1};
+    const Source source{Origin::Face, cornersOf(index), {&index, 1}, face.normal, floor};
     Facet triangle, facing;
     triangle.count = 3;
     triangle.normal = face.normal;
     triangle.id = Interior;
     for (int k = 0; k < 3; ++k)
-        triangle.corners[k] = {piece[k], vertexFeature(face.vertices[k]),
+        triangle.corners[k] = {source.piece[k], vertexFeature(face.vertices[k]),
                                edgeFeature(face.edges[k])};
     core_.findFacet(-triangle.normal, facing);
     Patch patch(triangle.normal, found_.tolerance);
@@ -98,7 +113,7 @@ void MeshAndConvex::addFace(int index, Real floor) {
             }
         if (point.first == Interior) point.first = featureOfSlope(triangle.normal);
         else if (!isOnBend) continue;
-        offer(point, triangle.normal, floor, Origin::Face, isOnRidge, piece);
+        offer(source, point, isOnRidge);
     }
 }
 
@@ -142,7 +157,7 @@ void MeshAndConvex::addRidge(int edge) {
 void MeshAndConvex::addRidgeAlong(const Ridge& ridge, const Vec3& normal) {
     const Real floor = floorOver(ridge.ends[0], normal);
     if (floor > found_.limit) return;
-    facesInHand_ = mesh_.edges[ridge.index].faces;
+    const Source source{Origin::Edge, ridge.piece(), mesh_.edges[ridge.index].faces, normal, floor};
     const auto& [from, to] = mesh_.edges[ridge.index].vertices;
     const Feature own = edgeFeature(ridge.index);
     Facet segment, facing;
@@ -152,8 +167,7 @@ void MeshAndConvex::addRidgeAlong(const Ridge& ridge, const Vec3& normal) {
     Patch patch(normal, found_.tolerance);
     patch.addOverlapOf(segment, facing);
     for (const Patch::Point& point : patch.points())
-        offer(point, normal, floor, Origin::Edge,
-              point.gap - core_.radius > floor + found_.tolerance, ridge.piece());
+        offer(source, point, point.gap - core_.radius > floor + found_.tolerance);
 }
 
 void MeshAndConvex::addPeak(int vertex) {
@@ -162,68 +176,86 @@ void MeshAndConvex::addPeak(int vertex) {
     const SurfacePoint nearest = nearestOfConvex(peak);
     const Vec3 normal = -(X_MC_.R() * nearest.normal);
     if (nearest.distance <= found_.limit && isLeadingPeak(mesh_, vertex, normal, LeadingRise))
-        offer({peak, nearest.distance + core_.radius, vertexFeature(vertex), 0}, normal,
-              nearest.distance, Origin::Vertex, false, {peak, peak, peak});
+        offer({Origin::Vertex, {peak, peak, peak}, {}, normal, nearest.distance},
+              {peak, nearest.distance + core_.radius, vertexFeature(vertex), 0}, false);
 }
 
-bool MeshAndConvex::meetsFace(int face) const {
+std::optional<Separation> MeshAndConvex::findOverlapWith(int face) const {
     const Candidate::Piece corners = cornersOf(face);
-    return areWithin(Core(corners), core_, core_.radius);
+    return findSeparation(Core(corners), core_, core_.radius);
 }
 
 // What is behind a face need not overlap it: it may be on the far side of a wall.
-bool MeshAndConvex::isOverlap(const Patch::Point& point, const Vec3& onConvex, Real gap) const {
-    if (nearestOfConvex(point.onFirst).distance <= found_.tolerance ||
-        mesh_.findNearest(onConvex).distance <= gap / 2)
-        return true;
-    return std::ranges::any_of(facesInHand_, [&](int face) { return meetsFace(face); });
+std::optional<Vec3> MeshAndConvex::findWitness(const Vec3& onMesh, const Vec3& onConvex, Real gap,
+                                               std::span<const int> faces) const {
+    if (gap >= -found_.tolerance || nearestOfConvex(onMesh).distance <= found_.tolerance)
+        return onMesh;
+    if (mesh_.findNearest(onConvex).distance <= gap / 2) return onConvex;
+    for (const int face : faces)
+        if (const auto overlap = findOverlapWith(face)) return overlap->onFirst;
+    return std::nullopt;
 }
 
-void MeshAndConvex::offer(const Patch::Point& point, const Vec3& normal, Real floor, Origin origin,
-                          bool isTentative, const Candidate::Piece& piece) {
-    const Real gap = std::max(point.gap - core_.radius, floor);
+void MeshAndConvex::offer(const Source& source, const Patch::Point& point, bool isTentative) {
+    const Real gap = std::max(point.gap - core_.radius, source.floor);
     if (!(gap <= found_.limit)) return;
-    const Vec3 onConvex = point.onFirst + gap * normal;
-    if (gap < -found_.tolerance && !isOverlap(point, onConvex, gap)) return;
+    const Vec3 onConvex = point.onFirst + gap * source.normal;
+    const std::optional<Vec3> witness = findWitness(point.onFirst, onConvex, gap, source.faces);
+    if (!witness) return;
+    // A vertex has one name, whichever of its faces and ridges offers it.
     const bool isAtVertex = point.first == vertexFeature(point.first / 3);
     found_.add({point.onFirst,
-                normal,
+                source.normal,
                 gap,
-                floor,
+                source.floor,
                 idOfFeatures(point.first, isAtVertex ? 0 : point.second),
-                origin,
+                source.origin,
                 isTentative,
-                piece,
-                {onConvex, onConvex, onConvex}});
+                source.piece,
+                {onConvex, onConvex, onConvex},
+                *witness});
 }
 
-// A shape that is wholly inside is near no face.
-void MeshAndConvex::addWayOutIfBuried() {
-    if (found_.leastGap() <= 1000 * found_.tolerance) return;
-    const Vec3 axis = X_MC_.x(), inner = (core_.support(axis) + core_.support(-axis)) / 2;
-    if (!mesh_.nodes[0].bounds.containsPoint(inner)) return;
-    const SurfacePoint exit = mesh_.nearest(inner);
-    if (exit.distance >= -found_.tolerance) return;
-    const Vec3 &point = exit.point, normal = (point - inner).normalize();
-    const Real gap = floorOver(point, normal);
-    found_.add({point, normal, gap, gap, 0, Origin::Face, false, {}, {}});
+// In a deep overlap, no feature need lead: the shape may be wholly inside, or under a valley.
+void MeshAndConvex::addWayOut() {
+    Separation way{Vec3(0), -found_.tolerance, Vec3(0)};
+    const Vec3 inner = (core_.support(X_MC_.x()) + core_.support(-X_MC_.x())) / 2;
+    if (mesh_.nodes[0].bounds.containsPoint(inner))
+        if (const SurfacePoint exit = mesh_.nearest(inner); exit.distance < way.gap) {
+            const Vec3 normal = (exit.point - inner).normalize();
+            way = {normal, floorOver(exit.point, normal), exit.point};
+        }
+    visitFacesWithin(0, [&](int index) {
+        if (floorOver(mesh_.faces[index].centroid, mesh_.faces[index].normal) >= way.gap) return;
+        if (const auto overlap = findOverlapWith(index);
+            overlap && overlap->gap - core_.radius < way.gap)
+            way = {overlap->normal, overlap->gap - core_.radius, overlap->onFirst};
+    });
+    if (way.gap < -found_.tolerance)
+        found_.add({way.onFirst,
+                    way.normal,
+                    way.gap,
+                    way.gap,
+                    0,
+                    Origin::Face,
+                    false,
+                    {},
+                    {},
+                    way.onFirst});
+}
+
+void MeshAndConvex::run() {
+    visitFacesWithin(found_.limit, [&](int face) { visitFace(face); });
+    found_.dropDetours();
+    if (found_.leastGap() > 1000 * found_.tolerance) addWayOut();
 }
 
 } // namespace
 
 void collideMeshAndConvex(const Shape& first, const Transform& X_G1, const Shape& second,
                           const Transform& X_G2, Real margin, std::vector<ManifoldPoint>& points) {
-    const auto& mesh = static_cast<const MeshShape&>(first);
-    const Transform X_12 = ~X_G1 * X_G2;
-    const PlacedBox box = boxAround(second, X_12);
     Candidates found(std::min(first.reach, second.reach), margin);
-    MeshAndConvex pair(mesh, second, X_12, found);
-    mesh.search(
-        found.limit,
-        [&](const OrientedBoundingBox& bounds) { return PlacedBox(bounds).clearanceOf(box); },
-        [&](int face) { pair.visitFace(face); });
-    found.dropDetours();
-    pair.addWayOutIfBuried();
+    MeshAndConvex(static_cast<const MeshShape&>(first), second, ~X_G1 * X_G2, found).run();
     found.appendTo(X_G1, points);
 }
 

@@ -2,6 +2,8 @@
 // apart, a peak may also be nearest to a ridge or to a peak.
 #include "Simmath/collision/detail/MeshFeatures.h"
 
+#include <optional>
+
 namespace carom::detail {
 
 namespace {
@@ -44,19 +46,21 @@ struct PlacedFace {
     Vec3 normal;
 };
 
+using Witness = std::optional<Vec3>; ///< A point in both solids.
+
 /// A feature of each mesh.
 struct NearFeatures {
     bool operator<(const NearFeatures& other) const {
-        return std::tuple(first, second, !doCross) <
-               std::tuple(other.first, other.second, !other.doCross);
+        return std::tuple(first, second, !witness) <
+               std::tuple(other.first, other.second, !other.witness);
     }
-    /// So of those that repeat, one that crosses stays.
+    /// So of those that repeat, one with a witness stays.
     bool operator==(const NearFeatures& other) const {
         return first == other.first && second == other.second;
     }
 
     int first, second;
-    bool doCross; ///< A face at one passes through a face at the other.
+    Witness witness; ///< Where a face at one passes through a face at the other.
 };
 
 /// What a search remembers.
@@ -91,16 +95,17 @@ private:
 
     void searchTrees();
     void noteFaces(const PlacedFace& first, const PlacedFace& second);
-    bool notePiercingEdges(int side, const PlacedFace& own, const PlacedFace& other,
-                           const Vec3& heights);
+    Witness notePiercingEdges(int side, const PlacedFace& own, const PlacedFace& other,
+                              const Vec3& heights);
     void notePeaks(int side, const PlacedFace& own, int otherFace, const Vec3& heights,
-                   bool doCross);
+                   const Witness& witness);
     void searchBuried(int side);
     bool isOver(int side, const PlacedFace& face, const Vec3& point) const;
-    void addPeakAndFace(int side, int vertex, int face, bool doCross);
-    void addRidges(const Ridge& first, const Ridge& second, bool doCross);
+    Witness findWitness(const Vec3& middle, Real gap) const;
+    void addPeakAndFace(int side, int vertex, int face, const Witness& witness);
+    void addRidges(const Ridge& first, const Ridge& second, const Witness& witness);
     void addCrossing(const Ridge& first, const Ridge& second, const Vec3& normal, bool leads,
-                     bool doCross);
+                     const Witness& witness);
     void addPeakAndRidge(int side, int vertex, const Ridge& ridge);
 
     /// From one that is written as if this side were the first.
@@ -118,7 +123,7 @@ private:
     MeshPairScratch& scratch_;
     Real tolerance_;
     /// From the most deeply buried vertex to the surface.
-    Candidate wayOut_{Vec3(0), Vec3(0), 0, -Infinity, 0, Origin::Vertex, false, {}, {}};
+    Candidate wayOut_{Vec3(0), Vec3(0), 0, -Infinity, 0, Origin::Vertex, false, {}, {}, Vec3(0)};
 };
 
 void MeshAndMesh::run() {
@@ -131,12 +136,12 @@ void MeshAndMesh::run() {
     searchTrees();
     for (const int side : {0, 1}) {
         searchBuried(side);
-        for (const auto& [vertex, face, doCross] : withoutRepeats(scratch_.peaksAndFaces[side]))
-            addPeakAndFace(side, vertex, face, doCross);
+        for (const auto& [vertex, face, witness] : withoutRepeats(scratch_.peaksAndFaces[side]))
+            addPeakAndFace(side, vertex, face, witness);
     }
-    for (const auto& [first, second, doCross] : withoutRepeats(scratch_.ridges))
+    for (const auto& [first, second, witness] : withoutRepeats(scratch_.ridges))
         addRidges({sides_[0].mesh, first, sides_[0].X}, {sides_[1].mesh, second, sides_[1].X},
-                  doCross);
+                  witness);
     found_.dropDetours();
     if (wayOut_.gap < 0 && found_.leastGap() > wayOut_.gap / 2) found_.add(wayOut_);
 }
@@ -165,19 +170,19 @@ void MeshAndMesh::searchTrees() {
 void MeshAndMesh::noteFaces(const PlacedFace& first, const PlacedFace& second) {
     const Vec3 overFirst = first.heightsOf(second), overSecond = second.heightsOf(first);
     if (min(overFirst) > found_.limit || min(overSecond) > found_.limit) return;
-    const bool firstPierces = notePiercingEdges(0, first, second, overSecond),
-               doCross = notePiercingEdges(1, second, first, overFirst) || firstPierces;
-    notePeaks(0, first, second.index, overSecond, doCross);
-    notePeaks(1, second, first.index, overFirst, doCross);
+    Witness witness = notePiercingEdges(0, first, second, overSecond);
+    if (const Witness other = notePiercingEdges(1, second, first, overFirst)) witness = other;
+    notePeaks(0, first, second.index, overSecond, witness);
+    notePeaks(1, second, first.index, overFirst, witness);
     for (const int a : first.face.edges)
         for (const int b : second.face.edges)
             if (sides_[0].mesh.edges[a].bend > 0 && sides_[1].mesh.edges[b].bend > 0)
-                scratch_.ridges.push_back({a, b, doCross});
+                scratch_.ridges.push_back({a, b, witness});
 }
 
-bool MeshAndMesh::notePiercingEdges(int side, const PlacedFace& own, const PlacedFace& other,
-                                    const Vec3& heights) {
-    bool pierces = false;
+Witness MeshAndMesh::notePiercingEdges(int side, const PlacedFace& own, const PlacedFace& other,
+                                       const Vec3& heights) {
+    Witness witness;
     for (int k = 0; k < 3; ++k)
         for (const int end : {(k + 1) % 3, (k + 2) % 3}) {
             if (heights[k] >= -tolerance_ || heights[end] < -tolerance_) continue;
@@ -187,18 +192,18 @@ bool MeshAndMesh::notePiercingEdges(int side, const PlacedFace& own, const Place
                           other.excessOver(2, point)}) > tolerance_)
                 continue;
             scratch_.suspects[side].push_back(own.face.vertices[k]);
-            pierces = pierces || heights[end] > tolerance_;
+            if (heights[end] > tolerance_) witness = point;
         }
-    return pierces;
+    return witness;
 }
 
 void MeshAndMesh::notePeaks(int side, const PlacedFace& own, int otherFace, const Vec3& heights,
-                            bool doCross) {
+                            const Witness& witness) {
     const Real highest = std::min(found_.limit, min(heights) + 2 * TrailingRise * own.face.reach);
     for (int k = 0; k < 3; ++k)
         if (const int vertex = own.face.vertices[k];
             heights[k] <= highest && sides_[side].mesh.vertices[vertex].isPeak)
-            scratch_.peaksAndFaces[side].push_back({vertex, otherFace, doCross});
+            scratch_.peaksAndFaces[side].push_back({vertex, otherFace, witness});
 }
 
 // The deepest part of a fine mesh may be far from where the surfaces cross, so the search spreads
@@ -216,7 +221,7 @@ void MeshAndMesh::searchBuried(int side) {
         const MeshPoint exit = other.mesh.findNearest(local);
         if (exit.distance >= -tolerance_) continue;
         if (own.mesh.vertices[vertex].isPeak)
-            scratch_.peaksAndFaces[side].push_back({vertex, exit.face, true});
+            scratch_.peaksAndFaces[side].push_back({vertex, exit.face, point});
         if (exit.distance < wayOut_.gap) {
             const Vec3 inward = local - other.mesh.positionAt(exit.face, exit.weights);
             wayOut_.onFirst = point;
@@ -243,7 +248,16 @@ bool MeshAndMesh::isOver(int side, const PlacedFace& face, const Vec3& point) co
     return true;
 }
 
-void MeshAndMesh::addPeakAndFace(int side, int vertex, int index, bool doCross) {
+// What is behind a face need not overlap it: it may be on the far side of a wall.
+Witness MeshAndMesh::findWitness(const Vec3& middle, Real gap) const {
+    const auto holds = [&](const PlacedMesh& side) {
+        return side.findNearest(middle).distance <= 3 * tolerance_;
+    };
+    return gap >= -tolerance_ || std::ranges::all_of(sides_, holds) ? Witness(middle)
+                                                                    : std::nullopt;
+}
+
+void MeshAndMesh::addPeakAndFace(int side, int vertex, int index, const Witness& witness) {
     const PlacedMesh &own = sides_[side], &other = sides_[1 - side];
     const PlacedFace face(other, index);
     const Vec3 peak = own.position(vertex), normal = -face.normal, local = own.toOwnAxes(normal);
@@ -251,10 +265,8 @@ void MeshAndMesh::addPeakAndFace(int side, int vertex, int index, bool doCross) 
     if (gap > found_.limit || !isOver(1 - side, face, peak) ||
         !isLeadingPeak(own.mesh, vertex, local, TrailingRise))
         return;
-    // What is behind a face need not overlap it: it may be on the far side of a wall.
-    if (gap < -tolerance_ && !doCross && other.findNearest(peak).distance > gap / 2 &&
-        own.findNearest(peak + gap * normal).distance > tolerance_)
-        return;
+    const Witness proof = witness ? witness : findWitness(peak + gap / 2 * normal, gap);
+    if (!proof) return;
     const bool leads = own.mesh.steepestRise(vertex, local) <= LeadingRise;
     found_.add(seenFrom(side,
                         {peak,
@@ -265,13 +277,14 @@ void MeshAndMesh::addPeakAndFace(int side, int vertex, int index, bool doCross) 
                          Origin::Face,
                          !leads,
                          {peak, peak, peak},
-                         face.corners},
+                         face.corners,
+                         *proof},
                         vertexFeature(vertex), featureOfSlope(face.face.normal)));
 }
 
 // Ridges that trail push along the normal of one of their faces, as the corners of the overlap of
 // two faces do.
-void MeshAndMesh::addRidges(const Ridge& first, const Ridge& second, bool doCross) {
+void MeshAndMesh::addRidges(const Ridge& first, const Ridge& second, const Witness& witness) {
     for (const int k : {0, 1}) {
         addPeakAndRidge(0, sides_[0].mesh.edges[first.index].vertices[k], second);
         addPeakAndRidge(1, sides_[1].mesh.edges[second.index].vertices[k], first);
@@ -285,7 +298,7 @@ void MeshAndMesh::addRidges(const Ridge& first, const Ridge& second, bool doCros
     };
     for (const Vec3& normal : {across, -across})
         if (riseAlong(normal) <= LeadingRise)
-            return addCrossing(first, second, normal, true, doCross);
+            return addCrossing(first, second, normal, true, witness);
     Vec3 best(0);
     for (const Vec3& normal :
          {first.normals[0], first.normals[1], -second.normals[0], -second.normals[1]})
@@ -293,12 +306,12 @@ void MeshAndMesh::addRidges(const Ridge& first, const Ridge& second, bool doCros
             riseAlong(normal) <= TrailingRise)
             best = normal;
     if (std::abs(dot(best, across)) > TrailingRise)
-        addCrossing(first, second, best, false, doCross);
+        addCrossing(first, second, best, false, witness);
 }
 
 // It solves s first.along + gap normal - t second.along = offset.
 void MeshAndMesh::addCrossing(const Ridge& first, const Ridge& second, const Vec3& normal,
-                              bool leads, bool doCross) {
+                              bool leads, const Witness& witness) {
     const Vec3 offset = second.ends[0] - first.ends[0], cross = first.along % second.along;
     const Real volume = dot(normal, cross), s = dot(normal, offset % second.along) / volume,
                t = dot(normal, offset % first.along) / volume, slack = 2 * tolerance_;
@@ -307,14 +320,11 @@ void MeshAndMesh::addCrossing(const Ridge& first, const Ridge& second, const Vec
                onSecond = second.ends[0] + t * second.along;
     const Real gap = dot(normal, onSecond - onFirst);
     if (gap > found_.limit) return;
-    if (gap < -tolerance_ && !doCross) {
-        const Real a = sides_[1].findNearest(onFirst).distance,
-                   b = sides_[0].findNearest(onSecond).distance;
-        if (std::max(a, b) > slack && std::min(a, b) > gap / 2) return;
-    }
+    const Witness proof = witness ? witness : findWitness((onFirst + onSecond) / 2, gap);
+    if (!proof) return;
     found_.add({onFirst, normal, gap, leads ? gap : -Infinity,
                 idOfFeatures(edgeFeature(first.index), edgeFeature(second.index)), Origin::Edge,
-                !leads, first.piece(), second.piece()});
+                !leads, first.piece(), second.piece(), *proof});
 }
 
 void MeshAndMesh::addPeakAndRidge(int side, int vertex, const Ridge& ridge) {
@@ -335,10 +345,19 @@ void MeshAndMesh::addPeakAndRidge(int side, int vertex, const Ridge& ridge) {
                     dot(other.mesh.vertices[end].normal, other.toOwnAxes(normal)) > 0))
         return;
     const Vec3 met = peak + offset;
-    found_.add(seenFrom(
-        side,
-        {peak, normal, gap, gap, 0, Origin::Vertex, false, {peak, peak, peak}, {met, met, met}},
-        vertexFeature(vertex), isAtEnd ? vertexFeature(end) : edgeFeature(ridge.index)));
+    found_.add(seenFrom(side,
+                        {peak,
+                         normal,
+                         gap,
+                         gap,
+                         0,
+                         Origin::Vertex,
+                         false,
+                         {peak, peak, peak},
+                         {met, met, met},
+                         peak},
+                        vertexFeature(vertex),
+                        isAtEnd ? vertexFeature(end) : edgeFeature(ridge.index)));
 }
 
 } // namespace

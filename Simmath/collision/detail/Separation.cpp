@@ -130,10 +130,6 @@ DifferencePoint Simplex::reduce() {
     return {place.offset, onFirst};
 }
 
-bool areWithin(const Core& first, const Core& second, Real limit) {
-    return searchDifference(first, second, limit).has_value();
-}
-
 std::optional<Separation> findSeparation(const Core& first, const Core& second, Real limit) {
     std::optional<Separation> separation = searchDifference(first, second, limit);
     if (separation && (first.isCurved() || second.isCurved()))

@@ -20,9 +20,6 @@ inline Real separationAlong(const Core& first, const Core& second, const Vec3& d
     return dot(direction, second.support(-direction) - first.support(direction));
 }
 
-/// Is the distance between the cores at most the limit, which is not negative?
-bool areWithin(const Core& first, const Core& second, Real limit);
-
 /// Nothing, if the cores are further apart than the limit.
 std::optional<Separation> findSeparation(const Core& first, const Core& second, Real limit);
 

@@ -103,8 +103,8 @@ void MeshShape::joinFaces() {
     for (const Edge& edge : edges)
         if (edge.faces[1] < 0)
             failArgument("A TriangleMesh is open: only face {} has the edge from vertex {} to {}. "
-                         "Contact needs a solid, so close "
-                         "the hole, or merge vertices that are repeated.",
+                         "Contact needs a solid, so close the hole, or merge vertices that are "
+                         "repeated. Or use a ConvexHull, or a HeightField for ground.",
                          edge.faces[0], edge.vertices[0], edge.vertices[1]);
 }
 
