@@ -111,21 +111,25 @@ SurfacePoint HullShape::nearest(const Vec3& point) const {
             at.distance};
 }
 
-// On a convex polyhedron, a vertex that no neighbour tops is the highest.
+// On a convex polyhedron, a vertex that no neighbour tops is the highest. A side that was joined
+// from several may have dents in its outline, so all its corners count as neighbours.
 int HullShape::findTopVertex(const Vec3& direction) const {
     int top =
         topByOctant_[int(direction[0] > 0) + 2 * int(direction[1] > 0) + 4 * int(direction[2] > 0)];
     Real height = dot(vertices[top].position, direction);
+    const auto climbTo = [&](int corner) {
+        if (const Real own = dot(vertices[corner].position, direction); own > height) {
+            height = own;
+            top = corner;
+        }
+    };
     for (int from = -1; from != top;) {
         from = top;
-        for (const int edge : edgesAt(from)) {
-            const int next = otherEnd(edge, from);
-            if (const Real own = dot(vertices[next].position, direction);
-                own > height && next < cornerCount) {
-                height = own;
-                top = next;
-            }
-        }
+        for (const int edge : edgesAt(from))
+            if (const int next = otherEnd(edge, from); next < cornerCount) climbTo(next);
+            else
+                for (const int corner : sides[sideOfFace[edges[edge].faces[0]]].vertices)
+                    climbTo(corner);
     }
     return top;
 }

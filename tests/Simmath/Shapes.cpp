@@ -238,6 +238,25 @@ TEST(ConvexHull, JoinsTheSidesOfABrickThatWasSavedInSinglePrecision) {
     }
 }
 
+TEST(ConvexHull, OfPointsScatteredOverACubeHasTheirSupport) {
+    Draw draw(20);
+    for (int round = 0; round < 20; ++round) {
+        Array_<Vec3> points;
+        for (int i = 0; i < 300; ++i) {
+            Vec3 p = 3 * draw.vec3();
+            for (int k = 0; k < 3; ++k) p[k] = std::clamp(p[k], -1.0, 1.0) + 1e-6 * draw.real();
+            points.push_back(p);
+        }
+        const Geometry::ConvexHull hull(points);
+        for (int k = 0; k < 40; ++k) {
+            const UnitVec3 direction(draw.vec3());
+            const auto heightOf = [&](const Vec3& p) { return dot(p, direction); };
+            ASSERT_NEAR(heightOf(hull.calcSupportPoint(direction)),
+                        heightOf(std::ranges::max(points, {}, heightOf)), 1e-5);
+        }
+    }
+}
+
 TEST(ConvexHull, MustSpanAVolume) {
     const auto make = [](const Array_<Vec3>& points) { return Geometry::ConvexHull(points); };
     const Vec3 x(1, 0, 0), y(0, 1, 0), z(0, 0, 1);

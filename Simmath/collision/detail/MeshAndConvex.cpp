@@ -51,7 +51,11 @@ private:
     template <class Visit> void visitFacesWithin(Real distance, Visit visit) const {
         mesh_.search(
             distance,
-            [&](const OrientedBoundingBox& bounds) { return PlacedBox(bounds).clearanceOf(box_); },
+            [&](const OrientedBoundingBox& bounds) {
+                const PlacedBox box(bounds);
+                const Real fromSphere = box.distanceTo(core_.center) - core_.reach;
+                return fromSphere > distance ? fromSphere : box.clearanceOf(box_);
+            },
             visit);
     }
     Candidate::Piece cornersOf(int face) const {
@@ -76,6 +80,8 @@ private:
 // An edge or a vertex is left to one of its faces, which is near whenever it is.
 void MeshAndConvex::visitFace(int index) {
     const MeshShape::Face& face = mesh_.faces[index];
+    if ((face.centroid - core_.center).normSqr() > square(face.reach + core_.reach + found_.limit))
+        return;
     const Real floor = floorOver(face.centroid, face.normal);
     if (floor > found_.limit) return;
     addFace(index, floor);

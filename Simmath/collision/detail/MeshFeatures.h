@@ -65,6 +65,12 @@ struct PlacedBox {
         return half[0] * std::abs(dot(axes[0], d)) + half[1] * std::abs(dot(axes[1], d)) +
                half[2] * std::abs(dot(axes[2], d));
     }
+    Real distanceTo(const Vec3& point) const {
+        Vec3 excess;
+        CAROM_FOR_UNROLLED(i, 3)
+            excess[i] = std::max(std::abs(dot(axes[i], point - center)) - half[i], 0.0);
+        return excess.norm();
+    }
     /// The greatest separation along its own axes. The distance is no less.
     Real clearanceOf(const PlacedBox& other) const {
         Real greatest = -Infinity;
