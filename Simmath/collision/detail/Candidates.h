@@ -36,7 +36,6 @@ public:
     /// The reach is that of the smaller shape.
     Candidates(Real reach, Real margin);
 
-    /// Each of a vertex's faces may offer the same candidate.
     void add(const Candidate& candidate) { all_.push_back(candidate); }
     /// Drops the ways out of an overlap that a shorter way makes needless, such as through the side
     /// of a table on which a box has sunk a little.

@@ -87,7 +87,7 @@ void collideHalfSpaceAndMesh(const Shape&, const Transform& X_G1, const Shape& s
         const MeshShape::Face& face = mesh.faces[index];
         for (int k = 0; k < 3; ++k)
             if (const MeshShape::Vertex& vertex = mesh.vertices[face.vertices[k]];
-                vertex.isPeak && vertex.edge == face.edges[k]) // Only one face has that edge.
+                vertex.isPeak && mesh.ownsVertex(index, k))
                 floor.addBall(X_G2 * vertex.position, 0, face.vertices[k]);
     });
     std::ranges::sort(std::span(points).subspan(start), {}, &ManifoldPoint::id);

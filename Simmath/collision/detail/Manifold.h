@@ -20,8 +20,9 @@ struct ManifoldPoint {
 /// Does findManifold know the shape? It knows every pair of those of which one is bounded.
 bool hasManifolds(const Shape& shape);
 
-/// Appends the points whose gap is at most the margin, which is finite and not negative. Threads
-/// may call it at once.
+/// Appends the points whose gap is at most the margin, which is finite and not negative. There are
+/// at most eight, or sixteen where a mesh pushes in more than two directions. Threads may call it
+/// at once. It allocates only while the points, or the thread's own memory for meshes, grow.
 void findManifold(const Shape& first, const Transform& X_G1, const Shape& second,
                   const Transform& X_G2, Real margin, std::vector<ManifoldPoint>& points);
 

@@ -86,10 +86,10 @@ void MeshAndConvex::visitFace(int index) {
     if (floor > found_.limit) return;
     addFace(index, floor);
     for (int k = 0; k < 3; ++k) {
-        const MeshShape::Edge& edge = mesh_.edges[face.edges[k]];
-        const MeshShape::Vertex& vertex = mesh_.vertices[face.vertices[k]];
-        if (edge.bend > 0 && edge.faces[0] == index) addRidge(face.edges[k]);
-        if (vertex.isPeak && vertex.edge == face.edges[k]) addPeak(face.vertices[k]);
+        if (mesh_.edges[face.edges[k]].bend > 0 && mesh_.ownsEdge(index, k))
+            addRidge(face.edges[k]);
+        if (mesh_.vertices[face.vertices[k]].isPeak && mesh_.ownsVertex(index, k))
+            addPeak(face.vertices[k]);
     }
 }
 
@@ -105,6 +105,14 @@ void MeshAndConvex::addFace(int index, Real floor) {
         triangle.corners[k] = {source.piece[k], vertexFeature(face.vertices[k]),
                                edgeFeature(face.edges[k])};
     core_.findFacet(-triangle.normal, facing);
+    const auto isNearFace = [&](const Facet::Corner& corner) {
+        return ((corner.position - face.centroid) % triangle.normal).normSqr() <=
+               square(face.reach + 100 * found_.tolerance);
+    };
+    // Within flat ground, only the convex shape's corners count.
+    if (std::ranges::all_of(face.edges, [&](int edge) { return mesh_.edges[edge].bend == 0; }) &&
+        std::ranges::none_of(facing.outline(), isNearFace))
+        return;
     Patch patch(triangle.normal, found_.tolerance);
     patch.addOverlapOf(triangle, facing);
 

@@ -1,121 +1,65 @@
-// Two meshes. A peak of one meets a face of the other, or a ridge crosses a ridge. While they are
-// apart, a peak may also be nearest to a ridge or to a peak.
-#include "Simmath/collision/detail/MeshFeatures.h"
+// Searches two meshes for the features that meet.
+#include "Simmath/collision/detail/FeaturePairs.h"
 
-#include <optional>
+#include <tuple>
 
 namespace carom::detail {
 
 namespace {
 
-/// A feature that trails by less than 6 degrees may come to lead within a step.
-constexpr Real TrailingRise = 0.1;
-
-/// One of the two meshes, as seen in the first's frame.
-struct PlacedMesh {
-    Vec3 position(int vertex) const { return X * mesh.vertices[vertex].position; }
-    Vec3 toOwnAxes(const Vec3& direction) const { return alongAxesOf(X.R(), direction); }
-    MeshPoint findNearest(const Vec3& point) const {
-        return mesh.findNearest(X.shiftBaseStationToFrame(point));
-    }
-
-    const MeshShape& mesh;
-    Transform X;
-};
-
-struct PlacedFace {
-    PlacedFace(const PlacedMesh& owner, int givenIndex)
-        : face(owner.mesh.faces[givenIndex]), index(givenIndex),
-          corners{owner.position(face.vertices[0]), owner.position(face.vertices[1]),
-                  owner.position(face.vertices[2])},
-          normal(owner.X.R() * face.normal.asVec3()) {}
-
-    Real heightOf(const Vec3& point) const { return dot(normal, point - corners[0]); }
-    Vec3 heightsOf(const PlacedFace& other) const {
-        return {heightOf(other.corners[0]), heightOf(other.corners[1]), heightOf(other.corners[2])};
-    }
-    /// How far a point is beyond an edge, as seen along the normal.
-    Real excessOver(int k, const Vec3& point) const {
-        const Vec3 outward = (corners[(k + 1) % 3] - corners[k]) % normal;
-        return dot(outward, point - corners[k]) / outward.norm();
-    }
-
-    const MeshShape::Face& face;
-    int index;
-    Candidate::Piece corners;
-    Vec3 normal;
-};
-
 using Witness = std::optional<Vec3>; ///< A point in both solids.
-
-/// A feature of each mesh.
-struct NearFeatures {
-    bool operator<(const NearFeatures& other) const {
-        return std::tuple(first, second, !witness) <
-               std::tuple(other.first, other.second, !other.witness);
-    }
-    /// So of those that repeat, one with a witness stays.
-    bool operator==(const NearFeatures& other) const {
-        return first == other.first && second == other.second;
-    }
-
-    int first, second;
-    Witness witness; ///< Where a face at one passes through a face at the other.
-};
 
 /// What a search remembers.
 struct MeshPairScratch {
-    using Pairs = std::vector<NearFeatures>;
+    /// A candidate, as each pair of faces that has its features finds it.
+    struct Sighting {
+        auto key() const { return std::tuple(candidate.id, face); }
 
-    // By the mesh that has the peak or the vertex.
-    std::array<Pairs, 2> peaksAndFaces;
-    std::array<std::vector<int>, 2> suspects; ///< Vertices that may be inside the other.
-    Pairs ridges;
-    std::vector<bool> isQueued; ///< All false between searches.
+        Candidate candidate;
+        int face; ///< Which a peak meets, since the id tells only its slope.
+        Witness witness;
+    };
+
+    std::vector<Sighting> sightings;
+    std::array<std::vector<int>, 2> suspects; ///< Vertices of each side that may be in the other.
+    std::vector<bool> isQueued;               ///< All false between searches.
 };
 
-template <class List> List& withoutRepeats(List& list) {
-    std::sort(list.begin(), list.end());
-    list.erase(std::unique(list.begin(), list.end()), list.end());
-    return list;
-}
+/// A face of a leaf. Its ridges are placed when they are first needed.
+class LeafFace : public PlacedFace {
+public:
+    using PlacedFace::PlacedFace;
 
-/// A side is 0 for the first mesh, and 1 for the second.
+    bool isRidge(int k) const { return owner.mesh.edges[face.edges[k]].bend > 0; }
+    const Ridge& ridge(int k) {
+        std::optional<Ridge>& own = ridges_[k];
+        return own ? *own : own.emplace(owner.mesh, face.edges[k], owner.X);
+    }
+
+private:
+    std::array<std::optional<Ridge>, 3> ridges_;
+};
+
 class MeshAndMesh {
 public:
     MeshAndMesh(const MeshShape& first, const MeshShape& second, const Transform& X_12,
                 Candidates& found, MeshPairScratch& scratch)
-        : sides_{PlacedMesh{first, Transform()}, PlacedMesh{second, X_12}}, found_(found),
+        : sides_{PlacedMesh{first, Transform(), 0}, PlacedMesh{second, X_12, 1}}, found_(found),
           scratch_(scratch), tolerance_(found.tolerance) {}
 
     void run();
 
 private:
-    using Origin = Candidate::Origin;
-
     void searchTrees();
-    void noteFaces(const PlacedFace& first, const PlacedFace& second);
-    Witness notePiercingEdges(int side, const PlacedFace& own, const PlacedFace& other,
-                              const Vec3& heights);
-    void notePeaks(int side, const PlacedFace& own, int otherFace, const Vec3& heights,
-                   const Witness& witness);
-    void searchBuried(int side);
-    bool isOver(int side, const PlacedFace& face, const Vec3& point) const;
-    Witness findWitness(const Vec3& middle, Real gap) const;
-    void addPeakAndFace(int side, int vertex, int face, const Witness& witness);
-    void addRidges(const Ridge& first, const Ridge& second, const Witness& witness);
-    void addCrossing(const Ridge& first, const Ridge& second, const Vec3& normal, bool leads,
-                     const Witness& witness);
-    void addPeakAndRidge(int side, int vertex, const Ridge& ridge);
+    void visitLeaves(const MeshShape::Node& first, const MeshShape::Node& second);
+    void visitFaces(LeafFace& first, LeafFace& second);
+    Witness notePiercingEdges(const PlacedFace& own, const PlacedFace& other, const Vec3& heights);
+    void visitPeaks(const PlacedFace& own, LeafFace& other, const Witness& witness);
+    void searchBuried(const PlacedMesh& own, const PlacedMesh& other);
+    void addOverlapsAndGaps();
 
-    /// From one that is written as if this side were the first.
-    static Candidate seenFrom(int side, Candidate candidate, Feature own, Feature other) {
-        candidate.id = side == 0 ? idOfFeatures(own, other) : idOfFeatures(other, own);
-        if (side == 0) return candidate;
-        candidate.onFirst = candidate.onSecond();
-        candidate.normal = -candidate.normal;
-        std::swap(candidate.first, candidate.second);
-        return candidate;
+    void note(const std::optional<Candidate>& candidate, int face, const Witness& witness) {
+        if (candidate) scratch_.sightings.push_back({*candidate, face, witness});
     }
 
     std::array<PlacedMesh, 2> sides_;
@@ -123,27 +67,19 @@ private:
     MeshPairScratch& scratch_;
     Real tolerance_;
     /// From the most deeply buried vertex to the surface.
-    Candidate wayOut_{Vec3(0), Vec3(0), 0, -Infinity, 0, Origin::Vertex, false, {}, {}, Vec3(0)};
+    std::optional<Candidate> wayOut_;
 };
 
 void MeshAndMesh::run() {
-    scratch_.ridges.clear();
-    for (const int side : {0, 1}) {
-        scratch_.peaksAndFaces[side].clear();
-        // One that is wholly inside the other is near no face.
-        scratch_.suspects[side].assign(1, sides_[side].mesh.faces[0].vertices[0]);
-    }
+    scratch_.sightings.clear();
+    for (const PlacedMesh& own : sides_) // One that is wholly inside the other is near no face.
+        scratch_.suspects[own.side].assign(1, own.mesh.faces[0].vertices[0]);
     searchTrees();
-    for (const int side : {0, 1}) {
-        searchBuried(side);
-        for (const auto& [vertex, face, witness] : withoutRepeats(scratch_.peaksAndFaces[side]))
-            addPeakAndFace(side, vertex, face, witness);
-    }
-    for (const auto& [first, second, witness] : withoutRepeats(scratch_.ridges))
-        addRidges({sides_[0].mesh, first, sides_[0].X}, {sides_[1].mesh, second, sides_[1].X},
-                  witness);
+    searchBuried(sides_[0], sides_[1]);
+    searchBuried(sides_[1], sides_[0]);
+    addOverlapsAndGaps();
     found_.dropDetours();
-    if (wayOut_.gap < 0 && found_.leastGap() > wayOut_.gap / 2) found_.add(wayOut_);
+    if (wayOut_ && found_.leastGap() > wayOut_->gap / 2) found_.add(*wayOut_);
 }
 
 void MeshAndMesh::searchTrees() {
@@ -159,28 +95,40 @@ void MeshAndMesh::searchTrees() {
             for (const int k : {0, 1}) pending[count++] = {a.firstChild + k, j};
         else if (b.firstChild != 0)
             for (const int k : {0, 1}) pending[count++] = {i, b.firstChild + k};
-        else
-            for (const int g : b.faces) {
-                const PlacedFace second(sides_[1], g);
-                for (const int f : a.faces) noteFaces({sides_[0], f}, second);
-            }
+        else visitLeaves(a, b);
     }
 }
 
-void MeshAndMesh::noteFaces(const PlacedFace& first, const PlacedFace& second) {
-    const Vec3 overFirst = first.heightsOf(second), overSecond = second.heightsOf(first);
-    if (min(overFirst) > found_.limit || min(overSecond) > found_.limit) return;
-    Witness witness = notePiercingEdges(0, first, second, overSecond);
-    if (const Witness other = notePiercingEdges(1, second, first, overFirst)) witness = other;
-    notePeaks(0, first, second.index, overSecond, witness);
-    notePeaks(1, second, first.index, overFirst, witness);
-    for (const int a : first.face.edges)
-        for (const int b : second.face.edges)
-            if (sides_[0].mesh.edges[a].bend > 0 && sides_[1].mesh.edges[b].bend > 0)
-                scratch_.ridges.push_back({a, b, witness});
+void MeshAndMesh::visitLeaves(const MeshShape::Node& first, const MeshShape::Node& second) {
+    std::array<std::optional<LeafFace>, MeshShape::MostFacesInLeaf> placed;
+    for (const int index : second.faces) {
+        LeafFace other(sides_[1], index);
+        const Vec3 centroid = sides_[1].X * other.face.centroid;
+        for (unsigned i = 0; i < first.faces.size(); ++i) {
+            const MeshShape::Face& face = sides_[0].mesh.faces[first.faces[i]];
+            if ((face.centroid - centroid).normSqr() >
+                square(face.reach + other.face.reach + found_.limit))
+                continue;
+            std::optional<LeafFace>& own = placed[i];
+            visitFaces(own ? *own : own.emplace(sides_[0], first.faces[i]), other);
+        }
+    }
 }
 
-Witness MeshAndMesh::notePiercingEdges(int side, const PlacedFace& own, const PlacedFace& other,
+void MeshAndMesh::visitFaces(LeafFace& first, LeafFace& second) {
+    const Vec3 overFirst = first.heightsOf(second), overSecond = second.heightsOf(first);
+    if (min(overFirst) > found_.limit || min(overSecond) > found_.limit) return;
+    Witness witness = notePiercingEdges(first, second, overSecond);
+    if (const Witness other = notePiercingEdges(second, first, overFirst)) witness = other;
+    visitPeaks(first, second, witness);
+    visitPeaks(second, first, witness);
+    for (int i = 0; i < 3; ++i)
+        for (int j = 0; j < 3 && first.isRidge(i); ++j)
+            if (second.isRidge(j))
+                note(meetRidges(first.ridge(i), second.ridge(j), found_), -1, witness);
+}
+
+Witness MeshAndMesh::notePiercingEdges(const PlacedFace& own, const PlacedFace& other,
                                        const Vec3& heights) {
     Witness witness;
     for (int k = 0; k < 3; ++k)
@@ -188,29 +136,35 @@ Witness MeshAndMesh::notePiercingEdges(int side, const PlacedFace& own, const Pl
             if (heights[k] >= -tolerance_ || heights[end] < -tolerance_) continue;
             const Real share = std::min(heights[k] / (heights[k] - heights[end]), 1.0);
             const Vec3 point = own.corners[k] + share * (own.corners[end] - own.corners[k]);
-            if (std::max({other.excessOver(0, point), other.excessOver(1, point),
-                          other.excessOver(2, point)}) > tolerance_)
-                continue;
-            scratch_.suspects[side].push_back(own.face.vertices[k]);
+            const auto isBeyond = [&](int edge) { return other.isBeyond(edge, point, tolerance_); };
+            if (isBeyond(0) || isBeyond(1) || isBeyond(2)) continue;
+            scratch_.suspects[own.owner.side].push_back(own.face.vertices[k]);
             if (heights[end] > tolerance_) witness = point;
         }
     return witness;
 }
 
-void MeshAndMesh::notePeaks(int side, const PlacedFace& own, int otherFace, const Vec3& heights,
-                            const Witness& witness) {
-    const Real highest = std::min(found_.limit, min(heights) + 2 * TrailingRise * own.face.reach);
-    for (int k = 0; k < 3; ++k)
-        if (const int vertex = own.face.vertices[k];
-            heights[k] <= highest && sides_[side].mesh.vertices[vertex].isPeak)
-            scratch_.peaksAndFaces[side].push_back({vertex, otherFace, witness});
+void MeshAndMesh::visitPeaks(const PlacedFace& own, LeafFace& other, const Witness& witness) {
+    for (int k = 0; k < 3; ++k) {
+        const int vertex = own.face.vertices[k];
+        if (!own.owner.mesh.vertices[vertex].isPeak) continue;
+        note(meetPeakAndFace(own.owner, vertex, own.corners[k], other, found_), other.index,
+             witness);
+        if (!own.owner.mesh.ownsVertex(own.index, k)) continue;
+        for (int j = 0; j < 3; ++j)
+            if (other.isRidge(j) && other.owner.mesh.ownsEdge(other.index, j))
+                note(meetPeakAndRidge(own.owner, vertex, own.corners[k], other.owner,
+                                      other.ridge(j), found_),
+                     -1, std::nullopt);
+    }
 }
 
 // The deepest part of a fine mesh may be far from where the surfaces cross, so the search spreads
 // from there along the edges.
-void MeshAndMesh::searchBuried(int side) {
-    const PlacedMesh &own = sides_[side], &other = sides_[1 - side];
-    std::vector<int>& queue = withoutRepeats(scratch_.suspects[side]);
+void MeshAndMesh::searchBuried(const PlacedMesh& own, const PlacedMesh& other) {
+    std::vector<int>& queue = scratch_.suspects[own.side];
+    std::ranges::sort(queue);
+    queue.erase(std::unique(queue.begin(), queue.end()), queue.end());
     std::vector<bool>& isQueued = scratch_.isQueued;
     isQueued.resize(std::max(isQueued.size(), own.mesh.vertices.size()));
     for (const int vertex : queue) isQueued[vertex] = true;
@@ -220,14 +174,21 @@ void MeshAndMesh::searchBuried(int side) {
         if (!other.mesh.nodes[0].bounds.containsPoint(local)) continue;
         const MeshPoint exit = other.mesh.findNearest(local);
         if (exit.distance >= -tolerance_) continue;
-        if (own.mesh.vertices[vertex].isPeak)
-            scratch_.peaksAndFaces[side].push_back({vertex, exit.face, point});
-        if (exit.distance < wayOut_.gap) {
+        note(meetPeakAndFace(own, vertex, point, {other, exit.face}, found_), exit.face, point);
+        if (!wayOut_ || exit.distance < wayOut_->gap) {
             const Vec3 inward = local - other.mesh.positionAt(exit.face, exit.weights);
-            wayOut_.onFirst = point;
-            wayOut_.normal = other.X.R() * inward.normalize();
-            wayOut_.gap = exit.distance;
-            wayOut_ = seenFrom(side, wayOut_, vertexFeature(vertex), faceFeature(0));
+            wayOut_ = seenFrom(own,
+                               {point,
+                                other.X.R() * inward.normalize(),
+                                exit.distance,
+                                -Infinity,
+                                0,
+                                Candidate::Origin::Vertex,
+                                false,
+                                {},
+                                {},
+                                point},
+                               vertexFeature(vertex), faceFeature(0));
         }
         for (const int edge : own.mesh.edgesAt(vertex))
             if (const int next = own.mesh.otherEnd(edge, vertex); !isQueued[next]) {
@@ -238,126 +199,24 @@ void MeshAndMesh::searchBuried(int side) {
     for (const int vertex : queue) isQueued[vertex] = false;
 }
 
-// A face reaches a little beyond a valley, into the solid, or a corner that has sunk into a wall
-// would lose the floor.
-bool MeshAndMesh::isOver(int side, const PlacedFace& face, const Vec3& point) const {
-    for (int k = 0; k < 3; ++k) {
-        const Real bend = sides_[side].mesh.edges[face.face.edges[k]].bend;
-        if (face.excessOver(k, point) > (bend < -TrailingRise ? 1e4 : 2) * tolerance_) return false;
+// What is behind a face need not overlap it: it may be on the far side of a wall. So a negative gap
+// counts only if faces at its features cross, or its middle is in both solids.
+void MeshAndMesh::addOverlapsAndGaps() {
+    using Sighting = MeshPairScratch::Sighting;
+    std::vector<Sighting>& all = scratch_.sightings;
+    std::ranges::sort(all, {}, [](const Sighting& s) { return std::pair(s.key(), !s.witness); });
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (i > 0 && all[i].key() == all[i - 1].key()) continue;
+        auto& [candidate, face, witness] = all[i];
+        const Vec3 middle = candidate.onFirst + candidate.gap / 2 * candidate.normal;
+        const auto holdsMiddle = [&](const PlacedMesh& own) {
+            return own.mesh.findNearest(own.X.shiftBaseStationToFrame(middle)).distance <=
+                   3 * tolerance_;
+        };
+        candidate.witness = witness.value_or(middle);
+        if (candidate.gap >= -tolerance_ || witness || std::ranges::all_of(sides_, holdsMiddle))
+            found_.add(candidate);
     }
-    return true;
-}
-
-// What is behind a face need not overlap it: it may be on the far side of a wall.
-Witness MeshAndMesh::findWitness(const Vec3& middle, Real gap) const {
-    const auto holds = [&](const PlacedMesh& side) {
-        return side.findNearest(middle).distance <= 3 * tolerance_;
-    };
-    return gap >= -tolerance_ || std::ranges::all_of(sides_, holds) ? Witness(middle)
-                                                                    : std::nullopt;
-}
-
-void MeshAndMesh::addPeakAndFace(int side, int vertex, int index, const Witness& witness) {
-    const PlacedMesh &own = sides_[side], &other = sides_[1 - side];
-    const PlacedFace face(other, index);
-    const Vec3 peak = own.position(vertex), normal = -face.normal, local = own.toOwnAxes(normal);
-    const Real gap = face.heightOf(peak);
-    if (gap > found_.limit || !isOver(1 - side, face, peak) ||
-        !isLeadingPeak(own.mesh, vertex, local, TrailingRise))
-        return;
-    const Witness proof = witness ? witness : findWitness(peak + gap / 2 * normal, gap);
-    if (!proof) return;
-    const bool leads = own.mesh.steepestRise(vertex, local) <= LeadingRise;
-    found_.add(seenFrom(side,
-                        {peak,
-                         normal,
-                         gap,
-                         leads ? gap : -Infinity,
-                         0,
-                         Origin::Face,
-                         !leads,
-                         {peak, peak, peak},
-                         face.corners,
-                         *proof},
-                        vertexFeature(vertex), featureOfSlope(face.face.normal)));
-}
-
-// Ridges that trail push along the normal of one of their faces, as the corners of the overlap of
-// two faces do.
-void MeshAndMesh::addRidges(const Ridge& first, const Ridge& second, const Witness& witness) {
-    for (const int k : {0, 1}) {
-        addPeakAndRidge(0, sides_[0].mesh.edges[first.index].vertices[k], second);
-        addPeakAndRidge(1, sides_[1].mesh.edges[second.index].vertices[k], first);
-    }
-    const Vec3 cross = first.along % second.along;
-    if (cross.norm() < 1e-7) return;
-    const Vec3 across = cross.normalize();
-    const auto riseAlong = [&](const Vec3& n) {
-        return std::max({first.riseAlong(n), second.riseAlong(-n), std::abs(dot(n, first.along)),
-                         std::abs(dot(n, second.along))});
-    };
-    for (const Vec3& normal : {across, -across})
-        if (riseAlong(normal) <= LeadingRise)
-            return addCrossing(first, second, normal, true, witness);
-    Vec3 best(0);
-    for (const Vec3& normal :
-         {first.normals[0], first.normals[1], -second.normals[0], -second.normals[1]})
-        if (std::abs(dot(normal, across)) > std::abs(dot(best, across)) &&
-            riseAlong(normal) <= TrailingRise)
-            best = normal;
-    if (std::abs(dot(best, across)) > TrailingRise)
-        addCrossing(first, second, best, false, witness);
-}
-
-// It solves s first.along + gap normal - t second.along = offset.
-void MeshAndMesh::addCrossing(const Ridge& first, const Ridge& second, const Vec3& normal,
-                              bool leads, const Witness& witness) {
-    const Vec3 offset = second.ends[0] - first.ends[0], cross = first.along % second.along;
-    const Real volume = dot(normal, cross), s = dot(normal, offset % second.along) / volume,
-               t = dot(normal, offset % first.along) / volume, slack = 2 * tolerance_;
-    if (s < -slack || s > first.length + slack || t < -slack || t > second.length + slack) return;
-    const Vec3 onFirst = first.ends[0] + s * first.along,
-               onSecond = second.ends[0] + t * second.along;
-    const Real gap = dot(normal, onSecond - onFirst);
-    if (gap > found_.limit) return;
-    const Witness proof = witness ? witness : findWitness((onFirst + onSecond) / 2, gap);
-    if (!proof) return;
-    found_.add({onFirst, normal, gap, leads ? gap : -Infinity,
-                idOfFeatures(edgeFeature(first.index), edgeFeature(second.index)), Origin::Edge,
-                !leads, first.piece(), second.piece(), *proof});
-}
-
-void MeshAndMesh::addPeakAndRidge(int side, int vertex, const Ridge& ridge) {
-    const PlacedMesh &own = sides_[side], &other = sides_[1 - side];
-    const Vec3 peak = own.position(vertex);
-    const Real place = std::clamp(dot(peak - ridge.ends[0], ridge.along), 0.0, ridge.length);
-    const Vec3 offset = ridge.ends[0] + place * ridge.along - peak;
-    const Real gap = offset.norm();
-    if (gap > found_.limit || gap < tolerance_ / 10) return;
-    const Vec3 normal = offset / gap;
-    const bool isAtEnd = place == 0 || place == ridge.length;
-    const int end = other.mesh.edges[ridge.index].vertices[place == 0 ? 0 : 1];
-    if ((ridge.riseAlong(-normal) > LeadingRise && !(isAtEnd && other.mesh.vertices[end].isPeak)) ||
-        !isLeadingPeak(own.mesh, vertex, own.toOwnAxes(normal), LeadingRise))
-        return;
-    // The end of a ridge leads as a peak, or else where the ridge runs straight on.
-    if (isAtEnd && (other.mesh.steepestRise(end, other.toOwnAxes(-normal)) > LeadingRise ||
-                    dot(other.mesh.vertices[end].normal, other.toOwnAxes(normal)) > 0))
-        return;
-    const Vec3 met = peak + offset;
-    found_.add(seenFrom(side,
-                        {peak,
-                         normal,
-                         gap,
-                         gap,
-                         0,
-                         Origin::Vertex,
-                         false,
-                         {peak, peak, peak},
-                         {met, met, met},
-                         peak},
-                        vertexFeature(vertex),
-                        isAtEnd ? vertexFeature(end) : edgeFeature(ridge.index)));
 }
 
 } // namespace

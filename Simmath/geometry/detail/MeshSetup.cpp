@@ -8,12 +8,6 @@
 
 namespace carom::detail {
 
-namespace {
-
-constexpr std::size_t MostFacesInLeaf = 4;
-
-} // namespace
-
 MeshShape::MeshShape(const ArrayViewConst_<Vec3>& positions, const ArrayViewConst_<int>& corners,
                      bool smooth, ShapeType givenType)
     : Shape(givenType, Vec3(0), 0), isSmooth_(smooth) {

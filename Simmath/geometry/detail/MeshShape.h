@@ -17,6 +17,8 @@ struct MeshPoint {
 
 class MeshShape : public Shape {
 public:
+    static constexpr std::size_t MostFacesInLeaf = 4;
+
     struct Vertex {
         Vec3 position;
         Vec3 normal{0};      ///< Of its faces, weighted by their angles.
@@ -67,6 +69,11 @@ public:
         return {edgesByVertex_.data() + edgeStarts_[vertex],
                 edgesByVertex_.data() + edgeStarts_[vertex + 1]};
     }
+    // Each vertex and each edge is owned by just one of its faces, so that a search meets it once.
+    bool ownsVertex(int face, int k) const {
+        return vertices[faces[face].vertices[k]].edge == faces[face].edges[k];
+    }
+    bool ownsEdge(int face, int k) const { return edges[faces[face].edges[k]].faces[0] == face; }
     int otherEnd(int edge, int vertex) const {
         return edges[edge].vertices[edges[edge].vertices[0] == vertex ? 1 : 0];
     }
