@@ -35,7 +35,7 @@ include(cmake/Solvers.cmake)
 carom_add_library(simbody Simbody)
 include(cmake/Viewer.cmake)
 carom_add_library(nonsmooth Nonsmooth EXCEPT Nonsmooth/solvers)
-target_link_libraries(carom_common PRIVATE ZLIB::ZLIB pugixml::pugixml)
+target_link_libraries(carom_common PRIVATE ZLIB::ZLIB pugixml::pugixml Threads::Threads)
 target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Qhull Carom::Sundials)
 # Qhull's headers define macros with plain names.
 set_source_files_properties(Simmath/geometry/detail/HullPolygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

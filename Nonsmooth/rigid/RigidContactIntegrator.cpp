@@ -32,7 +32,7 @@ public:
         requireAboveZero("limit on force iterations", owner, given.maxForceIterations);
         setOptions({.speeds = given.speeds});
         if (!pool_ || pool_->size() != given.threads)
-            pool_ = std::make_unique<WorkerPool>(given.threads);
+            pool_ = std::make_shared<WorkerPool>(given.threads);
         rigidOptions_ = given;
         rigidOptions_.looseTolerance = knob("LOOSE", given.looseTolerance); rigidOptions_.largestSmallIsland = knob("SMALL", given.largestSmallIsland); rigidOptions_.forceTolerance = knob("FTOL", given.forceTolerance); //DEBUG
     }
@@ -71,6 +71,7 @@ private:
     // A step that fails is taken again in more parts.
     void advance(Ode& ode, Step& step) override {
         constexpr int MostParts = 32;
+        shapes_->matter().uncheckedCache(ode.state()).pool = pool_;
         for (int parts = std::min(countParts(ode, step.size()), MostParts);; parts *= 2) {
             try {
                 return advanceInParts(ode, step, parts);
@@ -117,7 +118,7 @@ private:
     }
 
     RigidContactOptions rigidOptions_;
-    std::unique_ptr<WorkerPool> pool_;
+    std::shared_ptr<WorkerPool> pool_;
     const RigidShapes* shapes_ = nullptr;
     std::vector<int> parents_; // The bodies that carry a joint with speeds.
     MidpointStep midpoint_;

@@ -51,9 +51,12 @@ void ContactMemory::transfer(Archive& archive) {
 
 Real fingerprintOf(const State& state) {
     const Real* const y = state.getY().data();
-    Real sum = state.getTime();
-    for (int i = 0, count = state.getNY(); i < count; ++i) sum += (i + Pi) * y[i];
-    return sum;
+    const int count = state.getNY(), whole = count / 4 * 4;
+    Vec4 sums(state.getTime(), 0, 0, 0), weights = Pi + Vec4(0, 1, 2, 3);
+    for (int i = 0; i < whole; i += 4, weights += 4)
+        sums += weights.elementwiseMultiply(Vec4::getAs(y + i));
+    for (int i = whole; i < count; ++i) sums[0] += (i + Pi) * y[i];
+    return sums.sum();
 }
 
 } // namespace carom::detail

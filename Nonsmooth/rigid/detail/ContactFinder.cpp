@@ -1,5 +1,6 @@
 #include "Nonsmooth/rigid/detail/ContactFinder.h"
 
+double knob(const char*, double); //DEBUG
 namespace carom::detail {
 
 namespace {
@@ -87,7 +88,7 @@ BoundingSphere ContactFinder::sphereOf(const Bound& bound) {
     return {bound.center, (1 + bound.turn) * bound.reach + bound.travel + Slack * bound.thickness};
 }
 
-void ContactFinder::refreshNearPairs() {
+void ContactFinder::refreshNearPairs(WorkerPool& pool) {
     bool isAnyOutside = spheres_.size() != bounds_.size();
     for (std::size_t i = 0; i < spheres_.size() && !isAnyOutside; ++i) {
         const Real room = spheres_[i].radius - sphereOf(bounds_[i]).radius;
@@ -96,11 +97,12 @@ void ContactFinder::refreshNearPairs() {
     }
     if (!isAnyOutside) return;
 
+    static const double Skin = knob("SKIN", 0.15), Ahead = knob("AHEAD", 2); //DEBUG
     spheres_.clear();
     for (const Bound& bound : bounds_)
-        spheres_.emplace_back(sphereOf(bound)).radius += 0.15 * bound.thickness + 2 * bound.travel;
+        spheres_.emplace_back(sphereOf(bound)).radius += Skin * bound.thickness + Ahead * bound.travel;
     nearPairs_.clear();
-    for (const auto& [first, second] : broadPhase_.findPairs(spheres_))
+    for (const auto& [first, second] : broadPhase_.findPairs(spheres_, &pool))
         if (!isClearOfWall(first, second) && !isClearOfWall(second, first) &&
             model_->mayCollide(first, second))
             nearPairs_.push_back({first, second});
@@ -114,7 +116,7 @@ bool ContactFinder::isClearOfWall(int wall, int other) const {
 }
 
 void ContactFinder::search(WorkerPool& pool) {
-    refreshNearPairs();
+    refreshNearPairs(pool);
     const int pairCount = static_cast<int>(nearPairs_.size()),
               shareCount = WorkerPool::countRanges(pairCount);
     if (std::ssize(shares_) < shareCount) shares_.resize(shareCount);

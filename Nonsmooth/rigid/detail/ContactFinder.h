@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Nonsmooth/rigid/detail/RigidShapes.h"
-#include "Nonsmooth/rigid/detail/WorkerPool.h"
+#include "SimTKcommon/utilities/detail/WorkerPool.h"
 #include "Simmath/collision/detail/BroadPhase.h"
 #include "Simmath/collision/detail/Manifold.h"
 
@@ -58,7 +58,7 @@ private:
     static Real clearanceOf(const Bound& a, const Bound& b);
     bool move(int shape, const SpatialVec& V, Real horizon);
     static BoundingSphere sphereOf(const Bound& bound);
-    void refreshNearPairs();
+    void refreshNearPairs(WorkerPool& pool);
     bool isClearOfWall(int wall, int other) const;
     void search(WorkerPool& pool);
     void collide(const Pair& pair, Share& share) const;

@@ -22,7 +22,7 @@ void ContactSet::prepare(const Instant& at, const Assembler& path, const Contact
 // The same u moves a body otherwise once the joints before it have turned. Without that term a
 // contact would do work, and a chain whose links roll would gain energy without bound.
 void ContactSet::propagate(const Instant& at, Real lead, SpeedField& speeds, WorkerPool& pool) {
-    propagateRates(at.tree, at.cache.pos, speeds.u.data(), byBody_);
+    propagateRates(at.tree, at.cache.pos, speeds.u.data(), byBody_, &pool);
     speeds.shapes.resize(bodyOfShape_.size());
     bends_.resize(bodyOfShape_.size());
     pool.forRanges(static_cast<int>(bodyOfShape_.size()), [&](int begin, int end) {
@@ -103,7 +103,9 @@ void ContactSet::layOutRows(WorkerPool& pool) {
 void ContactSet::buildPoint(const Instant& at, int contact, std::span<const KeptContact> lastOfPair) {
     const ContactPoint& point = finder_.points()[contact];
     ContactRows& rows = problem_.contacts[contact];
-    std::fill_n(rows.Y, rows.entryCount(), 0);
+    for (int side = 0; side < 2; ++side)
+        if (const auto [node, start, length] = rows.sides[side]; node >= 0 && !speeds_.isLoner(node))
+            std::fill_n(rows.rowsOf(side), 3 * length, 0);
     std::array<Vec3, 3> axes = axesOf(point.normal);
     for (const int own : {1, 0}) {
         const int body = bodyOfShape_[point.shapes[own]], node = speeds_.sideOf(body).node,

@@ -44,7 +44,7 @@ public:
     /// Finds the velocities of the shapes, for a u that belongs to a time `lead` after the State's.
     void propagate(const Instant& at, Real lead, SpeedField& speeds, WorkerPool& pool);
     /// Along the normal and the tangents.
-    Vec3 calcRates(int contact, const SpeedField& speeds) const {
+    CAROM_INLINE Vec3 calcRates(int contact, const SpeedField& speeds) const {
         if (isListed(contact)) return listed_.calcRates(listedIndexOf(contact), speeds.u.data());
         const ContactPoint& point = finder_.points()[contact];
         const SpatialVec &first = speeds.shapes[point.shapes[0]],

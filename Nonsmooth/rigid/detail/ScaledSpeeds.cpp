@@ -77,16 +77,8 @@ ScaledSpeeds::Loner ScaledSpeeds::findLoner(const Instant& at, int branch) const
     return {body, Mat33(a, 0, 0, b, c, 0, d, e, f).invert(), 1 / std::sqrt(mass), {}, {}};
 }
 
-void ScaledSpeeds::addRows(const Instant& at, int body, const Vec3& lever,
+void ScaledSpeeds::addRowsOfTree(const Instant& at, int body, const Vec3& lever,
                            const std::array<Vec3, 3>& axes, Real* Y, int length) const {
-    if (const Loner& loner = loners_[sides_[body].node]; loner.body != 0) {
-        const Vec3 arm = lever - loner.center;
-        CAROM_FOR_UNROLLED(k, 3) {
-            Vec3::updAs(Y + k * length) += loner.ofTorque * (arm % axes[k]);
-            Vec3::updAs(Y + k * length + 3) += loner.ofForce * axes[k];
-        }
-        return;
-    }
     // This is reduceForces(), on the way from one body to Ground.
     SpatialVec forces[3];
     CAROM_FOR_UNROLLED(k, 3) forces[k] = {lever % axes[k], axes[k]};

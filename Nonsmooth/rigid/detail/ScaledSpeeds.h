@@ -8,7 +8,7 @@
 #include "Nonsmooth/multibody/detail/Branches.h"
 #include "Nonsmooth/path/detail/SparseRows.h"
 #include "Nonsmooth/rigid/detail/ConeProblem.h"
-#include "Nonsmooth/rigid/detail/WorkerPool.h"
+#include "SimTKcommon/utilities/detail/WorkerPool.h"
 
 namespace carom::detail {
 
@@ -19,11 +19,22 @@ public:
 
     /// The part of w that an impulse on a body reaches. It has no node if the body is fixed.
     const ContactSide& sideOf(int body) const { return sides_[body]; }
+    /// addRows() overwrites the rows of such a node, which no other body shares.
+    bool isLoner(int node) const { return loners_[node].body != 0; }
     int bodyOfSpeed(int speed) const { return bodyOfSpeed_[speed]; }
 
     /// Adds the three rows for unit forces along the axes, at a point of the body from its M.
     void addRows(const Instant& at, int body, const Vec3& lever, const std::array<Vec3, 3>& axes,
-                 Real* Y, int length) const;
+                 Real* Y, int length) const {
+        const Loner& loner = loners_[sides_[body].node];
+        if (loner.body == 0) return addRowsOfTree(at, body, lever, axes, Y, length);
+        const Vec3 arm = lever - loner.center;
+        CAROM_FOR_UNROLLED(k, 3) {
+            const Vec3 turn = loner.ofTorque * (arm % axes[k]), shift = loner.ofForce * axes[k];
+            store(Y + k * length, Quad{turn[0], turn[1], turn[2], shift[0]});
+            store(Y + k * length + 4, Quad{shift[1], shift[2], 0, 0});
+        }
+    }
     /// Writes the row for those entries of H that are in the node. Its length is the node's.
     void writeRow(const Instant& at, int node, SparseRow H, Real* Y);
     /// Finishes the three rows of a side, if its node is Branches::Constrained.
@@ -44,6 +55,7 @@ private:
     };
 
     void layOut(const Instant& at, ConeProblem& problem);
+    void addRowsOfTree(const Instant& at, int body, const Vec3& lever, const std::array<Vec3, 3>& axes, Real* Y, int length) const;
     Loner findLoner(const Instant& at, int branch) const;
     template <class Visit> void forEachSpeed(const Instant& at, int node, Visit visit) const;
 

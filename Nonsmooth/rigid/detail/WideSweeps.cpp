@@ -32,12 +32,25 @@ CAROM_INLINE void exchangeHalves(Lanes* x) {
     }
 }
 
-/// From eight nodes, to each of their first six speeds.
-template <class Slot> CAROM_INLINE void gatherSpeeds(const Slot* w, const int* slots, Lanes* x) {
-    CAROM_FOR_UNROLLED(i, 8) x[i] = w[slots[i]].speeds;
+CAROM_INLINE void transpose(Lanes* x) {
     exchangeHalves(x);
     transposeHalves(x);
     transposeHalves(x + 4);
+}
+
+/// A row of no, one or two Quads.
+CAROM_INLINE void narrow(const Real* row, int length, Lanes& narrowed) {
+    using Half [[gnu::vector_size(4 * sizeof(float))]] = float;
+    Quad low{}, high{};
+    if (length > 0) load(low, row);
+    if (length > 4) load(high, row + 4);
+    narrowed = __builtin_shufflevector(__builtin_convertvector(low, Half), __builtin_convertvector(high, Half), 0, 1, 2, 3, 4, 5, 6, 7);
+}
+
+/// From eight nodes, to each of their first six speeds.
+template <class Slot> CAROM_INLINE void gatherSpeeds(const Slot* w, const int* slots, Lanes* x) {
+    CAROM_FOR_UNROLLED(i, 8) x[i] = w[slots[i]].speeds;
+    transpose(x);
 }
 
 /// w += ~Y r, for one side.
@@ -131,9 +144,10 @@ void WideSweeps::packSlab(const IslandTask& task, const ContactIslands& islands,
     std::array<int, NoColour + 1> places{};
     slab.takenColours.assign(endSlot - slab.firstSlot, 0);
     slab.colours.clear();
+    slab.slots.clear();
     for (const int c : slab.contacts) {
         const ContactRows& contact = task.problem.contacts[c];
-        const auto [first, second] = slotsOf(contact);
+        const auto [first, second] = slab.slots.emplace_back(slotsOf(contact));
         std::uint64_t &one = slab.takenColours[first - slab.firstSlot],
                       &other = slab.takenColours[(second == ground ? first : second) - slab.firstSlot];
         const int colour = isSmall(contact.sides[0]) && isSmall(contact.sides[1])
@@ -148,34 +162,45 @@ void WideSweeps::packSlab(const IslandTask& task, const ContactIslands& islands,
     int laneCount = 0;
     for (int& place : places) laneCount += (std::exchange(place, laneCount) + Width - 1) / Width * Width;
 
-    Batch empty{};
-    std::ranges::fill(empty.contacts, -1);
-    for (auto& slots : empty.slots) std::ranges::fill(slots, ground);
-    slab.batches.assign(laneCount / Width, empty);
+    slab.lanes.assign(laneCount, -1);
     slab.stragglers.clear();
-    for (std::size_t k = 0; k < slab.contacts.size(); ++k) {
-        const ContactRows& contact = task.problem.contacts[slab.contacts[k]];
-        const std::array<int, 2> slots = slotsOf(contact);
-        if (slab.colours[k] == NoColour) {
-            slab.stragglers.push_back({slab.contacts[k], slots, Vec3(0)});
-            continue;
-        }
-        const int place = places[slab.colours[k]]++, lane = place % Width;
-        Batch& batch = slab.batches[place / Width];
-        batch.contacts[lane] = slab.contacts[k];
-        for (int side = 0; side < 2; ++side) {
+    for (std::size_t k = 0; k < slab.contacts.size(); ++k)
+        if (slab.colours[k] == NoColour) slab.stragglers.push_back({slab.contacts[k], slab.slots[k], Vec3(0)});
+        else slab.lanes[places[slab.colours[k]]++] = static_cast<int>(k);
+    slab.batches.resize(laneCount / Width);
+    vectorized([&] {
+        for (std::size_t i = 0; i < slab.batches.size(); ++i)
+            packBatch(task.problem, slab, &slab.lanes[i * Width], slab.batches[i]);
+    });
+}
+
+void WideSweeps::packBatch(const ConeProblem& problem, const Slab& slab, const int* places, Batch& batch) {
+    static const ContactRows none;
+    const int ground = slab.endSlot - 1;
+    Lanes rows[2][3][Width], numbers[Width];
+    for (int lane = 0; lane < Width; ++lane) {
+        const int k = places[lane];
+        const ContactRows& contact = k < 0 ? none : problem.contacts[slab.contacts[k]];
+        batch.contacts[lane] = k < 0 ? -1 : slab.contacts[k];
+        CAROM_FOR_UNROLLED(side, 2) {
             const int length = contact.sides[side].length;
-            const Real* const Y = contact.rowsOf(side);
-            batch.slots[side][lane] = slots[side];
-            for (int j = 0; j < std::min(length, NodeSize); ++j)
-                CAROM_FOR_UNROLLED(row, 3) batch.Y[side][j][row][lane] = float(Y[row * length + j]);
-            batch.coupling[side][lane] = float(contact.coupling[side]);
+            batch.slots[side][lane] = k < 0 ? ground : slab.slots[k][side];
+            CAROM_FOR_UNROLLED(row, 3) narrow(contact.rowsOf(side) + row * length, length, rows[side][row][lane]);
         }
-        batch.normalMobility[lane] = float(contact.normalMobility);
-        batch.normalStep[lane] = float(contact.normalStep);
-        batch.tangentMobility[lane] = float(contact.tangentMobility);
-        batch.tangentStep[lane] = float(contact.tangentStep);
+        numbers[lane] = Lanes{float(contact.normalMobility), float(contact.normalStep),
+                              float(contact.tangentMobility), float(contact.tangentStep),
+                              float(contact.coupling[0]), float(contact.coupling[1])};
     }
+    CAROM_FOR_UNROLLED(side, 2) CAROM_FOR_UNROLLED(row, 3) {
+        transpose(rows[side][row]);
+        CAROM_FOR_UNROLLED(j, NodeSize) batch.Y[side][j][row] = rows[side][row][j];
+    }
+    transpose(numbers);
+    batch.normalMobility = numbers[0];
+    batch.normalStep = numbers[1];
+    batch.tangentMobility = numbers[2];
+    batch.tangentStep = numbers[3];
+    CAROM_FOR_UNROLLED(k, 2) batch.coupling[k] = numbers[4 + k];
 }
 
 template <class Visit> void WideSweeps::forEachSlabInTurn(WorkerPool& pool, Visit visit) {
@@ -190,7 +215,7 @@ Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& poo
         std::ranges::fill(w_, Slot{});
         forEachSlabInTurn(pool, [&](int s) { addImpulses(task, slabs_[s], goal.scale); });
     };
-    pool.forEach(slabCount_, [&](int s, int) { loadLaws(task, slabs_[s], goal.scale); });
+    pool.forEach(slabCount_, [&](int s, int) { vectorized([&] { loadLaws(task, slabs_[s], goal.scale); }); });
     applyImpulses();
     previousW_ = w_;
 
@@ -227,15 +252,21 @@ Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& poo
 
 void WideSweeps::loadLaws(const IslandTask& task, Slab& slab, Real scale) {
     const Real inverse = 1 / scale;
-    for (Batch& batch : slab.batches)
+    for (Batch& batch : slab.batches) {
+        Lanes x[Width] = {};
         for (int lane = 0; lane < Width && batch.contacts[lane] >= 0; ++lane) {
             const ConeLaw& law = task.laws[batch.contacts[lane]];
-            CAROM_FOR_UNROLLED(k, 3) {
-                batch.free[k][lane] = float(std::min(inverse * law.free[k], ConeLaw::Absent));
-                batch.previous[k][lane] = batch.impulse[k][lane] = float(inverse * law.impulse[k]);
-            }
-            batch.friction[lane] = float(law.friction);
+            const Vec3 free = inverse * law.free, impulse = inverse * law.impulse;
+            x[lane] = Lanes{float(std::min(free[0], ConeLaw::Absent)), float(free[1]), float(free[2]),
+                            float(impulse[0]), float(impulse[1]), float(impulse[2]), float(law.friction)};
         }
+        transpose(x);
+        CAROM_FOR_UNROLLED(k, 3) {
+            batch.free[k] = x[k];
+            batch.previous[k] = batch.impulse[k] = x[3 + k];
+        }
+        batch.friction = x[6];
+    }
     for (Straggler& own : slab.stragglers) own.previous = task.laws[own.contact].impulse;
 }
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "Nonsmooth/rigid/detail/ContactIslands.h"
-#include "Nonsmooth/rigid/detail/WorkerPool.h"
+#include "SimTKcommon/utilities/detail/WorkerPool.h"
 
 namespace carom::detail {
 
@@ -55,6 +55,8 @@ private:
         std::vector<Straggler> stragglers;
         std::vector<std::uint64_t> takenColours; // By slot.
         std::vector<unsigned char> colours;      // By contact.
+        std::vector<std::array<int, 2>> slots;   // By contact.
+        std::vector<int> lanes;                  // The place in `contacts` of each, or -1.
         Real squaredError = 0;
         int activeCount = 0;
     };
@@ -64,6 +66,7 @@ private:
 
     void cutSlabs(const IslandTask& task, const ContactIslands& islands);
     void packSlab(const IslandTask& task, const ContactIslands& islands, Slab& slab, int endSlot);
+    static void packBatch(const ConeProblem& problem, const Slab& slab, const int* places, Batch& batch);
     void loadLaws(const IslandTask& task, Slab& slab, Real scale);
     void addImpulses(const IslandTask& task, Slab& slab, Real scale);
     void carryOn(const Slab& slab, float momentum);

@@ -50,9 +50,9 @@ MotionElement& Matter::adopt(MobilizedBodyIndex body,
 void Matter::realizePositionKinematics(const State& state, MatterCache& cache) const {
     cache.positionsVersion = 0;
     cache.massFactor.invalidate();
-    runAt(state, [&] { propagatePositions(tree_, coordinates(state), cache.pos); });
+    runAt(state, [&] { propagatePositions(tree_, coordinates(state), cache.pos, cache.pool.get()); });
     cache.positionsVersion = versionOfPositions(state);
-    cache.X_GB.refresh([&](int b) { return calcBodyPose(tree_, cache, b); });
+    cache.X_GB.refresh([&](int b) { return calcBodyPose(tree_, cache, b); }, cache.pool.get());
     cache.X_FM.refresh([&](int b) { return calcMobilizerPose(state, b); });
 }
 
@@ -61,9 +61,9 @@ void Matter::realizeVelocityKinematics(const State& state, MatterCache& cache) c
     const Real* const u = getU(state).data();
     cache.velocitiesVersion = 0;
     runAt(state, [&] { calcQDot(tree_, q, u, updQDot(state).data()); });
-    propagateVelocities(tree_, cache.pos, q, u, cache.vel);
+    propagateVelocities(tree_, cache.pos, q, u, cache.vel, cache.pool.get());
     cache.velocitiesVersion = versionOfVelocities(state);
-    cache.V_GB.refresh([&](int b) { return calcBodyVelocity(cache, b); });
+    cache.V_GB.refresh([&](int b) { return calcBodyVelocity(cache, b); }, cache.pool.get());
     cache.V_FM.refresh([&](int b) { return calcMobilizerVelocity(state, b); });
 }
 
@@ -137,7 +137,7 @@ int Matter::realizeSubsystemAccelerationImpl(const State& state) const {
         const Real* const mobilityForces = cache.mobilityForces.data();
         if (cache.plan().isFreeTree)
             solveAccelerations(tree_, cache.pos, cache.vel, bodyForces, mobilityForces, cache.acc,
-                               udot.data());
+ udot.data(), cache.pool.get());
         else
             solveAccelerations(
                 Instant(*this, state), bodyForces, mobilityForces,

@@ -1,6 +1,7 @@
 // Everything that the matter caches in a State.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/WorkerPool.h"
 #include "SimTKcommon/values/Matrix.h"
 #include "Simbody/constraints/detail/ConstraintCache.h"
 
@@ -24,8 +25,12 @@ public:
         }
         return values_[body];
     }
-    template <class Compute> void refresh(Compute compute) {
-        for (const int body : wanted_) values_[body] = compute(body);
+    template <class Compute> void refresh(Compute compute, WorkerPool* pool = nullptr) {
+        const auto refreshRange = [&](int begin, int end) {
+            for (int i = begin; i < end; ++i) values_[wanted_[i]] = compute(wanted_[i]);
+        };
+        if (pool) pool->forRanges(static_cast<int>(wanted_.size()), refreshRange);
+        else refreshRange(0, static_cast<int>(wanted_.size()));
     }
 
 private:
@@ -94,6 +99,8 @@ struct MatterResults {
     /// For work that calls users' elements, which may themselves call the operators.
     OperatorScratch outerScratch;
     ConstraintPlan::Choice choice; ///< Work space.
+    /// The integrator that owns the State may lend it threads.
+    std::shared_ptr<WorkerPool> pool;
 };
 
 /// No copy of a State keeps results from stage Position on, so a copy of this takes only the plans.

@@ -112,6 +112,7 @@ void multiplyByRateMap(const Joint& joint, Coordinates q, const Real* u, RateMap
 void multiplyByRateMap(const Tree& tree, Coordinates q, const Real* u, RateMap map, const Real* in,
                        Real* out) {
     const bool givesQ = map.givesQ();
+    if (givesQ && map.kind == RateMap::N) return calcQDot(tree, q, in, out);
     for (const Joint& joint : tree.joints)
         multiplyByRateMap(joint, q.from(joint.q), u + joint.u, map,
                           in + (givesQ ? joint.u : joint.q), out + (givesQ ? joint.q : joint.u));

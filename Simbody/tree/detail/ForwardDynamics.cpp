@@ -104,10 +104,10 @@ CAROM_INLINE void handToParent(const Joint& joint, const ArticulatedInertia& P, 
     }
 }
 
-void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
+[[gnu::noinline]] void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                      const SpatialVec* bodyForces, const Real* mobilityForces,
-                     AccelerationCache& acc, Real* udot) {
-    for (int b = tree.size() - 1; b > 0; --b) {
+                     AccelerationCache& acc, Real* udot, int begin, int end) {
+    for (int b = end - 1; b >= begin; --b) {
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& place = pos.bodies[b];
         const RigidInertia& own = place.inertia;
@@ -145,9 +145,9 @@ void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityC
     }
 }
 
-void substituteOutward(const Tree& tree, const PositionCache& pos, AccelerationCache& acc,
-                       Real* udot) {
-    for (int b = 1; b < tree.size(); ++b) {
+[[gnu::noinline]] void substituteOutward(const Tree& tree, const PositionCache& pos, AccelerationCache& acc,
+                       Real* udot, int begin, int end) {
+    for (int b = begin; b < end; ++b) {
         const Joint& joint = tree.joints[b];
         const SpatialVec* const H = pos.H.data() + joint.u;
         const SpatialVec* const gains = acc.gains.data() + joint.u;
@@ -178,14 +178,16 @@ void substituteOutward(const Tree& tree, const PositionCache& pos, AccelerationC
 
 void solveAccelerations(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                         const SpatialVec* bodyForces, const Real* mobilityForces,
-                        AccelerationCache& acc, Real* udot) {
+                        AccelerationCache& acc, Real* udot, WorkerPool* pool) {
     if (acc.articulated.empty()) {
         acc.articulated.resize(tree.size());
         acc.gains.resize(tree.nu);
         acc.A.assign(tree.size(), SpatialVec(Vec3(0)));
     }
-    eliminateInward(tree, pos, vel, bodyForces, mobilityForces, acc, udot);
-    substituteOutward(tree, pos, acc, udot);
+    forEachGrove(tree, pool, [&](int begin, int end) {
+        eliminateInward(tree, pos, vel, bodyForces, mobilityForces, acc, udot, begin, end);
+        substituteOutward(tree, pos, acc, udot, begin, end);
+    });
 }
 
 } // namespace carom::detail

@@ -4,14 +4,16 @@
 namespace carom::detail {
 
 void propagateRates(const Tree& tree, const PositionCache& pos, const Real* rates,
-                    std::vector<SpatialVec>& motions) {
+                    std::vector<SpatialVec>& motions, WorkerPool* pool) {
     motions.resize(tree.size());
     motions[0] = SpatialVec(Vec3(0));
-    for (int b = 1; b < tree.size(); ++b) {
+    forEachGrove(tree, pool, [&](int begin, int end) {
+    for (int b = begin; b < end; ++b) {
         const Joint& joint = tree.joints[b];
         motions[b] = shiftVelocityBy(motions[joint.parent], pos.bodies[b].p_PM) +
                      acrossJoint(joint, pos, rates);
     }
+    });
 }
 
 void gatherForces(const Tree& tree, const PositionCache& pos, SpatialVec* forces,

@@ -39,11 +39,8 @@ CAROM_INLINE Rotation placeGeneral(const Joint& joint, const Rotation& R_GF, Coo
     return kept.R_GF * kept.motion.X.R();
 }
 
-} // namespace
-
-void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos) {
-    if (pos.bodies.empty()) sizePositionCache(tree, pos);
-    for (int b = 1; b < tree.size(); ++b) {
+[[gnu::noinline]] void placeBodies(const Tree& tree, Coordinates q, int begin, int end, PositionCache& pos) {
+    for (int b = begin; b < end; ++b) {
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& parent = pos.bodies[joint.parent];
         const Coordinates own = q.from(joint.q);
@@ -70,10 +67,9 @@ void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos) {
     }
 }
 
-void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u,
+[[gnu::noinline]] void moveBodies(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u, int begin, int end,
                          VelocityCache& vel) {
-    if (vel.bodies.empty()) vel.bodies.resize(tree.size());
-    for (int b = 1; b < tree.size(); ++b) {
+    for (int b = begin; b < end; ++b) {
         const Joint& joint = tree.joints[b];
         const VelocityCache::Body& parent = vel.bodies[joint.parent];
         const Vec3 r = pos.bodies[b].p_PM, w = parent.V[0], swept = w % r;
@@ -93,6 +89,19 @@ void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates
         vel.bodies[b].V = V;
         vel.bodies[b].bias = bias;
     }
+}
+
+} // namespace
+
+void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos, WorkerPool* pool) {
+    if (pos.bodies.empty()) sizePositionCache(tree, pos);
+    forEachGrove(tree, pool, [&](int begin, int end) { placeBodies(tree, q, begin, end, pos); });
+}
+
+void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u,
+                         VelocityCache& vel, WorkerPool* pool) {
+    if (vel.bodies.empty()) vel.bodies.resize(tree.size());
+    forEachGrove(tree, pool, [&](int begin, int end) { moveBodies(tree, pos, q, u, begin, end, vel); });
 }
 
 } // namespace carom::detail

@@ -1,6 +1,7 @@
 // The passes over the tree. Each sizes what it writes, and then allocates nothing more.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/WorkerPool.h"
 #include "SimTKcommon/values/Matrix.h"
 #include "Simbody/tree/detail/Tree.h"
 
@@ -8,15 +9,23 @@
 
 namespace carom::detail {
 
+/// Calls pass(begin, end) for all the bodies, or with a pool for each grove.
+template <class Pass> void forEachGrove(const Tree& tree, WorkerPool* pool, const Pass& pass) {
+    if (!pool) return pass(1, tree.size());
+    pool->forEach(static_cast<int>(tree.groveStarts.size()) - 1, [&](int grove, int) {
+        pass(tree.groveStarts[grove], tree.groveStarts[grove + 1]);
+    });
+}
+
 // Kinematics.cpp
-void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos);
+void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos, WorkerPool* pool = nullptr);
 void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u,
-                         VelocityCache& vel);
+                         VelocityCache& vel, WorkerPool* pool = nullptr);
 
 // ForwardDynamics.cpp. Body forces act at the body origins. Throws if the mass matrix is singular.
 void solveAccelerations(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                         const SpatialVec* bodyForces, const Real* mobilityForces,
-                        AccelerationCache& acc, Real* udot);
+                        AccelerationCache& acc, Real* udot, WorkerPool* pool = nullptr);
 
 // MassFactor.cpp. Reducing forces, scaling them by the inverse pivots and expanding them applies
 // the inverse of M.
@@ -39,7 +48,7 @@ void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassF
 // Jacobian.cpp
 /// The velocity of each body at M for the speeds given, or what a udot adds to its acceleration.
 void propagateRates(const Tree& tree, const PositionCache& pos, const Real* rates,
-                    std::vector<SpatialVec>& motions);
+                    std::vector<SpatialVec>& motions, WorkerPool* pool = nullptr);
 /// The mobility forces that do the same work as forces at each M, which are used up.
 void gatherForces(const Tree& tree, const PositionCache& pos, SpatialVec* forces,
                   Real* mobilityForces);

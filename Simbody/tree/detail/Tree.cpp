@@ -2,6 +2,8 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 
+#include <algorithm>
+
 namespace carom::detail {
 
 namespace {
@@ -46,6 +48,20 @@ RigidInertia inertiaAboutM(const Mobilizer& mobilizer) {
     return {m.getMass(), m.getMass() * X_BM.shiftBaseStationToFrame(m.getMassCenter()), inertia};
 }
 
+std::vector<int> findGroveStarts(const Tree& tree) {
+    constexpr int LeastInGrove = 256;
+    std::vector<int> starts{tree.size()};
+    // A user's joint may not be safe to call from several threads.
+    for (int b = tree.size() - 1, earliest = b; b > 1 && !tree.hasCustomJoints; --b) {
+        if (const int parent = tree.joints[b].parent; parent != 0)
+            earliest = std::min(earliest, parent);
+        if (earliest >= b && starts.back() - b >= LeastInGrove) starts.push_back(b);
+    }
+    starts.push_back(1);
+    std::ranges::reverse(starts);
+    return starts;
+}
+
 } // namespace
 
 Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
@@ -82,6 +98,7 @@ Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
         Joint& joint = tree.joints[b];
         joint.isLastChild = std::exchange(tree.joints[joint.parent].isLeaf, false);
     }
+    tree.groveStarts = findGroveStarts(tree);
     return tree;
 }
 

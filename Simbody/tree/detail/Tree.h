@@ -64,6 +64,9 @@ struct Tree {
     std::vector<Joint> joints; ///< By MobilizedBodyIndex. The first is Ground.
     std::vector<int> quaternionJoints;
     std::vector<int> mappedJoints;
+    /// A grove is a range of bodies whose parents are all in it, or Ground. Each starts at one of
+    /// these and ends at the next.
+    std::vector<int> groveStarts;
     int nq = 0;
     int nu = 0;
     int generalCount = 0;

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t MostWithoutGrid = 48;
 constexpr int EndlessLevel = std::numeric_limits<int>::max();
 
-bool doSpheresOverlap(const BoundingSphere& a, const BoundingSphere& b) {
+CAROM_INLINE bool doSpheresOverlap(const BoundingSphere& a, const BoundingSphere& b) {
     return (a.center - b.center).normSqr() <= square(a.radius + b.radius);
 }
 
@@ -23,7 +23,7 @@ std::int64_t cellAt(Real x, Real inverseWidth) {
 } // namespace
 
 const std::vector<std::pair<int, int>>&
-BroadPhase::findPairs(std::span<const BoundingSphere> spheres) {
+BroadPhase::findPairs(std::span<const BoundingSphere> spheres, WorkerPool* pool) {
     pairs_.clear();
     const int count = static_cast<int>(spheres.size());
     if (spheres.size() <= MostWithoutGrid) {
@@ -33,17 +33,30 @@ BroadPhase::findPairs(std::span<const BoundingSphere> spheres) {
         return pairs_;
     }
 
-    // A pair is found from its smaller sphere, or from the first of two alike.
     fillGrids(spheres);
-    for (int i = 0; i < count; ++i) {
-        const int own = entries_[i].level;
-        for (auto level = std::ranges::lower_bound(levels_, own); level != levels_.end(); ++level)
-            searchLevel(spheres, i, *level);
-        for (int j = 0; own == EndlessLevel && j < count; ++j)
-            if (j > i || entries_[j].level != EndlessLevel) pairs_.emplace_back(std::minmax(i, j));
+    if (pool) {
+        shares_.resize(WorkerPool::countRanges(count));
+        pool->forRanges(count, [&](int begin, int end) {
+            search(spheres, begin, end, shares_[begin / WorkerPool::Grain].pairs);
+        });
+        for (const auto& [own] : shares_) pairs_.insert(pairs_.end(), own.begin(), own.end());
+    } else {
+        search(spheres, 0, count, pairs_);
     }
     sortPairs(spheres.size());
     return pairs_;
+}
+
+// A pair is found from its smaller sphere, or from the first of two alike.
+void BroadPhase::search(std::span<const BoundingSphere> spheres, int begin, int end, Pairs& pairs) const {
+    pairs.clear();
+    for (int i = begin; i < end; ++i) {
+        const int own = entries_[i].level;
+        for (auto level = std::ranges::lower_bound(levels_, own); level != levels_.end(); ++level)
+            searchLevel(spheres, i, *level, pairs);
+        for (int j = 0; own == EndlessLevel && j < std::ssize(spheres); ++j)
+            if (j > i || entries_[j].level != EndlessLevel) pairs.emplace_back(std::minmax(i, j));
+    }
 }
 
 void BroadPhase::fillGrids(std::span<const BoundingSphere> spheres) {
@@ -65,7 +78,7 @@ void BroadPhase::fillGrids(std::span<const BoundingSphere> spheres) {
 }
 
 // It looks in two cells along each axis, at most.
-void BroadPhase::searchLevel(std::span<const BoundingSphere> spheres, int sphere, int level) {
+void BroadPhase::searchLevel(std::span<const BoundingSphere> spheres, int sphere, int level, Pairs& pairs) const {
     const BoundingSphere& own = spheres[sphere];
     const Real inverseWidth = std::ldexp(1.0, -level), reach = own.radius + 0.25 / inverseWidth;
     Cell low, high, cell;
@@ -82,7 +95,7 @@ void BroadPhase::searchLevel(std::span<const BoundingSphere> spheres, int sphere
                      other = entries_[other].next)
                     if (doSpheresOverlap(own, spheres[other]) && entries_[other].level == level &&
                         entries_[other].cell == cell)
-                        pairs_.emplace_back(std::minmax(sphere, other));
+                        pairs.emplace_back(std::minmax(sphere, other));
 }
 
 std::size_t BroadPhase::bucketOf(int level, const Cell& cell) const {

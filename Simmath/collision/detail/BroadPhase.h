@@ -1,6 +1,7 @@
 // Finds the spheres that overlap, in a time that is linear in their number and that of the pairs.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/WorkerPool.h"
 #include "SimTKcommon/values/Vec.h"
 
 #include <array>
@@ -20,9 +21,13 @@ struct BoundingSphere {
 class BroadPhase {
 public:
     /// The lower index comes first, and the pairs are sorted. The centres must be finite.
-    const std::vector<std::pair<int, int>>& findPairs(std::span<const BoundingSphere> spheres);
+    const std::vector<std::pair<int, int>>& findPairs(std::span<const BoundingSphere> spheres, WorkerPool* pool = nullptr);
 
 private:
+    using Pairs = std::vector<std::pair<int, int>>;
+    struct alignas(64) Share {
+        Pairs pairs;
+    };
     using Cell = std::array<std::int64_t, 3>;
     struct Entry {
         int level; // Its cells are 2^level wide.
@@ -31,13 +36,15 @@ private:
     };
 
     void fillGrids(std::span<const BoundingSphere> spheres);
-    void searchLevel(std::span<const BoundingSphere> spheres, int sphere, int level);
+    void search(std::span<const BoundingSphere> spheres, int begin, int end, Pairs& pairs) const;
+    void searchLevel(std::span<const BoundingSphere> spheres, int sphere, int level, Pairs& pairs) const;
     std::size_t bucketOf(int level, const Cell& cell) const;
     void sortPairs(std::size_t sphereCount);
 
     std::vector<Entry> entries_;
     std::vector<int> buckets_, levels_, starts_;
-    std::vector<std::pair<int, int>> pairs_, sorted_;
+    Pairs pairs_, sorted_;
+    std::vector<Share> shares_; // By range of spheres.
 };
 
 } // namespace carom::detail

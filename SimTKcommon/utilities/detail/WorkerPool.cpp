@@ -1,19 +1,26 @@
-#include "Nonsmooth/rigid/detail/WorkerPool.h"
+#include "SimTKcommon/utilities/detail/WorkerPool.h"
 
+#include <chrono>
 #include <utility>
 
 namespace carom::detail {
 
 namespace {
 
-/// Waking a thread takes longer than a round, so one that waits stays awake for some 100 us.
+/// Waking a thread takes longer than a round, and often puts it on the core that woke it. So one
+/// that waits stays awake for as long as the work between rounds may take.
 template <class IsDone> bool spinUntil(IsDone isDone) {
-    for (int spins = 0; spins < 4000; ++spins) {
-        if (isDone()) return true;
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(10);
+    do {
+        for (int spins = 0; spins < 200; ++spins) {
+            if (isDone()) return true;
 #ifdef __x86_64__
-        __builtin_ia32_pause();
+            __builtin_ia32_pause();
 #endif
-    }
+        }
+        std::this_thread::yield();
+    } while (Clock::now() < deadline);
     return false;
 }
 
@@ -50,7 +57,8 @@ void WorkerPool::run(int count, const void* task, Call call) {
     round_.notify_all();
     work(0);
     isOpen_ = false;
-    while (!spinUntil([this] { return busyCount_ == 0; })) std::this_thread::yield();
+    while (!spinUntil([this] { return busyCount_ == 0; }))
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
