@@ -4,7 +4,7 @@
 
 #include "Nonsmooth/path/ContactStatus.h"
 #include "Simbody/system/MultibodySystem.h"
-#include "Simmath/geometry/ContactGeometry.h"
+#include "Simmath/geometry/Solid.h"
 
 #include <cstdint>
 #include <vector>

@@ -4,6 +4,7 @@
 #include "examples/nonsmooth/SliderCrank.h"
 #include "examples/nonsmooth/Woodpecker.h"
 #include "tests/support/RandomLoops.h"
+#include "tests/support/RigidScene.h"
 
 namespace {
 long long allocations = 0;
@@ -58,6 +59,17 @@ TEST(Allocation, ManifoldsNeedNoneOnceWarm) {
     collideAll();
     EXPECT_EQ(allocationsOf(collideAll), 0);
     EXPECT_GE(points.size(), 16);
+}
+
+TEST(Allocation, StepsOfRigidContactNeedNoneOnceWarm) {
+    for (const int side : {1, 3}) { // A small island, and a large one.
+        RigidScene scene({.friction = 0.5});
+        scene.addPile(side, 5, 0.1, 0);
+        scene.start(0.004);
+        scene.runTo(0.1);
+        EXPECT_EQ(allocationsOf([&] { scene.runTo(0.2); }), 0);
+        EXPECT_CLOSE(scene.calcSupport(scene.state()), scene.calcWeight(scene.state()), 1e-3);
+    }
 }
 
 class AfterWarmUp : public MethodTest {};

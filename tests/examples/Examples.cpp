@@ -63,6 +63,35 @@ TEST(Example, RollingBall) {
                 isRow({2.5, (5 * 1.4 - 2 * 0.15 * 15) / 7, 0}, 1e-4));
 }
 
+TEST(Example, BoxStack) {
+    const Table table = outputOf("box_stack");
+    ASSERT_EQ(table.size(), 6U);
+    EXPECT_THAT(table[2], isRow({1.5, 0, 40 * 9.81}, 1e-4));
+    EXPECT_LT(table[2][1], 1e-8);
+    EXPECT_GT(table[5][1], 0.3);
+}
+
+TEST(Example, Dominoes) {
+    const Table table = outputOf("dominoes");
+    ASSERT_EQ(table.size(), 16U);
+    for (int i = 0; i < 16; ++i) EXPECT_EQ(table[i][0], i);
+}
+
+TEST(Example, GranularPile) {
+    const Table table = outputOf("granular_pile");
+    ASSERT_EQ(table.size(), 8U);
+    EXPECT_NEAR(table[7][2], 1, 0.02);
+    EXPECT_LT(table[7][3], 0.2);
+}
+
+// The period and the step of Goswami, Thuilot and Espiau's gait on 3 degrees.
+TEST(Example, PassiveWalker) {
+    const Table table = outputOf("passive_walker");
+    ASSERT_EQ(table.size(), 10U);
+    EXPECT_NEAR((table[9][1] - table[5][1]) / 4, 0.735, 0.005);
+    EXPECT_NEAR((table[9][2] - table[5][2]) / 4, 0.535, 0.005);
+}
+
 // Johnson, Contact Mechanics, equations 11.20 and 11.24. Two like surfaces each take half the
 // depth.
 TEST(Example, HertzImpact) {
