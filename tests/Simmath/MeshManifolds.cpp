@@ -286,6 +286,15 @@ TEST(MeshManifolds, ABoxInACornerIsHeldByFloorAndWall) {
         }
 }
 
+TEST(MeshManifolds, ATipThatSlidesAlongTheFloorDeepIntoAWallIsPushedBack) {
+    const PlainSolid tip = plainHull(
+        "tip", {Vec3(-0.1, -1e-4, 0), Vec3(0.4, 0, -0.2), Vec3(0.4, 0, 0.2), Vec3(0.4, -0.3, 0)});
+    const Manifold points = manifoldOf(ContactGeometry::TriangleMesh(makeEll()), Transform(),
+                                       tip.geometry, Transform(), 0.01);
+    EXPECT_CLOSE(deepestOf(points).gap, -0.1);
+    EXPECT_CLOSE(deepestOf(points).normal, Vec3(1, 0, 0));
+}
+
 TEST(MeshManifolds, APlankOnARidgeIsPushedAlongItsOwnNormal) {
     Matrix heights(3, 5, 0.0);
     for (int j = 0; j < 5; ++j) heights(1, j) = 0.5;

@@ -60,18 +60,26 @@ bool Candidates::isRuledOut(Candidate& candidate, const Candidate& better) const
     return false;
 }
 
-// Large features may reach over that plane, and yet overlap only in a sliver along it.
+// Large features may reach over that plane, and yet overlap only in a sliver along it. One that
+// stands on the plane, as a wall does, is a real obstacle.
 bool Candidates::runsAlongSliver(const Candidate& candidate) const {
     const Real deep = -0.02 * reach_, slack = -0.01 * candidate.gap;
-    return candidate.gap < deep &&
-           std::ranges::any_of(
-               all_,
-               [&](const Candidate& shallow) {
-                   const Real height = dot(shallow.normal, candidate.witness - shallow.onFirst);
-                   return candidate.gap < 10 * std::min(shallow.floor, 0.0) + deep &&
-                          height <= slack && height >= shallow.floor - slack &&
-                          dot(candidate.normal, shallow.normal) < OtherPatchCosine;
-               });
+    const auto makesSliver = [&](const Candidate& shallow) {
+        const auto heightOf = [&](const Vec3& p) {
+            return dot(shallow.normal, p - shallow.onFirst);
+        };
+        const auto standsOn = [&](const Candidate::Piece& piece, Real sense, Real level) {
+            const Vec3 heights =
+                sense * (Vec3(heightOf(piece[0]), heightOf(piece[1]), heightOf(piece[2])) - level);
+            return max(heights) > slack && min(heights) > -slack;
+        };
+        const Real height = heightOf(candidate.witness);
+        return candidate.gap < 10 * std::min(shallow.floor, 0.0) + deep && height <= slack &&
+               height >= shallow.floor - slack &&
+               dot(candidate.normal, shallow.normal) < OtherPatchCosine &&
+               !standsOn(candidate.first, 1, 0) && !standsOn(candidate.second, -1, shallow.floor);
+    };
+    return candidate.gap < deep && std::ranges::any_of(all_, makesSliver);
 }
 
 void Candidates::dropDetours() {
