@@ -183,6 +183,27 @@ TEST(ConvexManifolds, ParallelRoundSidesAndEdgesKeepTwoPointsAndTheirIds) {
         }
 }
 
+TEST(ConvexManifolds, AHullWithAHundredCornersToASideStandsOnEightAndTipsOnTheLowest) {
+    Array_<Vec3> corners;
+    for (int k = 0; k < 100; ++k)
+        for (const Real z : {0, 1})
+            corners.push_back(Vec3(std::cos(k * Pi / 50), std::sin(k * Pi / 50), z));
+    const ContactGeometry::ConvexHull drum(corners);
+    const ContactGeometry::Brick table(Vec3(2));
+    const Transform below(Vec3(0, 0, -2));
+    const Manifold standing = manifoldOf(table, below, drum, Transform(), 0.01);
+    EXPECT_EQ(standing.size(), 8);
+    for (int k = 0; k < 100; ++k) {
+        const Vec3 rim = corners[2 * k];
+        EXPECT_TRUE(std::ranges::any_of(standing, [&](const detail::ManifoldPoint& point) {
+            return dot(point.position, rim) > std::cos(Pi / 6);
+        }));
+        const Rotation tipped(0.1, Vec3(0, 0, 1) % rim);
+        const Manifold points = manifoldOf(table, below, drum, {tipped, -(tipped * rim)}, 0.01);
+        EXPECT_CLOSE(onSecond(deepestOf(points)), Vec3(0));
+    }
+}
+
 TEST(ConvexManifolds, ACylindersCapIsAWholeDisc) {
     const ContactGeometry::Cylinder drum(1, 0.5);
     const Transform below(Vec3(0, 0, -0.5));
