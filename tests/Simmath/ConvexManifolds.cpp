@@ -194,7 +194,7 @@ TEST(ConvexManifolds, AHullWithAHundredCornersToASideStandsOnEightAndTipsOnTheLo
     const Manifold standing = manifoldOf(table, below, drum, Transform(), 0.01);
     EXPECT_EQ(standing.size(), 8);
     for (int k = 0; k < 100; ++k) {
-        const Vec3 rim = corners[2 * k];
+        const Vec3& rim = corners[2 * k];
         EXPECT_TRUE(std::ranges::any_of(standing, [&](const detail::ManifoldPoint& point) {
             return dot(point.position, rim) > std::cos(Pi / 6);
         }));

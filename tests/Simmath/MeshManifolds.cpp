@@ -303,7 +303,8 @@ TEST(MeshManifolds, APlankOnARidgeIsPushedAlongItsOwnNormal) {
         for (const Real tilt : {0.0, 0.3, 0.44}) // The roof slopes by 0.464.
             for (const Real gap : {0.0, 1e-3, -1e-3}) {
                 const Rotation R(tilt, YAxis);
-                const Vec3 up = R.z(), middle = Vec3(1, 0.5, 0.5) + gap / 2 * up;
+                const Vec3& up = R.z();
+                const Vec3 middle = Vec3(1, 0.5, 0.5) + gap / 2 * up;
                 const Manifold points =
                     manifoldOf(roof, Transform(), plank, {R, middle + (0.05 + gap / 2) * up}, 2e-3);
                 Real low = Infinity, high = -Infinity;

@@ -193,6 +193,7 @@ struct PosedPair {
             }
         };
         std::vector<Vec3> lines;
+        lines.reserve(first.lines.size() + second.lines.size());
         for (const Vec3& line : first.lines) lines.push_back(X_G1.R() * line);
         for (const Vec3& line : second.lines) lines.push_back(X_G2.R() * line);
         for (const Vec3& a : lines)

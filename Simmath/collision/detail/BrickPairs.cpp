@@ -26,17 +26,17 @@ BrickAxis findBestBrickAxis(const Vec3& halfA, const Transform& X_GA, const Vec3
         greatest = std::max(greatest, separation);
         return separation > margin;
     };
-    const BrickAxis apart{Vec3(0), Infinity};
+    const auto apart = [] { return BrickAxis{Vec3(0), Infinity}; };
 
     CAROM_FOR_UNROLLED(i, 3) {
         R[i] = alongAxesOf(X_GB.R(), X_GA.R().col(i));
         size[i] = R[i].abs();
-        if (separates(std::abs(p[i]) - halfA[i] - dot(size[i], halfB), i)) return apart;
+        if (separates(std::abs(p[i]) - halfA[i] - dot(size[i], halfB), i)) return apart();
     }
     const Vec3 q = alongAxesOf(X_GB.R(), offset),
                spanOfA = halfA[0] * size[0] + halfA[1] * size[1] + halfA[2] * size[2];
     CAROM_FOR_UNROLLED(j, 3) {
-        if (separates(std::abs(q[j]) - halfB[j] - spanOfA[j], 3 + j)) return apart;
+        if (separates(std::abs(q[j]) - halfB[j] - spanOfA[j], 3 + j)) return apart();
     }
     CAROM_FOR_UNROLLED(pair, 9) {
         const int i = pair / 3, i1 = (i + 1) % 3, i2 = (i + 2) % 3;
@@ -48,7 +48,7 @@ BrickAxis findBestBrickAxis(const Vec3& halfA, const Transform& X_GA, const Vec3
         // Signed squares spare most axes the root. Parallel edges have no common normal.
         if (scaled * std::abs(scaled) > greatest * std::abs(greatest) * sineSquared &&
             sineSquared > 1e-14 && separates(scaled / std::sqrt(sineSquared), 6 + pair))
-            return apart;
+            return apart();
     }
 
     const Vec3 axis = chosen < 3 ? X_GA.R().col(chosen).asVec3()

@@ -24,6 +24,14 @@ void collideReversed(const Shape& first, const Transform& X_G1, const Shape& sec
 }
 
 class PairTable {
+    // Clang evaluates the constructor only if this template comes before it.
+    template <PairRoutine* Routine> constexpr void enter(ShapeType first, ShapeType second) {
+        routines_[int(second)][int(first)] = collideReversed<Routine>;
+        routines_[int(first)][int(second)] = Routine;
+    }
+
+    std::array<std::array<PairRoutine*, ShapeTypeCount>, ShapeTypeCount> routines_{};
+
 public:
     /// From the general to the special: a later entry replaces an earlier one.
     constexpr PairTable() {
@@ -55,14 +63,6 @@ public:
     PairRoutine* operator()(ShapeType first, ShapeType second) const {
         return routines_[int(first)][int(second)];
     }
-
-private:
-    template <PairRoutine* Routine> constexpr void enter(ShapeType first, ShapeType second) {
-        routines_[int(second)][int(first)] = collideReversed<Routine>;
-        routines_[int(first)][int(second)] = Routine;
-    }
-
-    std::array<std::array<PairRoutine*, ShapeTypeCount>, ShapeTypeCount> routines_{};
 };
 
 constexpr PairTable routineForPair;

@@ -20,11 +20,12 @@ void narrowToEdgeAlong(const Facet& side, const Vec3& direction, Facet& polygon)
     const int top = int(std::ranges::max_element(corners, {}, heightOf) - corners.begin());
     const Vec3 axis = side.corners[1].position - side.corners[0].position;
     for (const int start : {top, top + polygon.count - 1}) {
-        const Facet::Corner from = corners[start % polygon.count],
-                            to = corners[(start + 1) % polygon.count];
+        const Facet::Corner &from = corners[start % polygon.count],
+                            &to = corners[(start + 1) % polygon.count];
         const Vec3 along = to.position - from.position;
         if (square(dot(along, axis)) > square(ParallelCosine) * along.normSqr() * axis.normSqr())
-            return polygon.setSegment(from, to, direction);
+            // Copies, since it overwrites its corners.
+            return polygon.setSegment(Facet::Corner(from), Facet::Corner(to), direction);
     }
 }
 
