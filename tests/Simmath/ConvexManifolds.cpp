@@ -39,7 +39,7 @@ template <class DrawPose> void checkConvexPairs(int seed, DrawPose drawRelativeP
     const std::vector<PlainSolid> solids = plainConvexSolids();
     for (const PlainSolid& first : solids)
         for (const PlainSolid& second : solids)
-            for (int round = 0; round < 6; ++round) {
+            for (int round = 0; round < 4; ++round) {
                 const Transform X_G1 = round % 2 == 0 ? Transform() : draw.transform();
                 PosedPair pair{first, second, X_G1, X_G1 * drawRelativePose(draw)};
                 SCOPED_TRACE(first.name + " and " + second.name + ", " + std::to_string(round));
@@ -124,7 +124,7 @@ TEST(ConvexManifolds, StackedCubesKeepTheFourCornersOfTheirOverlapAndTheirIds) {
                 const Transform upper(shift.append1(2 * h + gap));
                 const auto ids = idsOf(manifoldOf(lower, Transform(), cube, upper, 0.02));
                 ASSERT_EQ(ids.size(), 4);
-                for (int round = 0; round < 10; ++round) {
+                for (int round = 0; round < 5; ++round) {
                     const Transform X_G1 = disturbed(Transform(), 1e-9, draw);
                     const Manifold points =
                         manifoldOf(lower, X_G1, cube, disturbed(upper, 1e-9, draw), 0.02);

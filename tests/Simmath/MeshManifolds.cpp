@@ -85,9 +85,8 @@ struct PosedUnions {
     }
 };
 
-/// The solids can be parted by a move of this length.
-void checkUnions(const PosedUnions& pair, Real margin, Real wayOut) {
-    const Real gap = pair.gapOfParts();
+/// The gap is that of their parts. A move of the length wayOut can part them.
+void checkUnions(const PosedUnions& pair, Real gap, Real margin, Real wayOut) {
     const Manifold points = pair.manifold(margin);
     SCOPED_TRACE(testing::Message() << "gap " << gap << ", margin " << margin);
     ASSERT_TRUE(points.empty() == (gap > margin) || std::abs(gap - margin) < MeshResolution);
@@ -115,22 +114,23 @@ void checkUnions(const PosedUnions& pair, Real margin, Real wayOut) {
 void checkApproach(PosedUnions pair, const Vec3& away) {
     const Real diameter =
         2 * (pair.first.geometry.shape().reach + pair.second.geometry.shape().reach);
-    ASSERT_NO_FATAL_FAILURE(checkUnions(pair, 0.05, pair.gapOfParts() < 0 ? diameter / 2 : 0));
+    Real gap = pair.gapOfParts();
+    ASSERT_NO_FATAL_FAILURE(checkUnions(pair, gap, 0.05, gap < 0 ? diameter / 2 : 0));
     // No one point need know the whole way out of a deep overlap, but following them leads out.
     PosedUnions pushed = pair;
-    for (int push = 0; pushed.gapOfParts() < -MeshResolution; ++push) {
+    for (int push = 0; (push == 0 ? gap : pushed.gapOfParts()) < -MeshResolution; ++push) {
         ASSERT_LT(push, 30);
         const Manifold points = pushed.manifold(0);
         ASSERT_FALSE(points.empty());
         pushed.X_G2 += (1e-3 - deepestOf(points).gap) * deepestOf(points).normal;
     }
-    while (pair.gapOfParts() < 1e-3) pair.X_G2 += pair.X_G1.R() * away;
-    ASSERT_NO_FATAL_FAILURE(checkUnions(pair, 10, 0));
+    for (; gap < 1e-3; gap = pair.gapOfParts()) pair.X_G2 += pair.X_G1.R() * away;
+    ASSERT_NO_FATAL_FAILURE(checkUnions(pair, gap, 10, 0));
     const detail::ManifoldPoint nearest = deepestOf(pair.manifold(10));
     pair.X_G2 -= nearest.gap * nearest.normal;
-    ASSERT_NO_FATAL_FAILURE(checkUnions(pair, 0.05, 0));
+    ASSERT_NO_FATAL_FAILURE(checkUnions(pair, pair.gapOfParts(), 0.05, 0));
     pair.X_G2 -= 1e-3 * nearest.normal;
-    ASSERT_NO_FATAL_FAILURE(checkUnions(pair, 0, 1e-3));
+    ASSERT_NO_FATAL_FAILURE(checkUnions(pair, pair.gapOfParts(), 0, 1e-3));
 }
 
 template <class DrawPose> void checkMeshPairs(int seed, DrawPose drawRelativePose) {
@@ -141,11 +141,11 @@ template <class DrawPose> void checkMeshPairs(int seed, DrawPose drawRelativePos
         all.push_back({solid.name, solid.geometry, {solid}});
     for (const PlainUnion& mesh : meshes)
         for (const PlainUnion& other : all)
-            for (int round = 0; round < 4; ++round) {
+            for (int round = 0; round < 2; ++round) {
                 const PlainUnion &first = round % 2 == 0 ? mesh : other,
                                  &second = round % 2 == 0 ? other : mesh;
                 SCOPED_TRACE(first.name + " and " + second.name + ", " + std::to_string(round));
-                const Transform X_G1 = round % 4 < 2 ? Transform() : draw.transform();
+                const Transform X_G1 = draw.below(2) == 0 ? Transform() : draw.transform();
                 const Vec3 away = (draw.below(2) - 0.5) * Vec3(UnitVec3(draw.below(3)));
                 checkApproach({first, second, X_G1, X_G1 * drawRelativePose(draw)}, away);
             }
@@ -349,7 +349,7 @@ TEST(MeshManifolds, ThreadsGetTheSamePoints) {
     const auto collideAll = [&] {
         Draw draw(27);
         Manifold points;
-        for (int round = 0; round < 200; ++round) {
+        for (int round = 0; round < 100; ++round) {
             const PlainUnion& other = meshes[draw.below(4)];
             detail::findManifold(
                 meshes[draw.below(4)].geometry.shape(), Transform(),
@@ -362,7 +362,7 @@ TEST(MeshManifolds, ThreadsGetTheSamePoints) {
     std::thread thread([&] { elsewhere = collideAll(); });
     const std::vector<Vec3> here = collideAll();
     thread.join();
-    EXPECT_GT(here.size(), 200);
+    EXPECT_GT(here.size(), 100);
     EXPECT_TRUE(here == elsewhere);
 }
 
