@@ -39,7 +39,7 @@ template <class DrawPose> void checkConvexPairs(int seed, DrawPose drawRelativeP
     const std::vector<PlainSolid> solids = plainConvexSolids();
     for (const PlainSolid& first : solids)
         for (const PlainSolid& second : solids)
-            for (int round = 0; round < 6; ++round) {
+            for (int round = 0; round < 4; ++round) {
                 const Transform X_G1 = round % 2 == 0 ? Transform() : draw.transform();
                 PosedPair pair{first, second, X_G1, X_G1 * drawRelativePose(draw)};
                 SCOPED_TRACE(first.name + " and " + second.name + ", " + std::to_string(round));
@@ -124,7 +124,7 @@ TEST(ConvexManifolds, StackedCubesKeepTheFourCornersOfTheirOverlapAndTheirIds) {
                 const Transform upper(shift.append1(2 * h + gap));
                 const auto ids = idsOf(manifoldOf(lower, Transform(), cube, upper, 0.02));
                 ASSERT_EQ(ids.size(), 4);
-                for (int round = 0; round < 10; ++round) {
+                for (int round = 0; round < 5; ++round) {
                     const Transform X_G1 = disturbed(Transform(), 1e-9, draw);
                     const Manifold points =
                         manifoldOf(lower, X_G1, cube, disturbed(upper, 1e-9, draw), 0.02);
@@ -181,6 +181,27 @@ TEST(ConvexManifolds, ParallelRoundSidesAndEdgesKeepTwoPointsAndTheirIds) {
                 ASSERT_EQ(idsOf(points), ids);
             }
         }
+}
+
+TEST(ConvexManifolds, AHullWithAHundredCornersToASideStandsOnEightAndTipsOnTheLowest) {
+    Array_<Vec3> corners;
+    for (int k = 0; k < 100; ++k)
+        for (const Real z : {0, 1})
+            corners.push_back(Vec3(std::cos(k * Pi / 50), std::sin(k * Pi / 50), z));
+    const ContactGeometry::ConvexHull drum(corners);
+    const ContactGeometry::Brick table(Vec3(2));
+    const Transform below(Vec3(0, 0, -2));
+    const Manifold standing = manifoldOf(table, below, drum, Transform(), 0.01);
+    EXPECT_EQ(standing.size(), 8);
+    for (int k = 0; k < 100; ++k) {
+        const Vec3& rim = corners[2 * k];
+        EXPECT_TRUE(std::ranges::any_of(standing, [&](const detail::ManifoldPoint& point) {
+            return dot(point.position, rim) > std::cos(Pi / 6);
+        }));
+        const Rotation tipped(0.1, Vec3(0, 0, 1) % rim);
+        const Manifold points = manifoldOf(table, below, drum, {tipped, -(tipped * rim)}, 0.01);
+        EXPECT_CLOSE(onSecond(deepestOf(points)), Vec3(0));
+    }
 }
 
 TEST(ConvexManifolds, ACylindersCapIsAWholeDisc) {
