@@ -85,7 +85,7 @@ private:
 
     /// A joint's speeds are measured in its parent, which therefore must not turn far in one part.
     int countParts(Ode& ode, Real duration) const {
-        static const Real WidestTurn = knob("TURN", 0.5); // rad
+        static const Real WidestTurn = knob("TURN", 0.25); // rad
         const Instant at(shapes_->matter(), ode.state());
         Real fastest = 0;
         for (const int b : parents_)

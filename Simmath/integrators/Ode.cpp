@@ -14,7 +14,10 @@ namespace {
 /// The index of the first entry that is not finite, or -1.
 int findNonFinite(const Vector& values) {
     const Real* const first = values.data(); // They are the State's, and so contiguous.
-    for (int i = 0; i < values.size(); ++i)
+    const int whole = values.size() / 8 * 8;
+    Vec<8> zeros(0); // They stay so unless an entry is a NaN or an infinity.
+    for (int i = 0; i < whole; i += 8) zeros += 0.0 * Vec<8>::getAs(first + i);
+    for (int i = zeros.sum() == 0 ? whole : 0; i < values.size(); ++i)
         if (!isFinite(first[i])) return i;
     return -1;
 }
@@ -38,6 +41,16 @@ const Vector& Ode::evaluate(Real t, const Vector& y) {
     load(t, y);
     if (rankWatch_.needsExactStates()) settle(state_, Stage::Velocity, Settling::Exact);
     else system_->prescribe(state_);
+    realizeAccelerations();
+    requireFinite(state_.getYDot(), "The derivative of ");
+    return state_.getYDot();
+}
+
+const Vector& Ode::reevaluate(const Vector& y) {
+    if (state_.getNUDotErr() > 0) return evaluate(state_.getTime(), y); // That may have moved q.
+    std::copy_n(y.data() + nq(), nu(), state_.updU().data());
+    std::copy_n(y.data() + nq() + nu(), state_.getNZ(), state_.updZ().data());
+    system_->prescribeU(state_);
     realizeAccelerations();
     requireFinite(state_.getYDot(), "The derivative of ");
     return state_.getYDot();

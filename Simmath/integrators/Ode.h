@@ -70,6 +70,8 @@ public:
 
     /// f(t, y), which is finite. The reference holds until the next evaluation.
     const Vector& evaluate(Real t, const Vector& y);
+    /// The same for a y whose q, like its time, is that of the last evaluation.
+    const Vector& reevaluate(const Vector& y);
     /// The q part of f(t, y), which needs no forces.
     const Vector& evaluateQDot(Real t, const Vector& y);
     /// Moves y onto the constraints.

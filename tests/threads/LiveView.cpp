@@ -16,6 +16,9 @@ protected:
         const std::string address = view.getLiveAddress();
         port = std::stoi(address.substr(address.rfind(':') + 1));
         token = address.substr(address.find("token="));
+        // cpp-httplib builds its tables for the first request. ThreadSanitizer cannot see the guard
+        // around them, which is compiled into that library, so no other request may overlap it.
+        ask("GET /");
     }
     void TearDown() override {
         for (const int connection : connections) close(connection);

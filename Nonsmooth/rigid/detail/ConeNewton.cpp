@@ -6,9 +6,7 @@ long gFactors, gOuter, gNewtons; //DEBUG
 namespace carom::detail {
 
 Real ConeNewton::solve(const IslandTask& task, const ContactIslands& islands, Real goal, Real good) {
-    constexpr Real MostMultiplications = 3e9;
     layOut(task, islands);
-    if (matrix_.cost() > MostMultiplications) return task.calcError();
     ++gNewtons; //DEBUG
     return vectorized([&] { return iterate(task, goal, good); });
 }

@@ -22,8 +22,13 @@ namespace carom::detail {
 class ConeNewton {
 public:
     /// Starts from the task's impulses and w, and leaves the best that it finds. Returns their
-    /// error. Below a `good` one, it stops as soon as progress is slow. It leaves them as they are if a step would take more than a second or so.
+    /// error. Below a `good` one, it stops as soon as progress is slow.
     Real solve(const IslandTask& task, const ContactIslands& islands, Real goal, Real good);
+    /// Would a step take less than a second or so?
+    bool canAfford(const IslandTask& task, const ContactIslands& islands) {
+        layOut(task, islands);
+        return matrix_.cost() <= 3e9;
+    }
 
 private:
     /// To first order, a contact's impulse is to change by push - G times the change in y.

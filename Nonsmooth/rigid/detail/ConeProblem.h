@@ -62,6 +62,7 @@ struct ConeProblem {
 struct ContactIsland {
     std::span<const int> nodes;    ///< By their distance in contacts from the first.
     std::span<const int> contacts; ///< In the order of their earlier nodes.
+    int width;                     ///< The most nodes at one distance.
 };
 
 CAROM_INLINE Real sumOf(const Quad& quad) { return (quad[0] + quad[2]) + (quad[1] + quad[3]); }

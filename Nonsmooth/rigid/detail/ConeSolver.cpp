@@ -9,14 +9,14 @@ namespace {
 /// The speed to which errors are relative. If it is zero, nothing approaches and no impulse is
 /// needed: the task is then solved.
 Real findScaleOrSolve(const IslandTask& task, Real least) {
-    Real approach = 0, slip = 0;
+    Real scale = 0;
     for (const int c : task.island.contacts) {
         const Vec3& free = task.laws[c].free;
-        if (!(free[0] < 0 && task.problem.contacts[c].normalStep > 0)) continue;
-        approach = std::max(approach, -free[0]);
-        slip = std::max(slip, std::abs(free[1]) + std::abs(free[2]));
+        // Below a share of the slip lies round-off.
+        const Real own = std::max(-free[0], 1e-4 * (std::abs(free[1]) + std::abs(free[2])));
+        if (own > scale && free[0] < 0 && task.problem.contacts[c].normalStep > 0) scale = own;
     }
-    if (approach > 0) return std::max({approach, least, 1e-4 * slip}); // Below that lies round-off.
+    if (scale > 0) return std::max(scale, least);
     for (const int c : task.island.contacts) task.laws[c].impulse = Vec3(0);
     return 0;
 }
@@ -119,13 +119,17 @@ Real ConeSolver::solveLarge(const IslandTask& task, const Goal& goal, int index,
     const Real scale = findScaleOrSolve(task, goal.leastScale);
     if (scale == 0) return 0;
     if (std::exchange(isPacked_[index], 1) == 0) sweeps_[index].pack(task, islands_, pool);
+    // A load travels about a level in a sweep. With too few for the way there and back, a tall
+    // pile would rock as if on springs.
+    const int leastSweeps = goal.leastSweeps > 0 && scale <= goal.restingSpeed
+                                ? std::max(goal.leastSweeps, 2 * islands_.countLevels(large_[index]))
+                                : goal.leastSweeps;
     const Real loose = goal.looseTolerance;
     Real error = sweeps_[index].solve(
-        task, {scale, std::max(goal.tolerance, SinglePrecision), loose, goal.leastSweeps, goal.mostSweeps},
+        task, {scale, std::max(goal.tolerance, SinglePrecision), loose, leastSweeps, goal.mostSweeps},
         pool);
-    if (error > loose && goal.insists)
-        error = std::min(error, workers_[0].newton.solve(task, islands_, loose * scale, loose * scale) / scale);
-    return error;
+    if (error <= loose || !goal.insists || !workers_[0].newton.canAfford(task, islands_)) return error;
+    return solveSmall(task, goal, workers_[0]);
 }
 
 } // namespace carom::detail

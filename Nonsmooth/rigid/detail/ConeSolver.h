@@ -14,6 +14,7 @@ public:
         Real tolerance;      ///< Of the worst contact of a small island.
         Real looseTolerance; ///< Of the root mean square, in a large island.
         Real leastScale;     ///< A speed that stands in for that, if it is greater.
+        Real restingSpeed;   ///< An island in which nothing approaches faster is at rest.
         int leastSweeps;     ///< Of a large island, unless it meets the first tolerance.
         int mostSweeps;
         /// Otherwise it leaves a large island as it is after those sweeps.
@@ -23,7 +24,10 @@ public:
     /// The problem must stay as it is while it is solved, for any number of laws.
     void prepare(const ConeProblem& problem, int mostInSmallIsland);
     const ContactIslands& islands() const { return islands_; }
-    bool isLarge(int island) const { return std::ssize(islands_[island].nodes) > mostInSmall_; }
+    /// A tower or a row of any length counts as small, since its matrix is narrow.
+    bool isLarge(int island) const {
+        return std::ssize(islands_[island].nodes) > mostInSmall_ && 4 * islands_[island].width > mostInSmall_;
+    }
     /// Writes the impulses and w. Islands that are not chosen get no w; none chosen means all.
     void solve(const Goal& goal, std::span<const char> isChosen, std::vector<ConeLaw>& laws,
                  std::vector<Real>& w, WorkerPool& pool);

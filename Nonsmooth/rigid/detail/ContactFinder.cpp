@@ -9,7 +9,7 @@ namespace {
 /// Shapes that are as near as this are in the solve, however slowly they move.
 constexpr Real Slack = 0.01;
 /// A body whose impulses take it so much farther than was foreseen needs another search.
-constexpr Real Surprise = 0.05;
+const Real Surprise = knob("SURPRISE", 0.05);
 /// Shapes that close by more than this in a step may touch elsewhere than where they are nearest.
 constexpr Real Fast = 0.2;
 

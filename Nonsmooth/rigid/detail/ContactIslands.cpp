@@ -39,7 +39,9 @@ void ContactIslands::search(int root) {
         nodes_.push_back(node);
     };
     visit(root, 0);
+    std::size_t width = 1, endOfLevel = nodes_.size();
     for (std::size_t next = firstNode; next < nodes_.size(); ++next) {
+        if (next == endOfLevel) width = std::max(width, (endOfLevel = nodes_.size()) - next);
         const int node = nodes_[next];
         const Place place = places_[node];
         for (int i = linkStarts_[node]; i < linkStarts_[node + 1]; ++i) {
@@ -49,7 +51,7 @@ void ContactIslands::search(int root) {
         }
     }
     islands_.push_back(
-        {std::span(nodes_).subspan(firstNode), std::span(contacts_).subspan(firstContact)});
+        {std::span(nodes_).subspan(firstNode), std::span(contacts_).subspan(firstContact), static_cast<int>(width)});
 }
 
 } // namespace carom::detail

@@ -12,6 +12,7 @@ public:
 
     int size() const { return static_cast<int>(islands_.size()); }
     const ContactIsland& operator[](int index) const { return islands_[index]; }
+    int countLevels(int index) const { return levelOf(islands_[index].nodes.back()) + 1; }
     /// -1 for a node without contacts.
     int islandOf(int node) const { return places_[node].island; }
     /// Its distance from the first node of its island. A contact spans at most two levels.

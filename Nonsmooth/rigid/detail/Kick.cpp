@@ -3,7 +3,7 @@
 #include "SimTKcommon/errors/detail/Fail.h"
 
 double knob(const char*, double); //DEBUG
-long gRounds, gSeparations, gRepeats; //DEBUG
+const double knob_rest = knob("REST", 1.1); long gRounds, gSeparations, gRepeats; //DEBUG
 namespace carom::detail {
 
 namespace {
@@ -93,7 +93,9 @@ void Kick::repeat(const Instant& at, const StepSetting& setting) {
 void Kick::land(const Instant& at, const StepSetting& setting, bool isFirst) {
     static const int LeastSweeps = knob("LEAST", 10); //DEBUG
     poseLanding(setting, isFirst);
-    solve(setting, isFirst ? LeastSweeps : 0, {}, laws_, w_);
+    // What a cold start leaves unsolved would set a tall pile rocking.
+    const int leastSweeps = setting.shapeMemory.contacts.empty() ? setting.options.maxSweeps : LeastSweeps;
+    solve(setting, isFirst ? leastSweeps : 0, {}, laws_, w_);
     error_ = 0;
     for (int island = 0; const Real error : solver_.errors()) {
         if (!(error <= setting.options.looseTolerance)) failIn(island, at, setting);
@@ -145,7 +147,7 @@ void Kick::solve(const StepSetting& setting, int leastSweeps, std::span<const ch
     const RigidContactOptions& options = setting.options;
     // A short step inherits the error of a whole one.
     const Real leastScale = fall_ * (setting.nominalStep / setting.duration - 1);
-    solver_.solve({options.tolerance, options.looseTolerance, leastScale, leastSweeps, options.maxSweeps},
+    solver_.solve({options.tolerance, options.looseTolerance, leastScale, knob_rest * fall_, leastSweeps, options.maxSweeps},
                   isChosen, laws, w, setting.pool);
 }
 
@@ -239,11 +241,15 @@ void Kick::separate(const Instant& at, const StepSetting& setting, const SpeedFi
     if (!chooseIslands(setting.pool, overlaps)) return;
     ++gSeparations; //DEBUG
     otherLaws_.resize(contacts_.size());
+    std::atomic<bool> isDeep = false;
     setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
-        for (int c = begin; c < end; ++c) otherLaws_[c] = {Vec3(gapOf(c), 0, 0), Vec3(0), 0};
+        for (int c = begin; c < end; ++c) {
+            otherLaws_[c] = {Vec3(gapOf(c), 0, 0), Vec3(0), 0};
+            if (otherLaws_[c].free[0] < -DeepOverlap / 10 * contacts_[c].size) isDeep = true;
+        }
     });
     // What is left, the next step takes up. There may be no room to remove it all.
-    solver_.solve({isGuard ? options.tolerance : 1e-3, 1e-3, 0, 0, isGuard ? options.maxSweeps : int(Sweeps), false},
+    solver_.solve({isGuard ? options.tolerance : 1e-3, 1e-3, 0, 0, 0, isGuard || isDeep ? options.maxSweeps : int(Sweeps), false},
                   isChosen_, otherLaws_, otherW_, setting.pool);
 
     // A body in a narrow wedge would be sent far beyond the reach of the linear model.

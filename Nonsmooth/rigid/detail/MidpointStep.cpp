@@ -18,7 +18,7 @@ void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& se
     momenta_.read(at);
     driftToMiddle(ode, at, setting, follows);
 
-    calcFreeSpeeds(ode, h, kick_.free.u);
+    calcFreeSpeeds(ode, ode.evaluate(middleTime_, middle_), h, kick_.free.u);
     kick_.begin(at, setting);
     const bool isCurved = settleForces(ode, at, setting);
 
@@ -62,10 +62,9 @@ void MidpointStep::move(Ode& ode, Vector& y) {
                    std::plus());
 }
 
-/// Leaves the State at middle_.
-void MidpointStep::calcFreeSpeeds(Ode& ode, Real duration, std::vector<Real>& free) {
+void MidpointStep::calcFreeSpeeds(Ode& ode, const Vector& yDot, Real duration, std::vector<Real>& free) {
     ++ode.statistics().iterations;
-    const Real* const slope = ode.evaluate(middleTime_, middle_).data() + ode.nq();
+    const Real* const slope = yDot.data() + ode.nq();
     free.resize(kick_.before.u.size());
     for (std::size_t i = 0; i < free.size(); ++i) free[i] = kick_.before.u[i] + duration * slope[i];
 }
@@ -91,7 +90,7 @@ bool MidpointStep::settleForces(Ode& ode, const Instant& at, const StepSetting& 
         Real* const mean = middle_.data() + ode.nq();
         const std::vector<Real>& after = kick_.after();
         for (std::size_t i = 0; i < count; ++i) mean[i] = (before[i] + after[i]) / 2;
-        calcFreeSpeeds(ode, setting.duration, nextFree_);
+        calcFreeSpeeds(ode, ode.reevaluate(middle_), setting.duration, nextFree_);
         Real along = 0, length = 0, change = 0;
         for (std::size_t i = 0; i < count; ++i) {
             const Real earlier = std::exchange(remainder_[i], nextFree_[i] - free[i]);

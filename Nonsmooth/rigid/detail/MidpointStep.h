@@ -27,7 +27,7 @@ public:
 private:
     void driftToMiddle(Ode& ode, const Instant& at, const StepSetting& setting, bool follows);
     void move(Ode& ode, Vector& y);
-    void calcFreeSpeeds(Ode& ode, Real duration, std::vector<Real>& free);
+    void calcFreeSpeeds(Ode& ode, const Vector& yDot, Real duration, std::vector<Real>& free);
     /// Returns false if the accelerations do not depend on the speeds.
     bool settleForces(Ode& ode, const Instant& at, const StepSetting& setting);
 

@@ -91,7 +91,7 @@ void WideSweeps::pack(const IslandTask& task, const ContactIslands& islands, Wor
 
 void WideSweeps::cutSlabs(const IslandTask& task, const ContactIslands& islands) {
     constexpr std::size_t ContactsInSlab = 2048;
-    const auto [nodes, contacts] = task.island;
+    const auto [nodes, contacts, width] = task.island;
     // A multiple of four gives two threads equal shares of each turn.
     const std::size_t wanted = std::max<std::size_t>(contacts.size() / ContactsInSlab / 4 * 4, 1);
     if (slabs_.size() < wanted) slabs_.resize(wanted);
@@ -160,7 +160,11 @@ void WideSweeps::packSlab(const IslandTask& task, const ContactIslands& islands,
         ++places[colour];
     }
     int laneCount = 0;
-    for (int& place : places) laneCount += (std::exchange(place, laneCount) + Width - 1) / Width * Width;
+    slab.colourEnds.clear();
+    for (int colour = 0; places[colour] > 0; ++colour) {
+        laneCount += (std::exchange(places[colour], laneCount) + Width - 1) / Width * Width;
+        slab.colourEnds.push_back(laneCount / Width);
+    }
 
     slab.lanes.assign(laneCount, -1);
     slab.stragglers.clear();
@@ -289,44 +293,58 @@ void WideSweeps::carryOn(const Slab& slab, float momentum) {
     }
 }
 
-// This is relax() and squaredErrorOf(), in each lane.
-void WideSweeps::sweep(Slab& slab, float momentum) {
-    Slot* const w = w_.data();
-    const Lanes zero{}, one = zero + 1;
-    Lanes errors{}, active{};
-    for (Batch& batch : slab.batches) {
-        Lanes y[2][3] = {{batch.free[0], batch.free[1], batch.free[2]}, {}}, x[8], r[3];
-        CAROM_FOR_UNROLLED(side, 2) {
-            gatherSpeeds(w, batch.slots[side], x);
-            CAROM_FOR_UNROLLED(j, NodeSize)
-            CAROM_FOR_UNROLLED(k, 3) y[side][k] += batch.Y[side][j][k] * x[j];
-        }
-        CAROM_FOR_UNROLLED(k, 3) {
-            y[0][k] += y[1][k];
-            r[k] = batch.impulse[k] + momentum * (batch.impulse[k] - batch.previous[k]);
-            batch.previous[k] = batch.impulse[k];
-        }
-        Lanes normal = r[0] - y[0][0] * batch.normalStep;
-        normal = normal > zero ? normal : zero;
-        Lanes change[3] = {normal - r[0]};
-        const Lanes along = r[1] - batch.tangentStep * (y[0][1] + change[0] * batch.coupling[0]),
-                    across = r[2] - batch.tangentStep * (y[0][2] + change[0] * batch.coupling[1]),
-                    limit = batch.friction * normal;
-        Lanes size = along * along + across * across + std::numeric_limits<float>::min();
-        for (int lane = 0; lane < Width; ++lane) size[lane] = std::sqrt(size[lane]);
-        const Lanes share = size > limit ? limit / size : one;
-        batch.impulse[0] = normal;
-        batch.impulse[1] = share * along;
-        batch.impulse[2] = share * across;
-        change[1] = batch.impulse[1] - r[1];
-        change[2] = batch.impulse[2] - r[2];
-        CAROM_FOR_UNROLLED(side, 2) pushSide(batch.Y[side], change, batch.slots[side], w);
-        CAROM_FOR_UNROLLED(k, 3) {
-            change[k] *= k == 0 ? batch.normalMobility : batch.tangentMobility;
-            errors += change[k] * change[k];
-        }
-        active += normal > zero ? one : zero;
+// This is relax(), in each lane.
+CAROM_INLINE void WideSweeps::relaxBatch(Batch& batch, float momentum, Lanes* change) const {
+    const Lanes zero{};
+    Lanes y[2][3] = {{batch.free[0], batch.free[1], batch.free[2]}, {}}, x[8], r[3];
+    CAROM_FOR_UNROLLED(side, 2) {
+        gatherSpeeds(w_.data(), batch.slots[side], x);
+        CAROM_FOR_UNROLLED(j, NodeSize)
+        CAROM_FOR_UNROLLED(k, 3) y[side][k] += batch.Y[side][j][k] * x[j];
     }
+    CAROM_FOR_UNROLLED(k, 3) {
+        y[0][k] += y[1][k];
+        r[k] = batch.impulse[k] + momentum * (batch.impulse[k] - batch.previous[k]);
+        batch.previous[k] = batch.impulse[k];
+    }
+    Lanes normal = r[0] - y[0][0] * batch.normalStep;
+    normal = normal > zero ? normal : zero;
+    change[0] = normal - r[0];
+    const Lanes along = r[1] - batch.tangentStep * (y[0][1] + change[0] * batch.coupling[0]),
+                across = r[2] - batch.tangentStep * (y[0][2] + change[0] * batch.coupling[1]),
+                limit = batch.friction * normal;
+    Lanes size = along * along + across * across + std::numeric_limits<float>::min();
+    for (int lane = 0; lane < Width; ++lane) size[lane] = std::sqrt(size[lane]);
+    const Lanes share = size > limit ? limit / size : zero + 1;
+    batch.impulse[0] = normal;
+    batch.impulse[1] = share * along;
+    batch.impulse[2] = share * across;
+    change[1] = batch.impulse[1] - r[1];
+    change[2] = batch.impulse[2] - r[2];
+}
+
+// A batch is one long chain of dependent operations. Those of a colour are taken in runs, first all
+// to relax and then all to push, so that the processor can overlap them.
+void WideSweeps::sweep(Slab& slab, float momentum) {
+    constexpr int LongestRun = 4;
+    const Lanes zero{};
+    Lanes errors{}, active{}, changes[LongestRun][3];
+    for (int first = 0; const int end : slab.colourEnds)
+        while (first < end) {
+            Batch* const run = &slab.batches[first];
+            const int count = std::min(end - first, LongestRun);
+            for (int i = 0; i < count; ++i) relaxBatch(run[i], momentum, changes[i]);
+            for (int i = 0; i < count; ++i) {
+                const Batch& batch = run[i];
+                CAROM_FOR_UNROLLED(side, 2) pushSide(batch.Y[side], changes[i], batch.slots[side], w_.data());
+                CAROM_FOR_UNROLLED(k, 3) {
+                    const Lanes error = changes[i][k] * (k == 0 ? batch.normalMobility : batch.tangentMobility);
+                    errors += error * error;
+                }
+                active += batch.impulse[0] > zero ? zero + 1 : zero;
+            }
+            first += count;
+        }
     slab.squaredError = 0;
     slab.activeCount = 0;
     for (int lane = 0; lane < Width; ++lane) {

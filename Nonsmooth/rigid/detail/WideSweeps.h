@@ -52,6 +52,7 @@ private:
         std::span<const int> nodes, contacts;
         int firstSlot = 0, endSlot = 0; // The last stands for Ground.
         std::vector<Batch> batches;
+        std::vector<int> colourEnds; // Among the batches.
         std::vector<Straggler> stragglers;
         std::vector<std::uint64_t> takenColours; // By slot.
         std::vector<unsigned char> colours;      // By contact.
@@ -70,6 +71,7 @@ private:
     void loadLaws(const IslandTask& task, Slab& slab, Real scale);
     void addImpulses(const IslandTask& task, Slab& slab, Real scale);
     void carryOn(const Slab& slab, float momentum);
+    void relaxBatch(Batch& batch, float momentum, Lanes* change) const;
     void sweep(Slab& slab, float momentum);
     void sweepStragglers(const IslandTask& task, Slab& slab, Real scale, Real momentum);
     void storeResults(const IslandTask& task, const Slab& slab, Real scale) const;

@@ -87,6 +87,17 @@ CAROM_INLINE void eliminateSlides(const Joint& joint, const SpatialVec* H, const
     body.z[1] = force;
 }
 
+/// Newton's and Euler's equations, for a free body on Ground whose centre of mass is at M.
+[[gnu::noinline]] void eliminateLoneBody(const Joint& joint, const SpatialVec* H, const Real* tau,
+                                         const RigidInertia& own, const Vec3& w, const SpatialVec& F, SpatialVec* gains) {
+    if (own.mass == 0) [[unlikely]]
+        failSingular(joint, H);
+    gains[0][0] = invertPivots(own.inertia, own.inertia.trace(), joint, H) *
+                  (fromAxes(H, tau) + F[0] - w % (own.inertia * w));
+    CAROM_FOR_UNROLLED(j, 3) gains[j][1] = Vec3(0);
+    gains[3][1] = (fromAxes(H, tau + 3) + F[1]) * (1 / own.mass);
+}
+
 /// ArticulatedInertia::shift, for an inertia that has only its mass block.
 CAROM_INLINE ArticulatedInertia shiftMass(const SymMat33& M, const Vec3& r) {
     const Mat33 F = r % M.toMat();
@@ -111,6 +122,11 @@ CAROM_INLINE void handToParent(const Joint& joint, const ArticulatedInertia& P, 
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& place = pos.bodies[b];
         const RigidInertia& own = place.inertia;
+        if (joint.kernel == Kernel::Free && joint.parent == 0 && joint.isLeaf && own.moment == Vec3(0)) {
+            eliminateLoneBody(joint, pos.H.data() + joint.u, mobilityForces + joint.u, own, vel.bodies[b].V[0],
+                              shiftForceBy(bodyForces[b], -place.p_MB), acc.gains.data() + joint.u);
+            continue;
+        }
         Articulated body{own.articulated(), own.forceFor(vel.bodies[b].bias, vel.bodies[b].V[0]) -
                                                 shiftForceBy(bodyForces[b], -place.p_MB)};
         if (!joint.isLeaf) {

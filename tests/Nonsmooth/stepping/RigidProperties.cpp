@@ -29,17 +29,25 @@ TEST(RigidProperty, RandomHeapsObeyTheLawsAndLoseEnergy) {
         }
         scene.start(0.004);
         const Real first = scene.energy();
-        Real last = first, sinceStart = 0;
+        Real last = first, sinceStart = 0, turn = 0, travel = 0;
         scene.stepTo(1, [&](const State& state) {
             // In the step in which bodies land, their speeds are not yet those of their heights.
             EXPECT_LE(scene.energy(), last + 0.01 * first);
             last = std::min(last, scene.energy());
             sinceStart += scene.h * (scene.calcSupport(state) - scene.calcWeight(state));
+            // A gap is taken as linear in a step. These are the next terms, for two shapes of reach 0.14.
+            const Real overlap = 1e-5 + 2 * turn * (0.14 * turn + travel);
+            turn = travel = 0;
+            for (MobilizedBodyIndex b(1); b <= 5; ++b) {
+                const SpatialVec move = scene.h * scene.matter.getMobilizedBody(b).getBodyVelocity(state);
+                turn = std::max(turn, move[0].norm());
+                travel = std::max(travel, move[1].norm());
+            }
             for (const RigidContact& contact : scene.contact.findContacts(state)) {
                 const Real normal = dot(contact.force, contact.normal);
                 EXPECT_GT(normal, 0);
                 EXPECT_LE((contact.force - normal * contact.normal).norm(), friction * normal * (1 + 1e-9));
-                EXPECT_GE(contact.gap, -2e-3);
+                EXPECT_GE(contact.gap, -overlap);
             }
         });
         EXPECT_LT(last, 0.3 * first);
@@ -110,7 +118,7 @@ TEST(RigidProperty, ARestoredRunGoesOnBitForBit) {
     second.stepper->restoreCheckpoint(folder / "run");
     EXPECT_EQ((first.runTo(0.2).getY() - second.runTo(0.2).getY()).normInf(), 0);
     EXPECT_GT(first.contact.findContacts(first.state()).size(), 16U);
-    EXPECT_ERROR(other.stepper->restoreCheckpoint(folder / "run"), "RigidContactSubsystem");
+    EXPECT_ERROR(other.stepper->restoreCheckpoint(folder / "run"), "another model");
 }
 
 TEST(RigidSetting, MaterialsMeetByTheirMeansOrAsTheirPairSays) {
@@ -167,7 +175,7 @@ TEST(RigidError, BadModelsAreNamed) {
     EXPECT_ERROR(contact.addMaterial({.friction = 0.5, .staticFriction = 0.2}), "static", "0.2", "0.5");
     EXPECT_ERROR(contact.addShape(ground, ball, RigidMaterialIndex(7)), "material", "7");
     EXPECT_ERROR(contact.addShape(other.matter.Ground(), ball, scene.material), "not in its System");
-    EXPECT_ERROR(contact.addShape(MobilizedBody(), ball, scene.material), "MobilizedBody");
+    EXPECT_ERROR(contact.addShape(MobilizedBody(), ball, scene.material), "not in its System");
     EXPECT_ERROR(contact.addShape(ground, ContactGeometry(), scene.material), "empty");
     EXPECT_ERROR(contact.addShape(ground, ContactGeometry::Torus(1, 0.1), scene.material), "torus", "TriangleMesh");
     EXPECT_ERROR(contact.addShape(ground, ball, scene.material, Vec3(NaN)), "shape 0", "NaN");
