@@ -4,7 +4,6 @@
 #include "Nonsmooth/rigid/detail/MidpointStep.h"
 #include "Nonsmooth/schemes/detail/Scheme.h"
 
-double knob(const char*, double); //DEBUG
 namespace carom {
 
 namespace detail {
@@ -22,7 +21,8 @@ public:
             failArgument("The number of threads of {} is {}. Give one from 1 to {}.", owner,
                          given.threads, MostThreads);
         requireAboveZero("tolerance", owner, given.tolerance);
-        if (!(given.looseTolerance >= std::max(given.tolerance, 1e-5) && given.looseTolerance <= 0.1))
+        if (!(given.looseTolerance >= std::max(given.tolerance, 1e-5) &&
+              given.looseTolerance <= 0.1))
             failArgument("The loose tolerance of {} is {}. Give one from 1e-5 to 0.1, and no less "
                          "than the tolerance, {}. For more, raise largestSmallIsland.",
                          owner, Shown{given.looseTolerance}, Shown{given.tolerance});
@@ -34,7 +34,6 @@ public:
         if (!pool_ || pool_->size() != given.threads)
             pool_ = std::make_shared<WorkerPool>(given.threads);
         rigidOptions_ = given;
-        rigidOptions_.looseTolerance = knob("LOOSE", given.looseTolerance); rigidOptions_.largestSmallIsland = knob("SMALL", given.largestSmallIsland); rigidOptions_.forceTolerance = knob("FTOL", given.forceTolerance); //DEBUG
     }
 
     void start(Ode& ode) override {
@@ -85,7 +84,7 @@ private:
 
     /// A joint's speeds are measured in its parent, which therefore must not turn far in one part.
     int countParts(Ode& ode, Real duration) const {
-        static const Real WidestTurn = knob("TURN", 0.25); // rad
+        constexpr Real WidestTurn = 0.25; // rad
         const Instant at(shapes_->matter(), ode.state());
         Real fastest = 0;
         for (const int b : parents_)
@@ -112,8 +111,8 @@ private:
                 follows = true;
             }
             midpoint_.advance(ode, shapes_->matter(),
-                              {rigidOptions_, *pool_, path(), results(), *last, h, nominal}, follows,
-                              step.y1, memory_);
+                              {rigidOptions_, *pool_, path(), results(), *last, h, nominal},
+                              follows, step.y1, memory_);
         }
     }
 

@@ -15,7 +15,8 @@ struct RigidContactOptions {
     /// What the root mean square of a large island is solved to. Any island that misses it ends the
     /// run with an error.
     Real looseTolerance = 1e-2;
-    /// An island with more bodies is large. A tree counts as one body.
+    /// An island with more bodies is large, unless it is as narrow as a tower or a row. A tree
+    /// counts as one body.
     int largestSmallIsland = 32;
     int maxSweeps = 1000; ///< Of the iteration for a large island.
     /// Of the iteration for forces that depend on the speeds, relative to all the forces.

@@ -55,7 +55,8 @@ RigidMaterial completed(RigidMaterial material) {
 RigidContactSubsystem::RigidContactSubsystem(MultibodySystem& system) {
     SimbodyMatterSubsystem& matter = system.updMatterSubsystem();
     if (RigidShapes::find(system))
-        failArgument("This System has a RigidContactSubsystem already. Add all shapes to that one.");
+        failArgument(
+            "This System has a RigidContactSubsystem already. Add all shapes to that one.");
     detail::ContactSubsystem::of(matter).reserveFor(RigidShapes::MethodName,
                                                     "the shapes of the RigidContactSubsystem");
     adoptSubsystemGuts(std::make_unique<RigidShapes>(detail::Matter::of(matter)));
@@ -99,7 +100,8 @@ RigidShapeIndex RigidContactSubsystem::addShape(const MobilizedBody& body,
 
 RigidShapeIndex RigidContactSubsystem::addHalfSpace(const MobilizedBody& body,
                                                     const UnitVec3& outwardNormal,
-                                                    RigidMaterialIndex material, const Vec3& point) {
+                                                    RigidMaterialIndex material,
+                                                    const Vec3& point) {
     return addShape(body, ContactGeometry::HalfSpace(), material,
                     Transform(Rotation(-outwardNormal, XAxis), point));
 }

@@ -29,7 +29,8 @@ public:
     Engine(const bench::Scene& scene, int threads)
         : step_(scene.step), integrator_(system_, step_, {.threads = threads}) {
         const Force::UniformGravity gravity(forces_, matter_, toCarom(scene.gravity));
-        const carom::RigidMaterialIndex material = contact_.addMaterial({.friction = scene.friction});
+        const carom::RigidMaterialIndex material =
+            contact_.addMaterial({.friction = scene.friction});
         for (const auto& [normal, offset] : scene.planes)
             contact_.addHalfSpace(matter_.Ground(), UnitVec3(toCarom(normal)), material,
                                   offset * toCarom(normal));
@@ -46,7 +47,8 @@ public:
         const Transform X_GB = body.findFrameTransformInGround(state, Transform());
         const Quaternion q = X_GB.R().convertRotationToQuaternion();
         const SpatialVec& V = body.getBodyVelocity(state);
-        return {toBench(X_GB.p()), {q[0], q[1], q[2], q[3]}, toBench(V[1]), toBench(~X_GB.R() * V[0])};
+        return {
+            toBench(X_GB.p()), {q[0], q[1], q[2], q[3]}, toBench(V[1]), toBench(~X_GB.R() * V[0])};
     }
 
     bench::Vec reaction() const {
@@ -56,11 +58,13 @@ public:
 private:
     MobilizedBody addBody(const bench::Scene& scene, std::size_t index) {
         const bench::Body& given = scene.bodies[index];
-        const Body::Rigid body(MassProperties(given.mass, Vec3(0), Inertia(toCarom(given.inertia))));
+        const Body::Rigid body(
+            MassProperties(given.mass, Vec3(0), Inertia(toCarom(given.inertia))));
         if (index == 0 || scene.jointReach == 0)
             return MobilizedBody::Free(matter_.Ground(), body).setDefaultTransform(poseOf(given));
         const Vec3 end(0, 0, scene.jointReach);
-        return MobilizedBody::Ball(matter_.updMobilizedBody(MobilizedBodyIndex(index)), end, body, -end)
+        return MobilizedBody::Ball(matter_.updMobilizedBody(MobilizedBodyIndex(index)), end, body,
+                                   -end)
             .setDefaultRotation(~poseOf(scene.bodies[index - 1]).R() * poseOf(given).R());
     }
 
@@ -80,7 +84,8 @@ int main(int argc, char** argv) try {
     int threads = 1;
     const std::string_view given = argc == 3 ? argv[2] : "1";
     if (argc < 2 || argc > 3 ||
-        std::from_chars(given.data(), given.data() + given.size(), threads).ptr != given.data() + given.size()) {
+        std::from_chars(given.data(), given.data() + given.size(), threads).ptr !=
+            given.data() + given.size()) {
         std::cerr << "Usage: contact_bench SCENE [THREADS]\n";
         return 2;
     }

@@ -18,7 +18,9 @@ int main() {
                                       ContactGeometry::Brick(Vec3(0.029))};
     Random::Uniform random(-1, 1);
     random.setSeed(1);
-    const auto jitter = [&] { return Vec3{random.getValue(), random.getValue(), random.getValue()}; };
+    const auto jitter = [&] {
+        return Vec3{random.getValue(), random.getValue(), random.getValue()};
+    };
     for (int i = 0; i < Side * Side * Layers; ++i) {
         const int row = i / Side % Side, layer = i / Side / Side;
         const Vec3 cell(i % Side - (Side - 1) / 2.0, row - (Side - 1) / 2.0, layer + 1);

@@ -27,7 +27,8 @@ int main() {
     for (const auto& [body, lane] : {std::pair<MobilizedBody, Real>(right, Lane), {left, -Lane}}) {
         const Vec3 foot(0, FootRadius - 1, lane);
         scene.contact.addShape(body, ContactGeometry::Sphere(FootRadius), scene.material, foot);
-        MobilizedBody(body).addBodyDecoration(middle + Vec3(0, 0, lane), DecorativeCylinder(0.015, 0.5));
+        MobilizedBody(body).addBodyDecoration(middle + Vec3(0, 0, lane),
+                                              DecorativeCylinder(0.015, 0.5));
     }
     recordReplay(scene.system);
 

@@ -70,7 +70,8 @@ private:
     }
     CAROM_INLINE static Real dotOf(const Real* a, const Real* b, int count) {
         Real sums[2] = {};
-        for (int j = 0; j + 1 < count; j += 2) CAROM_FOR_UNROLLED(k, 2) sums[k] += a[j + k] * b[j + k];
+        for (int j = 0; j + 1 < count; j += 2)
+            CAROM_FOR_UNROLLED(k, 2) sums[k] += a[j + k] * b[j + k];
         return sums[0] + sums[1] + (count % 2 != 0 ? a[count - 1] * b[count - 1] : 0);
     }
 

@@ -1,13 +1,10 @@
 #include "Nonsmooth/rigid/detail/ConeNewton.h"
 
-#include <cstdio> //DEBUG
-double knob(const char*, double); //DEBUG
-long gFactors, gOuter, gNewtons; //DEBUG
 namespace carom::detail {
 
-Real ConeNewton::solve(const IslandTask& task, const ContactIslands& islands, Real goal, Real good) {
+Real ConeNewton::solve(const IslandTask& task, const ContactIslands& islands, Real goal,
+                       Real good) {
     layOut(task, islands);
-    ++gNewtons; //DEBUG
     return vectorized([&] { return iterate(task, goal, good); });
 }
 
@@ -36,17 +33,17 @@ void ConeNewton::layOut(const IslandTask& task, const ContactIslands& islands) {
 
 Real ConeNewton::iterate(const IslandTask& task, Real goal, Real good) {
     // The matrix has entries of 1 / softness beside those of 1.
-    constexpr Real LeastSoftness = 1e-9; static const double FirstSoftness = knob("S0", 1);
+    constexpr Real LeastSoftness = 1e-9;
     constexpr int MostIdleRounds = 8, SweepsAfterFailure = 10;
-    const auto saveAs = [&](Vec3 Term::*impulse) {
+    const auto saveAs = [&](Vec3 Term::* impulse) {
         for (std::size_t k = 0; k < terms_.size(); ++k)
             terms_[k].*impulse = task.laws[task.island.contacts[k]].impulse;
     };
     saveAs(&Term::best);
-    Real least = task.calcError(), milestone = least, softness = std::clamp(FirstSoftness * goal / least, 1e-4, knob("SMAX", 0.1));
+    Real least = task.calcError(), milestone = least,
+         softness = std::clamp(goal / least, 1e-4, 0.1);
     const Real noise = 1e-9 * least;
-    for (int round = 0, idle = 0; least > goal; ++round) {
-        ++gOuter; //DEBUG
+    for (int idle = 0; least > goal;) {
         saveAs(&Term::anchor);
         const int steps = findProximalPoint(task, softness, noise);
         if (steps == 0) {
@@ -61,7 +58,6 @@ Real ConeNewton::iterate(const IslandTask& task, Real goal, Real good) {
             task.laws[c].impulse = relax(task.problem.contacts[c], task.laws[c], Vec3(0));
         task.applyImpulses();
         const Real error = task.calcError();
-        static const double Trace = knob("NTRACE", 0); if (Trace) printf("N%ld round %d s %g steps %d error %g goal %g\n", gNewtons, round, softness, steps, error, goal); //DEBUG
         if (error < least) {
             least = error;
             saveAs(&Term::best);
@@ -74,7 +70,7 @@ Real ConeNewton::iterate(const IslandTask& task, Real goal, Real good) {
     return least;
 }
 
-void ConeNewton::restore(const IslandTask& task, Vec3 Term::*impulse) const {
+void ConeNewton::restore(const IslandTask& task, Vec3 Term::* impulse) const {
     for (std::size_t k = 0; k < terms_.size(); ++k)
         task.laws[task.island.contacts[k]].impulse = terms_[k].*impulse;
     task.applyImpulses();
@@ -82,7 +78,7 @@ void ConeNewton::restore(const IslandTask& task, Vec3 Term::*impulse) const {
 
 // The point moves with the next anchors, so it is enough to come near it.
 int ConeNewton::findProximalPoint(const IslandTask& task, Real softness, Real noise) {
-    static const int MostSteps = knob("INNER", 10);
+    constexpr int MostSteps = 10;
     const Real first = linearize(task, softness, noise);
     for (int count = 1; count <= MostSteps; ++count) {
         step(task);
@@ -134,7 +130,6 @@ Real ConeNewton::linearize(const IslandTask& task, Real softness, Real noise) {
 }
 
 void ConeNewton::step(const IslandTask& task) {
-    ++gFactors; //DEBUG
     const std::span<const int> contacts = task.island.contacts;
     matrix_.setToIdentity();
     task.clear(change_.data());
@@ -151,7 +146,8 @@ void ConeNewton::step(const IslandTask& task) {
         const Term& term = terms_[k];
         Vec3& impulse = task.laws[contacts[k]].impulse;
         impulse += term.push;
-        if (term.acts) impulse -= term.G * ratesOf(task.problem.contacts[contacts[k]], change_.data());
+        if (term.acts)
+            impulse -= term.G * ratesOf(task.problem.contacts[contacts[k]], change_.data());
     }
     task.applyImpulses();
 }
@@ -161,18 +157,21 @@ void ConeNewton::addToMatrix(const IslandTask& task, const ContactRows& contact,
     const int sideCount = contact.sides[1].node < 0 ? 1 : 2;
     Quad rows[3], sum;
     for (int right = 0; right < sideCount; ++right) {
-        const int width = contact.sides[right].length, column = firstRows_[contact.sides[right].node];
+        const int width = contact.sides[right].length,
+                  column = firstRows_[contact.sides[right].node];
         if (std::ssize(weighted_) < 3 * width) weighted_.resize(3 * std::size_t(width));
         Real* const GY = weighted_.data();
         for (int j = 0; j < width; j += 4) {
             CAROM_FOR_UNROLLED(k, 3) load(rows[k], contact.rowsOf(right) + k * width + j);
             CAROM_FOR_UNROLLED(k, 3)
-            store(GY + k * width + j, G(k, 0) * rows[0] + G(k, 1) * rows[1] + G(k, 2) * rows[2]);
+                store(GY + k * width + j,
+                      G(k, 0) * rows[0] + G(k, 1) * rows[1] + G(k, 2) * rows[2]);
         }
         for (int left = 0; left < sideCount; ++left) {
             const auto [node, start, length] = contact.sides[left];
             const Real* const Y = contact.rowsOf(left);
-            for (int i = 0, count = std::min(length, task.problem.nodes[node].size); i < count; ++i) {
+            for (int i = 0, count = std::min(length, task.problem.nodes[node].size); i < count;
+                 ++i) {
                 const Real normal = Y[i], along = Y[length + i], across = Y[2 * length + i];
                 Real* const target = matrix_.at(firstRows_[node] + i, column);
                 for (int j = 0; j < width; j += 4) {

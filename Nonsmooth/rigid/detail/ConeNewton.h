@@ -24,10 +24,10 @@ public:
     /// Starts from the task's impulses and w, and leaves the best that it finds. Returns their
     /// error. Below a `good` one, it stops as soon as progress is slow.
     Real solve(const IslandTask& task, const ContactIslands& islands, Real goal, Real good);
-    /// Would a step take less than a second or so?
+    /// Would a step take no more than some tens of milliseconds?
     bool canAfford(const IslandTask& task, const ContactIslands& islands) {
         layOut(task, islands);
-        return matrix_.cost() <= 3e9;
+        return matrix_.cost() <= 1e8;
     }
 
 private:
@@ -45,7 +45,7 @@ private:
     Real linearize(const IslandTask& task, Real softness, Real noise);
     void step(const IslandTask& task);
     void addToMatrix(const IslandTask& task, const ContactRows& contact, const Mat33& G);
-    void restore(const IslandTask& task, Vec3 Term::*impulse) const;
+    void restore(const IslandTask& task, Vec3 Term::* impulse) const;
 
     std::vector<Term> terms_;
     std::vector<int> firstRows_, ends_; // By node.

@@ -131,8 +131,9 @@ inline void calcMobilities(ContactRows& contact) {
         }
         Y += 3 * length;
     }
-    const Real normal = sumOf(nn), tangent = sumOf(aa + bb) / 2 +
-                                             std::sqrt(square(sumOf(aa - bb) / 2) + square(sumOf(ab)));
+    const Real normal = sumOf(nn),
+               tangent =
+                   sumOf(aa + bb) / 2 + std::sqrt(square(sumOf(aa - bb) / 2) + square(sumOf(ab)));
     contact.normalMobility = normal;
     contact.tangentMobility = tangent;
     contact.normalStep = normal > Immovable * tangent ? 1 / normal : 0;
@@ -193,6 +194,16 @@ struct IslandTask {
             worst = isNaN(error) ? Infinity : std::max(worst, error);
         }
         return std::sqrt(worst);
+    }
+    /// The root mean square, for the number of contacts that push.
+    Real calcMeanError() const {
+        Real sum = 0;
+        int activeCount = 0;
+        for (const int c : island.contacts) {
+            sum += calcSquaredError(c);
+            activeCount += laws[c].impulse[0] > 0 ? 1 : 0;
+        }
+        return isNaN(sum) ? Infinity : std::sqrt(sum / std::max(activeCount, 1));
     }
 };
 

@@ -1,7 +1,5 @@
 #include "Nonsmooth/rigid/detail/ConeSolver.h"
 
-#include <cstdio> //DEBUG
-double knob(const char*, double); long gLine, gStalls; //DEBUG
 namespace carom::detail {
 
 namespace {
@@ -38,10 +36,18 @@ Real sweepWhilePromising(const IslandTask& task, Real goal, int allowed) {
     });
 }
 
+/// Under a heavy body, sweeps show a small error long before they have stopped it.
+bool bearsHeavyLoad(const IslandTask& task, Real scale) {
+    constexpr Real MostLoad = 100; // In units of the impulse that would stop the contact alone.
+    return std::ranges::any_of(task.island.contacts, [&](int c) {
+        return task.laws[c].impulse[0] * task.problem.contacts[c].normalMobility > MostLoad * scale;
+    });
+}
+
 /// Where friction jams, Newton's method can circle a solution that the solver library reaches from
 /// within the cones. Returns false if it has left the task as it was.
-bool askLibrary(const IslandTask& task, Real tolerance, Real looseTolerance, ImpulseProblem& library) {
-    ++gLine; //DEBUG
+bool askLibrary(const IslandTask& task, Real tolerance, Real looseTolerance,
+                ImpulseProblem& library) {
     library.clear();
     for (const int c : task.island.contacts) {
         const ContactRows& contact = task.problem.contacts[c];
@@ -51,7 +57,8 @@ bool askLibrary(const IslandTask& task, Real tolerance, Real looseTolerance, Imp
             for (int side = 0; side < 2 && takesPart; ++side)
                 for (int j = 0, length = contact.sides[side].length; j < length; ++j)
                     for (SparseRows* rows : {&library.H, &library.R})
-                        rows->add(contact.sides[side].start + j, contact.rowsOf(side)[k * length + j]);
+                        rows->add(contact.sides[side].start + j,
+                                  contact.rowsOf(side)[k * length + j]);
             ImpulseRow& row = library.endRow();
             row.free = takesPart ? law.free[k] : 0;
             if (k == 0) row.bounds = {0, Infinity, 2, law.friction};
@@ -80,13 +87,14 @@ void ConeSolver::prepare(const ConeProblem& problem, int mostInSmallIsland) {
     isPacked_.assign(large_.size(), 0);
 }
 
-void ConeSolver::solve(const Goal& goal, std::span<const char> isChosen,
-                                     std::vector<ConeLaw>& laws, std::vector<Real>& w,
-                                     WorkerPool& pool) {
+void ConeSolver::solve(const Goal& goal, std::span<const char> isChosen, std::vector<ConeLaw>& laws,
+                       std::vector<Real>& w, WorkerPool& pool) {
     w.assign(problem_->width, 0);
     errors_.assign(islands_.size(), 0);
     workers_.resize(pool.size());
-    const auto taskOf = [&](int i) { return IslandTask{*problem_, islands_[i], laws.data(), w.data()}; };
+    const auto taskOf = [&](int i) {
+        return IslandTask{*problem_, islands_[i], laws.data(), w.data()};
+    };
     const auto isWanted = [&](int i) { return isChosen.empty() || isChosen[i] != 0; };
     pool.forEach(static_cast<int>(small_.size()), [&](int k, int worker) {
         if (const int i = small_[k]; isWanted(i))
@@ -97,7 +105,8 @@ void ConeSolver::solve(const Goal& goal, std::span<const char> isChosen,
 }
 
 Real ConeSolver::solveSmall(const IslandTask& task, const Goal& goal, Worker& worker) const {
-    static const double MostBlur = knob("CAP", 5e-4), WorthOfNewton = knob("WORTH", 150); //DEBUG
+    constexpr Real MostBlur = 5e-4;
+    constexpr int WorthOfNewton = 150; // In sweeps.
     const Real scale = findScaleOrSolve(task, goal.leastScale);
     if (scale == 0) return 0;
     Real blur = 0;
@@ -108,9 +117,9 @@ Real ConeSolver::solveSmall(const IslandTask& task, const Goal& goal, Worker& wo
                good = std::min(100 * strict + 2 * blur, goal.looseTolerance * scale);
     Real error = sweepWhilePromising(task, wanted, WorthOfNewton);
     if (error > strict + blur) error = worker.newton.solve(task, islands_, wanted, good);
-    if (error > strict + blur) ++gStalls; //DEBUG
     if (error > good + square(goal.looseTolerance) * scale && goal.insists)
-        if (askLibrary(task, goal.tolerance, square(goal.looseTolerance), worker.library)) error = task.calcError();
+        if (askLibrary(task, goal.tolerance, square(goal.looseTolerance), worker.library))
+            error = task.calcError();
     return error / scale;
 }
 
@@ -119,17 +128,22 @@ Real ConeSolver::solveLarge(const IslandTask& task, const Goal& goal, int index,
     const Real scale = findScaleOrSolve(task, goal.leastScale);
     if (scale == 0) return 0;
     if (std::exchange(isPacked_[index], 1) == 0) sweeps_[index].pack(task, islands_, pool);
-    // A load travels about a level in a sweep. With too few for the way there and back, a tall
-    // pile would rock as if on springs.
+    // A load travels about a level in a sweep. With too few to reach the floor, a tall pile would
+    // rock as if on springs.
     const int leastSweeps = goal.leastSweeps > 0 && scale <= goal.restingSpeed
-                                ? std::max(goal.leastSweeps, 2 * islands_.countLevels(large_[index]))
+                                ? std::max(goal.leastSweeps, islands_.countLevels(large_[index]))
                                 : goal.leastSweeps;
     const Real loose = goal.looseTolerance;
-    Real error = sweeps_[index].solve(
-        task, {scale, std::max(goal.tolerance, SinglePrecision), loose, leastSweeps, goal.mostSweeps},
+    const Real error = sweeps_[index].solve(
+        task,
+        {scale, std::max(goal.tolerance, SinglePrecision), loose, leastSweeps, goal.mostSweeps},
         pool);
-    if (error <= loose || !goal.insists || !workers_[0].newton.canAfford(task, islands_)) return error;
-    return solveSmall(task, goal, workers_[0]);
+    ConeNewton& newton = workers_[0].newton;
+    if (!goal.insists || (error <= loose && !bearsHeavyLoad(task, scale)) ||
+        !newton.canAfford(task, islands_))
+        return error;
+    newton.solve(task, islands_, goal.tolerance * scale, square(loose) * scale);
+    return task.calcMeanError() / scale;
 }
 
 } // namespace carom::detail

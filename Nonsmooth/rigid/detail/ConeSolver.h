@@ -11,11 +11,11 @@ class ConeSolver {
 public:
     /// Errors are speeds, relative to that of the island's fastest approach without impulses.
     struct Goal {
-        Real tolerance;      ///< Of the worst contact of a small island.
-        Real looseTolerance; ///< Of the root mean square, in a large island.
-        Real leastScale;     ///< A speed that stands in for that, if it is greater.
-        Real restingSpeed;   ///< An island in which nothing approaches faster is at rest.
-        int leastSweeps;     ///< Of a large island, unless it meets the first tolerance.
+        Real tolerance;        ///< Of the worst contact of a small island.
+        Real looseTolerance;   ///< Of the root mean square, in a large island.
+        Real leastScale = 0;   ///< A speed that stands in for that, if it is greater.
+        Real restingSpeed = 0; ///< An island in which nothing approaches faster is at rest.
+        int leastSweeps = 0;   ///< Of a large island, unless it meets the first tolerance.
         int mostSweeps;
         /// Otherwise it leaves a large island as it is after those sweeps.
         bool insists = true;
@@ -26,11 +26,12 @@ public:
     const ContactIslands& islands() const { return islands_; }
     /// A tower or a row of any length counts as small, since its matrix is narrow.
     bool isLarge(int island) const {
-        return std::ssize(islands_[island].nodes) > mostInSmall_ && 4 * islands_[island].width > mostInSmall_;
+        return std::ssize(islands_[island].nodes) > mostInSmall_ &&
+               4 * islands_[island].width > mostInSmall_;
     }
     /// Writes the impulses and w. Islands that are not chosen get no w; none chosen means all.
     void solve(const Goal& goal, std::span<const char> isChosen, std::vector<ConeLaw>& laws,
-                 std::vector<Real>& w, WorkerPool& pool);
+               std::vector<Real>& w, WorkerPool& pool);
     /// Of the last solve, by island.
     std::span<const Real> errors() const { return errors_; }
 

@@ -1,6 +1,5 @@
 #include "Nonsmooth/rigid/detail/ContactFinder.h"
 
-double knob(const char*, double); //DEBUG
 namespace carom::detail {
 
 namespace {
@@ -9,7 +8,7 @@ namespace {
 /// Shapes that are as near as this are in the solve, however slowly they move.
 constexpr Real Slack = 0.01;
 /// A body whose impulses take it so much farther than was foreseen needs another search.
-const Real Surprise = knob("SURPRISE", 0.05);
+constexpr Real Surprise = 0.05;
 /// Shapes that close by more than this in a step may touch elsewhere than where they are nearest.
 constexpr Real Fast = 0.2;
 
@@ -69,7 +68,8 @@ bool ContactFinder::widen(std::span<const SpatialVec> velocities, Real horizon, 
     });
     for (Share& share : shares_)
         for (const Pair& pair : share.misses)
-            if (!isSurprised && collideOnPath(pair, &Bound::laterShift, 0, share)) isSurprised = true;
+            if (!isSurprised && collideOnPath(pair, &Bound::laterShift, 0, share))
+                isSurprised = true;
     if (isSurprised) search(pool);
     return isSurprised;
 }
@@ -92,15 +92,17 @@ void ContactFinder::refreshNearPairs(WorkerPool& pool) {
     bool isAnyOutside = spheres_.size() != bounds_.size();
     for (std::size_t i = 0; i < spheres_.size() && !isAnyOutside; ++i) {
         const Real room = spheres_[i].radius - sphereOf(bounds_[i]).radius;
-        isAnyOutside = bounds_[i].reach < Infinity &&
-                       (room < 0 || (bounds_[i].center - spheres_[i].center).normSqr() > room * room);
+        isAnyOutside =
+            bounds_[i].reach < Infinity &&
+            (room < 0 || (bounds_[i].center - spheres_[i].center).normSqr() > room * room);
     }
     if (!isAnyOutside) return;
 
-    static const double Skin = knob("SKIN", 0.15), Ahead = knob("AHEAD", 2); //DEBUG
+    constexpr Real Skin = 0.15, StepsAhead = 2;
     spheres_.clear();
     for (const Bound& bound : bounds_)
-        spheres_.emplace_back(sphereOf(bound)).radius += Skin * bound.thickness + Ahead * bound.travel;
+        spheres_.emplace_back(sphereOf(bound)).radius +=
+            Skin * bound.thickness + StepsAhead * bound.travel;
     nearPairs_.clear();
     for (const auto& [first, second] : broadPhase_.findPairs(spheres_, &pool))
         if (!isClearOfWall(first, second) && !isClearOfWall(second, first) &&
@@ -141,8 +143,8 @@ void ContactFinder::collide(const Pair& pair, Share& share) const {
     const Real clearance = clearanceOf(a, b), distanceSquared = (b.center - a.center).normSqr();
     if (distanceSquared > square(a.reach + b.reach + clearance + a.travel + b.travel)) return;
     // Shapes that move together still meet if something stops the one in front.
-    const Real closing = std::sqrt(
-                   std::max((b.shift - a.shift).normSqr(), (b.laterShift - a.laterShift).normSqr())),
+    const Real closing = std::sqrt(std::max((b.shift - a.shift).normSqr(),
+                                            (b.laterShift - a.laterShift).normSqr())),
                margin = clearance + std::max({closing, a.travel, b.travel});
     if (distanceSquared > square(a.reach + b.reach + margin)) return;
     if (closing > Fast * sizeOf(a, b)) {
@@ -162,7 +164,7 @@ void ContactFinder::collide(const Pair& pair, Share& share) const {
 // Conservative advancement (Mirtich 1996), of the second shape along its path from the first. The
 // gap of convex shapes is convex along it, so that Newton's method cannot overshoot. Their points
 // are kept unless the margin is zero.
-bool ContactFinder::collideOnPath(const Pair& pair, Vec3 Bound::*shift, Real margin,
+bool ContactFinder::collideOnPath(const Pair& pair, Vec3 Bound::* shift, Real margin,
                                   Share& share) const {
     constexpr int MostAdvances = 32;
     const Bound &a = bounds_[pair[0]], &b = bounds_[pair[1]];
@@ -180,7 +182,8 @@ bool ContactFinder::collideOnPath(const Pair& pair, Vec3 Bound::*shift, Real mar
         const ManifoldPoint& nearest =
             *std::ranges::min_element(share.manifold, {}, &ManifoldPoint::gap);
         if (nearest.gap <= clearance || count == MostAdvances) break;
-        const Real closing = first.isConvex && second.isConvex ? -dot(nearest.normal, path) : length;
+        const Real closing =
+            first.isConvex && second.isConvex ? -dot(nearest.normal, path) : length;
         if (nearest.gap - clearance > (1 - progress) * closing) return false;
         progress = std::min(progress + nearest.gap / closing, 1.0);
     }

@@ -16,8 +16,7 @@ public:
     void place(const PositionCache& pos, WorkerPool& pool);
     Vec3 centerFromM(int shape) const { return bounds_[shape].center - placements_[shape].p_GM; }
     /// For shapes that keep these velocities, at the M of their bodies, for the time given.
-    void find(std::span<const SpatialVec> velocities, Real horizon,
-              WorkerPool& pool);
+    void find(std::span<const SpatialVec> velocities, Real horizon, WorkerPool& pool);
     /// Searches again if impulses have changed the velocities so much that more shapes may meet.
     /// Returns true if it has.
     bool widen(std::span<const SpatialVec> velocities, Real horizon, WorkerPool& pool);
@@ -62,13 +61,14 @@ private:
     bool isClearOfWall(int wall, int other) const;
     void search(WorkerPool& pool);
     void collide(const Pair& pair, Share& share) const;
-    bool collideOnPath(const Pair& pair, Vec3 Bound::*shift, Real margin, Share& share) const;
+    bool collideOnPath(const Pair& pair, Vec3 Bound::* shift, Real margin, Share& share) const;
     void keep(const Pair& pair, const Vec3& moved, Share& share) const;
 
     const ShapeModel* model_ = nullptr;
     std::vector<Bound> bounds_;
     std::vector<Placement> placements_;
-    // The near pairs are those of spheres with room to spare, and serve until a shape leaves its own.
+    // The near pairs are those of spheres with room to spare, and serve until a shape leaves its
+    // own.
     BroadPhase broadPhase_;
     std::vector<BoundingSphere> spheres_;
     std::vector<Pair> nearPairs_;

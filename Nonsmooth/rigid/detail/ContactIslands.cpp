@@ -50,8 +50,8 @@ void ContactIslands::search(int root) {
             if (places_[other].rank >= place.rank) contacts_.push_back(contact);
         }
     }
-    islands_.push_back(
-        {std::span(nodes_).subspan(firstNode), std::span(contacts_).subspan(firstContact), static_cast<int>(width)});
+    islands_.push_back({std::span(nodes_).subspan(firstNode),
+                        std::span(contacts_).subspan(firstContact), static_cast<int>(width)});
 }
 
 } // namespace carom::detail

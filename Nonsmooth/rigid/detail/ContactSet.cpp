@@ -58,6 +58,8 @@ void ContactSet::build(const Instant& at, std::span<const KeptContact> last, Wor
                 while (to != last.end() && shapesOf(*to) == points[c].shapes) ++to;
                 buildPoint(at, c, {from, to});
             }
+            // In a loop of its own, the latencies of its roots and divisions overlap.
+            for (int c = begin; c < end; ++c) calcMobilities(problem_.contacts[c]);
         });
     });
     for (int c = pointCount; c < size(); ++c) buildListed(at, c);
@@ -78,7 +80,8 @@ void ContactSet::layOutRows(WorkerPool& pool) {
         const auto [one, other] = finder_.points()[c].shapes;
         const ContactSide &first = speeds_.sideOf(bodyOfShape_[one]),
                           &second = speeds_.sideOf(bodyOfShape_[other]);
-        if (first.node >= 0 && second.node >= 0 && first.node != second.node) return {first, second};
+        if (first.node >= 0 && second.node >= 0 && first.node != second.node)
+            return {first, second};
         return {first.length > second.length ? first : second, {}};
     };
     problem_.contacts.resize(size());
@@ -100,11 +103,13 @@ void ContactSet::layOutRows(WorkerPool& pool) {
     });
 }
 
-void ContactSet::buildPoint(const Instant& at, int contact, std::span<const KeptContact> lastOfPair) {
+void ContactSet::buildPoint(const Instant& at, int contact,
+                            std::span<const KeptContact> lastOfPair) {
     const ContactPoint& point = finder_.points()[contact];
     ContactRows& rows = problem_.contacts[contact];
     for (int side = 0; side < 2; ++side)
-        if (const auto [node, start, length] = rows.sides[side]; node >= 0 && !speeds_.isLoner(node))
+        if (const auto [node, start, length] = rows.sides[side];
+            node >= 0 && !speeds_.isLoner(node))
             std::fill_n(rows.rowsOf(side), 3 * length, 0);
     std::array<Vec3, 3> axes = axesOf(point.normal);
     for (const int own : {1, 0}) {
@@ -115,7 +120,6 @@ void ContactSet::buildPoint(const Instant& at, int contact, std::span<const Kept
                             rows.sides[side].length);
         for (Vec3& axis : axes) axis = -axis;
     }
-    calcMobilities(rows);
 
     const auto last = std::ranges::find(lastOfPair, point.id,
                                         [](const KeptContact& kept) { return kept.point.id; });
@@ -135,8 +139,10 @@ void ContactSet::buildListed(const Instant& at, int contact) {
             speeds_.writeRow(at, rows.sides[side].node, listed_.row(index, k),
                              rows.rowsOf(side) + k * rows.sides[side].length);
     calcMobilities(rows);
-    terms_[contact] = {listed.gap, 0.01 * lengthScale_,
-                       {listed.friction, listed.restitution, listed.friction}, listed.force};
+    terms_[contact] = {listed.gap,
+                       0.01 * lengthScale_,
+                       {listed.friction, listed.restitution, listed.friction},
+                       listed.force};
 }
 
 void ContactSet::keep(std::span<const ContactOutcome> outcomes, std::vector<KeptContact>& ofShapes,
@@ -158,7 +164,8 @@ void ContactSet::keep(std::span<const ContactOutcome> outcomes, std::vector<Kept
             const auto& [impulse, force, status] = outcomes[c];
             if (status == ContactStatus::Open) continue;
             const std::array<Vec3, 3> axes = axesOf(points[c].normal);
-            *next++ = {points[c], force[0] * axes[0] + force[1] * axes[1] + force[2] * axes[2], status};
+            *next++ = {points[c], force[0] * axes[0] + force[1] * axes[1] + force[2] * axes[2],
+                       status};
         }
     });
 

@@ -78,7 +78,9 @@ private:
         const std::array<Vec3, 3> axes = axesOf(normal);
         return {dot(axes[0], v), dot(axes[1], v), dot(axes[2], v)};
     }
-    int listedIndexOf(int contact) const { return contact - static_cast<int>(finder_.points().size()); }
+    int listedIndexOf(int contact) const {
+        return contact - static_cast<int>(finder_.points().size());
+    }
     void layOutRows(WorkerPool& pool);
     void buildPoint(const Instant& at, int contact, std::span<const KeptContact> lastOfPair);
     void buildListed(const Instant& at, int contact);

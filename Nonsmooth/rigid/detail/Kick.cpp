@@ -2,8 +2,6 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 
-double knob(const char*, double); //DEBUG
-const double knob_rest = knob("REST", 1.1); long gRounds, gSeparations, gRepeats; //DEBUG
 namespace carom::detail {
 
 namespace {
@@ -11,8 +9,8 @@ namespace {
 // These are shares of the size of a contact.
 /// A smaller gap is round-off. In the law it would tilt a face that lies flat.
 constexpr Real ClosedGap = 1e-9;
-/// The overlap that is let be in a small island. In a large one it is the loose tolerance.
-constexpr Real Slop = 5e-5;
+/// The overlap that is let be, in a small island and in a large one.
+constexpr Real Slop = 5e-5, LooseSlop = 1e-3;
 /// A deeper overlap is a mistake in the model, and no move that removes overlap is longer.
 constexpr Real DeepOverlap = 0.25;
 
@@ -58,10 +56,10 @@ void Kick::guard(const Instant& at, const StepSetting& setting, bool isNew, Real
     for (int c = 0; isNew && !contacts_.isListed(c); ++c)
         if (const ContactTerms& terms = contacts_[c];
             terms.gap < -DeepOverlap * terms.size && contacts_.problem().contacts[c].normalStep > 0)
-            fail("There is an overlap at {}, of {:.3g}. That is more than the {:.3g} that can be undone. Move "
+            fail("There is an overlap at {}, of {:.3g}. That is more than the {:.3g} that can be "
+                 "undone. Move "
                  "them apart, or keep them from colliding by excludePair or setCollisionGroups.",
-                 contacts_.describe(c, setting.path), -terms.gap,
-                 DeepOverlap * terms.size);
+                 contacts_.describe(c, setting.path), -terms.gap, DeepOverlap * terms.size);
     separate(at, setting, before, half, half, displacement);
 }
 
@@ -75,7 +73,6 @@ void Kick::begin(const Instant& at, const StepSetting& setting) {
     finder.find(free.shapes, horizonOf(setting), setting.pool);
     int count = 0;
     do {
-        ++gRounds; //DEBUG
         build(at, setting);
         land(at, setting, true);
     } while (++count < MostSearches &&
@@ -84,17 +81,17 @@ void Kick::begin(const Instant& at, const StepSetting& setting) {
 }
 
 void Kick::repeat(const Instant& at, const StepSetting& setting) {
-    ++gRepeats; //DEBUG
     contacts_.propagate(at, setting.duration / 2, free, setting.pool);
     land(at, setting, false);
     rebound(at, setting);
 }
 
 void Kick::land(const Instant& at, const StepSetting& setting, bool isFirst) {
-    static const int LeastSweeps = knob("LEAST", 10); //DEBUG
+    constexpr int LeastSweeps = 10; // They let a quiet island converge from step to step.
     poseLanding(setting, isFirst);
     // What a cold start leaves unsolved would set a tall pile rocking.
-    const int leastSweeps = setting.shapeMemory.contacts.empty() ? setting.options.maxSweeps : LeastSweeps;
+    const int leastSweeps =
+        setting.shapeMemory.contacts.empty() ? setting.options.maxSweeps : LeastSweeps;
     solve(setting, isFirst ? leastSweeps : 0, {}, laws_, w_);
     error_ = 0;
     for (int island = 0; const Real error : solver_.errors()) {
@@ -108,7 +105,7 @@ void Kick::land(const Instant& at, const StepSetting& setting, bool isFirst) {
 }
 
 void Kick::poseLanding(const StepSetting& setting, bool isFirst) {
-    static const double Blur = knob("BLUR", 0.03); //DEBUG
+    constexpr Real Blur = 0.03; // The share of a path's bend that is below the step's own error.
     const Real perHorizon = 1 / horizonOf(setting);
     laws_.resize(contacts_.size());
     ratesBefore_.resize(contacts_.size());
@@ -147,7 +144,12 @@ void Kick::solve(const StepSetting& setting, int leastSweeps, std::span<const ch
     const RigidContactOptions& options = setting.options;
     // A short step inherits the error of a whole one.
     const Real leastScale = fall_ * (setting.nominalStep / setting.duration - 1);
-    solver_.solve({options.tolerance, options.looseTolerance, leastScale, knob_rest * fall_, leastSweeps, options.maxSweeps},
+    solver_.solve({.tolerance = options.tolerance,
+                   .looseTolerance = options.looseTolerance,
+                   .leastScale = leastScale,
+                   .restingSpeed = 1.1 * fall_,
+                   .leastSweeps = leastSweeps,
+                   .mostSweeps = options.maxSweeps},
                   isChosen, laws, w, setting.pool);
 }
 
@@ -159,9 +161,10 @@ void Kick::failIn(int island, const Instant& at, const StepSetting& setting) {
         "The solver did not converge: it found no impulses that satisfy {} at t = {}. The error of "
         "its island of {} contacts is {:.3g}, against a loose tolerance of {}. There may be no "
         "solution, as when a body is driven into another that cannot yield. If there is one, "
-        "shorten the step or raise RigidContactOptions::maxSweeps.",
+        "shorten the step, or raise maxSweeps or looseTolerance in RigidContactOptions.",
         contacts_.describe(worst, setting.path), Shown{at.state.getTime()},
-        task.island.contacts.size(), solver_.errors()[island], Shown{setting.options.looseTolerance}));
+        task.island.contacts.size(), solver_.errors()[island],
+        Shown{setting.options.looseTolerance}));
 }
 
 // The speeds before and after belong to the middles of the flights on either side of the impact,
@@ -176,7 +179,8 @@ Real Kick::calcReboundSpeed(int contact, const StepSetting& setting) const {
     const Real gap = openGapOf(terms),
                added = -(laws_[contact].free[0] - gap / horizonOf(setting)) - approach,
                acceleration = added / setting.duration,
-               atImpact = std::sqrt(std::max(square(approach + added / 2) + 2 * acceleration * gap, 0.0));
+               atImpact =
+                   std::sqrt(std::max(square(approach + added / 2) + 2 * acceleration * gap, 0.0));
     return std::max(e * atImpact + acceleration * setting.nominalStep / 2, 0.0);
 }
 
@@ -231,7 +235,6 @@ void Kick::separate(const Instant& at, const StepSetting& setting, const SpeedFi
         return contacts_[c].gap + std::min(earliest * rate, latest * rate);
     };
     const bool isGuard = &speeds == &before;
-    static const double LooseSlop = knob("SLOP", 1e-3), Sweeps = knob("SEPSWEEPS", 20); //DEBUG
     const auto overlaps = [&](int c) {
         const Real slop = Slop * contacts_[c].size;
         return (isGuard || contacts_[c].gap < -slop) &&
@@ -239,7 +242,6 @@ void Kick::separate(const Instant& at, const StepSetting& setting, const SpeedFi
                gapOf(c) < -(solver_.isLarge(islandOf(c)) ? LooseSlop * contacts_[c].size : slop);
     };
     if (!chooseIslands(setting.pool, overlaps)) return;
-    ++gSeparations; //DEBUG
     otherLaws_.resize(contacts_.size());
     std::atomic<bool> isDeep = false;
     setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
@@ -249,7 +251,12 @@ void Kick::separate(const Instant& at, const StepSetting& setting, const SpeedFi
         }
     });
     // What is left, the next step takes up. There may be no room to remove it all.
-    solver_.solve({isGuard ? options.tolerance : 1e-3, 1e-3, 0, 0, 0, isGuard || isDeep ? options.maxSweeps : int(Sweeps), false},
+    constexpr Real RoughTolerance = 1e-3;
+    constexpr int FewSweeps = 20;
+    solver_.solve({.tolerance = isGuard ? options.tolerance : RoughTolerance,
+                   .looseTolerance = RoughTolerance,
+                   .mostSweeps = isGuard || isDeep ? options.maxSweeps : FewSweeps,
+                   .insists = false},
                   isChosen_, otherLaws_, otherW_, setting.pool);
 
     // A body in a narrow wedge would be sent far beyond the reach of the linear model.
@@ -258,7 +265,8 @@ void Kick::separate(const Instant& at, const StepSetting& setting, const SpeedFi
         const IslandTask task{contacts_.problem(), solver_.islands()[i], nullptr, otherW_.data()};
         Real allowed = 0, farthest = 0;
         for (const int c : task.island.contacts) {
-            allowed = std::max(allowed, DeepOverlap * contacts_[c].size - 2 * otherLaws_[c].free[0]);
+            allowed =
+                std::max(allowed, DeepOverlap * contacts_[c].size - 2 * otherLaws_[c].free[0]);
             farthest = std::max(farthest, ratesOf(task.problem.contacts[c], task.w).norm());
         }
         if (farthest > allowed) task.forEachSpeed([&](int k) { otherW_[k] *= allowed / farthest; });
@@ -281,10 +289,12 @@ ContactOutcome Kick::outcomeOf(int contact, const StepSetting& setting) const {
         return {impulse, force, Sticking};
     const Vec3 rates = contacts_.calcRates(contact, hasRebound_ ? after_ : landing_);
     const Real noise = setting.options.speeds.stiction + 10 * error_ * fall_;
-    return {impulse, force, square(rates[1]) + square(rates[2]) > square(noise) ? Sliding : Sticking};
+    return {impulse, force,
+            square(rates[1]) + square(rates[2]) > square(noise) ? Sliding : Sticking};
 }
 
-void Kick::finish(const Instant& at, const StepSetting& setting, Real* displacement, ShapeMemory& memory) {
+void Kick::finish(const Instant& at, const StepSetting& setting, Real* displacement,
+                  ShapeMemory& memory) {
     outcomes_.resize(contacts_.size());
     setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
         for (int c = begin; c < end; ++c) outcomes_[c] = outcomeOf(c, setting);

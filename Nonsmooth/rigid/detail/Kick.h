@@ -41,7 +41,8 @@ public:
     /// The same for a `free` that has changed a little.
     void repeat(const Instant& at, const StepSetting& setting);
     /// Adds the displacement that removes overlap, and writes the results of the step.
-    void finish(const Instant& at, const StepSetting& setting, Real* displacement, ShapeMemory& memory);
+    void finish(const Instant& at, const StepSetting& setting, Real* displacement,
+                ShapeMemory& memory);
 
     SpeedField before, free; ///< At the start of the step, and at its end without impulses.
     const std::vector<Real>& landing() const { return landing_.u; }
@@ -62,8 +63,8 @@ private:
     Real calcReboundSpeed(int contact, const StepSetting& setting) const;
     void separate(const Instant& at, const StepSetting& setting, const SpeedField& speeds,
                   Real earliest, Real latest, Real* displacement);
-    void solve(const StepSetting& setting, int leastSweeps,
-               std::span<const char> isChosen, std::vector<ConeLaw>& laws, std::vector<Real>& w);
+    void solve(const StepSetting& setting, int leastSweeps, std::span<const char> isChosen,
+               std::vector<ConeLaw>& laws, std::vector<Real>& w);
     [[noreturn]] void failIn(int island, const Instant& at, const StepSetting& setting);
     template <class Test> bool chooseIslands(WorkerPool& pool, Test test);
     int islandOf(int contact) const {

@@ -29,9 +29,15 @@ void ListedContacts::read(const Assembler& path, const ContactMemory& memory,
             const PosedRow& normal = path.posed[i];
             if (!isPlainContact(law, normal))
                 refuse("whose law is not that of a rigid contact with Newton's restitution");
-            Contact& contact = contacts_.emplace_back(Contact{
-                law.site, normal.row, rowCount, path.gaps[normal.row],
-                law.hasFriction() ? law.friction : 0, normal.restitution, Vec3(0), Vec3(0), {}});
+            Contact& contact = contacts_.emplace_back(Contact{law.site,
+                                                              normal.row,
+                                                              rowCount,
+                                                              path.gaps[normal.row],
+                                                              law.hasFriction() ? law.friction : 0,
+                                                              normal.restitution,
+                                                              Vec3(0),
+                                                              Vec3(0),
+                                                              {}});
             for (int k = 0; k < rowCount; ++k) {
                 const SparseRow H = relation.H[normal.source + k];
                 contact.bias[k] = relation.bias[normal.source + k];

@@ -27,8 +27,8 @@ public:
     /// Along the normal or a tangent.
     SparseRow row(int index, int axis) const { return H_[3 * index + axis]; }
     Vec3 calcRates(int index, const Real* u) const {
-        return contacts_[index].bias + Vec3(dotRow(row(index, 0), u), dotRow(row(index, 1), u),
-                                            dotRow(row(index, 2), u));
+        return contacts_[index].bias +
+               Vec3(dotRow(row(index, 0), u), dotRow(row(index, 1), u), dotRow(row(index, 2), u));
     }
 
 private:

@@ -3,7 +3,6 @@
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/constraints/detail/Equations.h"
 
-double knob(const char*, double); //DEBUG
 namespace carom::detail {
 
 void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& setting, bool follows,
@@ -62,7 +61,8 @@ void MidpointStep::move(Ode& ode, Vector& y) {
                    std::plus());
 }
 
-void MidpointStep::calcFreeSpeeds(Ode& ode, const Vector& yDot, Real duration, std::vector<Real>& free) {
+void MidpointStep::calcFreeSpeeds(Ode& ode, const Vector& yDot, Real duration,
+                                  std::vector<Real>& free) {
     ++ode.statistics().iterations;
     const Real* const slope = yDot.data() + ode.nq();
     free.resize(kick_.before.u.size());
@@ -101,8 +101,8 @@ bool MidpointStep::settleForces(Ode& ode, const Instant& at, const StepSetting& 
         if (round == 1) added = std::max(added, first = change);
         // Redundant friction has many solutions, and a large island has only a rough one.
         const bool hasStalled = change > 0.7 * std::exchange(last, change);
-        const Real tolerance = std::max(options.forceTolerance, hasStalled ? 1e-3 + kick_.error() : kick_.error());
-        static const bool Trace = knob("FTRACE", 0); if (Trace) printf("t %g it %d change %g added %g fastest %g relax %g\n", middleTime_, round, change, added, fastest, relaxation); //DEBUG
+        const Real tolerance =
+            std::max(options.forceTolerance, hasStalled ? 1e-3 + kick_.error() : kick_.error());
         if (change <= tolerance * added + 16 * Eps * (fastest + changed)) return round > 1;
         if (round >= options.maxForceIterations || (round > 2 && change > 2 * first))
             throw Unconverged(fmt::format(

@@ -61,7 +61,8 @@ std::vector<RigidContact> RigidShapes::findContacts(const State& state) const {
         Vec3 middle(0);
         for (int side = 0; side < 2; ++side)
             middle +=
-                (pos.bodies[model_.compiled[point.shapes[side]].body].p_GM + point.levers[side]) / 2;
+                (pos.bodies[model_.compiled[point.shapes[side]].body].p_GM + point.levers[side]) /
+                2;
         contacts.push_back({RigidShapeIndex(point.shapes[0]), RigidShapeIndex(point.shapes[1]),
                             point.id, status, middle, UnitVec3(point.normal, true), force,
                             point.gap});

@@ -5,7 +5,8 @@
 
 namespace carom::detail {
 
-template <class Visit> void ScaledSpeeds::forEachSpeed(const Instant& at, int node, Visit visit) const {
+template <class Visit>
+void ScaledSpeeds::forEachSpeed(const Instant& at, int node, Visit visit) const {
     for (const int b : branches_[node])
         for (int i = at.tree.joints[b].u, end = i + at.tree.joints[b].nu; i < end; ++i) visit(i);
 }
@@ -74,11 +75,12 @@ ScaledSpeeds::Loner ScaledSpeeds::findLoner(const Instant& at, int branch) const
     const Real a = std::sqrt(I(0, 0)), b = I(1, 0) / a, c = std::sqrt(I(1, 1) - b * b),
                d = I(2, 0) / a, e = (I(2, 1) - d * b) / c, f = std::sqrt(I(2, 2) - d * d - e * e);
     if (!(mass > 0 && f > 0)) return {}; // The factor of M will tell what is wrong.
-    return {body, Mat33(a, 0, 0, b, c, 0, d, e, f).invert(), 1 / std::sqrt(mass), {}, {}};
+    const Mat33 inverse = Mat33(a, 0, 0, b, c, 0, d, e, f).invert();
+    return {body, inverse.appendRow(Row3(0)), 1 / std::sqrt(mass), {}, {}};
 }
 
 void ScaledSpeeds::addRowsOfTree(const Instant& at, int body, const Vec3& lever,
-                           const std::array<Vec3, 3>& axes, Real* Y, int length) const {
+                                 const std::array<Vec3, 3>& axes, Real* Y, int length) const {
     // This is reduceForces(), on the way from one body to Ground.
     SpatialVec forces[3];
     CAROM_FOR_UNROLLED(k, 3) forces[k] = {lever % axes[k], axes[k]};
@@ -99,11 +101,12 @@ void ScaledSpeeds::writeRow(const Instant& at, int node, SparseRow H, Real* Y) {
         if (branches_.ofSpeed(index) == node) bySpeed_[index] += value;
     if (const Loner& loner = loners_[node]; loner.body != 0) {
         const SpatialVec F = acrossJoint(at.tree.joints[loner.body], at.cache.pos, bySpeed_);
-        Vec3::updAs(Y) = loner.ofTorque * (F[0] - loner.center % F[1]);
+        Vec4::updAs(Y) = loner.ofTorque * (F[0] - loner.center % F[1]);
         Vec3::updAs(Y + 3) = loner.ofForce * F[1];
     } else {
         for (const int b : branches_[node]) byBody_[b] = SpatialVec(Vec3(0));
-        reduceForces(at.tree, at.cache.pos, *mass_, branches_[node], byBody_.data(), bySpeed_.data());
+        reduceForces(at.tree, at.cache.pos, *mass_, branches_[node], byBody_.data(),
+                     bySpeed_.data());
         forEachSpeed(at, node, [&](int i) { Y[places_[i]] = bySpeed_[i] * roots_[i]; });
     }
     forEachSpeed(at, node, [&](int i) { bySpeed_[i] = 0; });
@@ -133,9 +136,9 @@ void ScaledSpeeds::addSpeeds(const Instant& at, const Real* w, Real* u, WorkerPo
         for (int node = begin; node < end; ++node) {
             const Loner& loner = loners_[node];
             if (loner.body == 0) continue;
-            const Vec3 spin = ~loner.ofTorque * Vec3::getAs(w + starts_[node]),
-                       velocity = loner.ofForce * Vec3::getAs(w + starts_[node] + 3) -
-                                  spin % loner.center;
+            const Vec3 spin = ~loner.ofTorque * Vec4::getAs(w + starts_[node]),
+                       velocity =
+                           loner.ofForce * Vec3::getAs(w + starts_[node] + 3) - spin % loner.center;
             const int first = at.tree.joints[loner.body].u;
             CAROM_FOR_UNROLLED(k, 3) {
                 const Vec3& axis = at.cache.pos.H[first + k][0];
@@ -145,7 +148,8 @@ void ScaledSpeeds::addSpeeds(const Instant& at, const Real* w, Real* u, WorkerPo
         }
     });
     for (const int node : trees_) {
-        forEachSpeed(at, node, [&](int i) { bySpeed_[i] = w[starts_[node] + places_[i]] * roots_[i]; });
+        forEachSpeed(at, node,
+                     [&](int i) { bySpeed_[i] = w[starts_[node] + places_[i]] * roots_[i]; });
         for (const int b : branches_[node])
             byBody_[at.tree.joints[b].parent] = SpatialVec(Vec3(0)); // A pedestal stays still.
         expandAccelerations(at.tree, at.cache.pos, *mass_, branches_[node], bySpeed_.data(),

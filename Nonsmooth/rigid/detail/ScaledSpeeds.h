@@ -29,10 +29,16 @@ public:
         const Loner& loner = loners_[sides_[body].node];
         if (loner.body == 0) return addRowsOfTree(at, body, lever, axes, Y, length);
         const Vec3 arm = lever - loner.center;
+        Quad ofTorque[3], ofForce[3]; // Along Ground's axes, on the first four speeds.
+        CAROM_FOR_UNROLLED(j, 3) load(ofTorque[j], &loner.ofTorque(0, j));
+        ofForce[0] = arm[2] * ofTorque[1] - arm[1] * ofTorque[2] + Quad{0, 0, 0, loner.ofForce};
+        ofForce[1] = arm[0] * ofTorque[2] - arm[2] * ofTorque[0];
+        ofForce[2] = arm[1] * ofTorque[0] - arm[0] * ofTorque[1];
         CAROM_FOR_UNROLLED(k, 3) {
-            const Vec3 turn = loner.ofTorque * (arm % axes[k]), shift = loner.ofForce * axes[k];
-            store(Y + k * length, Quad{turn[0], turn[1], turn[2], shift[0]});
-            store(Y + k * length + 4, Quad{shift[1], shift[2], 0, 0});
+            const Vec3& axis = axes[k];
+            store(Y + k * length,
+                  axis[0] * ofForce[0] + axis[1] * ofForce[1] + axis[2] * ofForce[2]);
+            store(Y + k * length + 4, loner.ofForce * Quad{axis[1], axis[2], 0, 0});
         }
     }
     /// Writes the row for those entries of H that are in the node. Its length is the node's.
@@ -46,16 +52,19 @@ public:
 private:
     /// A free body with no other in its branch, which needs no factor of M.
     struct Loner {
-        int body = 0;    // Zero for another kind of node.
-        Mat33 ofTorqueInM; // The inverse of the Cholesky factor of its central inertia.
+        int body = 0; // Zero for another kind of node.
+        // The inverse of the Cholesky factor of its central inertia. A last row of zeros makes its
+        // columns Quads.
+        Mat<4, 3> ofTorqueInM;
         Real ofForce;
         // In Ground.
-        Mat33 ofTorque;
+        Mat<4, 3> ofTorque;
         Vec3 center; // From M.
     };
 
     void layOut(const Instant& at, ConeProblem& problem);
-    void addRowsOfTree(const Instant& at, int body, const Vec3& lever, const std::array<Vec3, 3>& axes, Real* Y, int length) const;
+    void addRowsOfTree(const Instant& at, int body, const Vec3& lever,
+                       const std::array<Vec3, 3>& axes, Real* Y, int length) const;
     Loner findLoner(const Instant& at, int branch) const;
     template <class Visit> void forEachSpeed(const Instant& at, int node, Visit visit) const;
 

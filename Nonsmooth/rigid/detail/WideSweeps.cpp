@@ -1,10 +1,6 @@
 #include "Nonsmooth/rigid/detail/WideSweeps.h"
 
 #include <bit>
-long gSweeps, gSweptContacts; //DEBUG
-#include <cstdlib> //DEBUG
-#include <cstdio> //DEBUG
-double knob(const char* n, double d) { const char* s = getenv(n); return s ? atof(s) : d; } //DEBUG
 
 namespace carom::detail {
 
@@ -44,7 +40,8 @@ CAROM_INLINE void narrow(const Real* row, int length, Lanes& narrowed) {
     Quad low{}, high{};
     if (length > 0) load(low, row);
     if (length > 4) load(high, row + 4);
-    narrowed = __builtin_shufflevector(__builtin_convertvector(low, Half), __builtin_convertvector(high, Half), 0, 1, 2, 3, 4, 5, 6, 7);
+    narrowed = __builtin_shufflevector(__builtin_convertvector(low, Half),
+                                       __builtin_convertvector(high, Half), 0, 1, 2, 3, 4, 5, 6, 7);
 }
 
 /// From eight nodes, to each of their first six speeds.
@@ -67,7 +64,8 @@ CAROM_INLINE void pushSide(const Lanes (&Y)[6][3], const Lanes* r, const int* sl
 
 /// Calls visit(speed, column of Y) for each speed that a contact moves.
 template <class Slot, class Visit>
-void forEachColumn(const ContactRows& contact, const std::array<int, 2>& slots, Slot* w, Visit visit) {
+void forEachColumn(const ContactRows& contact, const std::array<int, 2>& slots, Slot* w,
+                   Visit visit) {
     for (int side = 0; side < 2; ++side) {
         const int length = contact.sides[side].length;
         const Real* const Y = contact.rowsOf(side);
@@ -108,8 +106,9 @@ void WideSweeps::cutSlabs(const IslandTask& task, const ContactIslands& islands)
     auto node = nodes.begin();
     auto contact = contacts.begin();
     for (std::size_t cut = 1; node != nodes.end(); ++cut) {
-        const int endLevel = cut == wanted ? std::numeric_limits<int>::max()
-                                           : levelOfContact(contacts[contacts.size() * cut / wanted]);
+        const int endLevel = cut == wanted
+                                 ? std::numeric_limits<int>::max()
+                                 : levelOfContact(contacts[contacts.size() * cut / wanted]);
         if (endLevel <= levelOfNode(*node)) continue;
         Slab& slab = slabs_[slabCount_++];
         slab.nodes = {node, std::ranges::lower_bound(nodes, endLevel, {}, levelOfNode)};
@@ -149,7 +148,8 @@ void WideSweeps::packSlab(const IslandTask& task, const ContactIslands& islands,
         const ContactRows& contact = task.problem.contacts[c];
         const auto [first, second] = slab.slots.emplace_back(slotsOf(contact));
         std::uint64_t &one = slab.takenColours[first - slab.firstSlot],
-                      &other = slab.takenColours[(second == ground ? first : second) - slab.firstSlot];
+                      &other =
+                          slab.takenColours[(second == ground ? first : second) - slab.firstSlot];
         const int colour = isSmall(contact.sides[0]) && isSmall(contact.sides[1])
                                ? std::countr_one(one | other)
                                : NoColour;
@@ -169,7 +169,8 @@ void WideSweeps::packSlab(const IslandTask& task, const ContactIslands& islands,
     slab.lanes.assign(laneCount, -1);
     slab.stragglers.clear();
     for (std::size_t k = 0; k < slab.contacts.size(); ++k)
-        if (slab.colours[k] == NoColour) slab.stragglers.push_back({slab.contacts[k], slab.slots[k], Vec3(0)});
+        if (slab.colours[k] == NoColour)
+            slab.stragglers.push_back({slab.contacts[k], slab.slots[k], Vec3(0)});
         else slab.lanes[places[slab.colours[k]]++] = static_cast<int>(k);
     slab.batches.resize(laneCount / Width);
     vectorized([&] {
@@ -178,7 +179,8 @@ void WideSweeps::packSlab(const IslandTask& task, const ContactIslands& islands,
     });
 }
 
-void WideSweeps::packBatch(const ConeProblem& problem, const Slab& slab, const int* places, Batch& batch) {
+void WideSweeps::packBatch(const ConeProblem& problem, const Slab& slab, const int* places,
+                           Batch& batch) {
     static const ContactRows none;
     const int ground = slab.endSlot - 1;
     Lanes rows[2][3][Width], numbers[Width];
@@ -189,16 +191,18 @@ void WideSweeps::packBatch(const ConeProblem& problem, const Slab& slab, const i
         CAROM_FOR_UNROLLED(side, 2) {
             const int length = contact.sides[side].length;
             batch.slots[side][lane] = k < 0 ? ground : slab.slots[k][side];
-            CAROM_FOR_UNROLLED(row, 3) narrow(contact.rowsOf(side) + row * length, length, rows[side][row][lane]);
+            CAROM_FOR_UNROLLED(row, 3)
+                narrow(contact.rowsOf(side) + row * length, length, rows[side][row][lane]);
         }
-        numbers[lane] = Lanes{float(contact.normalMobility), float(contact.normalStep),
+        numbers[lane] = Lanes{float(contact.normalMobility),  float(contact.normalStep),
                               float(contact.tangentMobility), float(contact.tangentStep),
-                              float(contact.coupling[0]), float(contact.coupling[1])};
+                              float(contact.coupling[0]),     float(contact.coupling[1])};
     }
-    CAROM_FOR_UNROLLED(side, 2) CAROM_FOR_UNROLLED(row, 3) {
-        transpose(rows[side][row]);
-        CAROM_FOR_UNROLLED(j, NodeSize) batch.Y[side][j][row] = rows[side][row][j];
-    }
+    CAROM_FOR_UNROLLED(side, 2)
+        CAROM_FOR_UNROLLED(row, 3) {
+            transpose(rows[side][row]);
+            CAROM_FOR_UNROLLED(j, NodeSize) batch.Y[side][j][row] = rows[side][row][j];
+        }
     transpose(numbers);
     batch.normalMobility = numbers[0];
     batch.normalStep = numbers[1];
@@ -219,14 +223,14 @@ Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& poo
         std::ranges::fill(w_, Slot{});
         forEachSlabInTurn(pool, [&](int s) { addImpulses(task, slabs_[s], goal.scale); });
     };
-    pool.forEach(slabCount_, [&](int s, int) { vectorized([&] { loadLaws(task, slabs_[s], goal.scale); }); });
+    pool.forEach(slabCount_,
+                 [&](int s, int) { vectorized([&] { loadLaws(task, slabs_[s], goal.scale); }); });
     applyImpulses();
     previousW_ = w_;
 
-    static const double MostMomentum = knob("MOM", 0.95), Growth = knob("GROW", 1.0), Trace = knob("TRACE", 0); //DEBUG
+    constexpr Real MostMomentum = 0.95;
     Real error = Infinity;
-    int count = 1;
-    for (int run = 0; count <= goal.mostSweeps; ++count, ++run) {
+    for (int count = 1, run = 0; count <= goal.mostSweeps; ++count, ++run) {
         const auto momentum = float(std::min(run / (run + 3.0), MostMomentum));
         forEachSlabInTurn(pool, [&](int s) {
             if (s % 2 == 0)
@@ -235,7 +239,6 @@ Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& poo
             sweep(slabs_[s], momentum);
             sweepStragglers(task, slabs_[s], goal.scale, momentum);
         });
-        ++gSweeps; gSweptContacts += task.island.contacts.size(); //DEBUG
         Real sum = 0;
         int activeCount = 0;
         for (const Slab& slab : std::span(slabs_).first(slabCount_)) {
@@ -243,11 +246,9 @@ Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& poo
             activeCount += slab.activeCount;
         }
         const Real before = std::exchange(error, std::sqrt(sum / std::max(activeCount, 1)));
-        if (Trace > 1) printf("  %d %g\n", count, error); //DEBUG
         if (!(error > (count < goal.leastSweeps ? goal.error : goal.bearable))) break;
-        if (error > Growth * before) run = -1;
+        if (error > before) run = -1;
     }
-    if (Trace > 0) printf("wide nodes %zu contacts %zu scale %g sweeps %d error %g\n", task.island.nodes.size(), task.island.contacts.size(), goal.scale, count, error); //DEBUG
 
     applyImpulses(); // The sweeps have left their round-off in w.
     pool.forEach(slabCount_, [&](int s, int) { storeResults(task, slabs_[s], goal.scale); });
@@ -261,8 +262,13 @@ void WideSweeps::loadLaws(const IslandTask& task, Slab& slab, Real scale) {
         for (int lane = 0; lane < Width && batch.contacts[lane] >= 0; ++lane) {
             const ConeLaw& law = task.laws[batch.contacts[lane]];
             const Vec3 free = inverse * law.free, impulse = inverse * law.impulse;
-            x[lane] = Lanes{float(std::min(free[0], ConeLaw::Absent)), float(free[1]), float(free[2]),
-                            float(impulse[0]), float(impulse[1]), float(impulse[2]), float(law.friction)};
+            x[lane] = Lanes{float(std::min(free[0], ConeLaw::Absent)),
+                            float(free[1]),
+                            float(free[2]),
+                            float(impulse[0]),
+                            float(impulse[1]),
+                            float(impulse[2]),
+                            float(law.friction)};
         }
         transpose(x);
         CAROM_FOR_UNROLLED(k, 3) {
@@ -276,7 +282,8 @@ void WideSweeps::loadLaws(const IslandTask& task, Slab& slab, Real scale) {
 
 void WideSweeps::addImpulses(const IslandTask& task, Slab& slab, Real scale) {
     for (const Batch& batch : slab.batches)
-        CAROM_FOR_UNROLLED(side, 2) pushSide(batch.Y[side], batch.impulse, batch.slots[side], w_.data());
+        CAROM_FOR_UNROLLED(side, 2)
+            pushSide(batch.Y[side], batch.impulse, batch.slots[side], w_.data());
     for (const Straggler& own : slab.stragglers) {
         const Vec3 r = task.laws[own.contact].impulse / scale;
         forEachColumn(task.problem.contacts[own.contact], own.slots, w_.data(),
@@ -300,7 +307,7 @@ CAROM_INLINE void WideSweeps::relaxBatch(Batch& batch, float momentum, Lanes* ch
     CAROM_FOR_UNROLLED(side, 2) {
         gatherSpeeds(w_.data(), batch.slots[side], x);
         CAROM_FOR_UNROLLED(j, NodeSize)
-        CAROM_FOR_UNROLLED(k, 3) y[side][k] += batch.Y[side][j][k] * x[j];
+            CAROM_FOR_UNROLLED(k, 3) y[side][k] += batch.Y[side][j][k] * x[j];
     }
     CAROM_FOR_UNROLLED(k, 3) {
         y[0][k] += y[1][k];
@@ -336,9 +343,11 @@ void WideSweeps::sweep(Slab& slab, float momentum) {
             for (int i = 0; i < count; ++i) relaxBatch(run[i], momentum, changes[i]);
             for (int i = 0; i < count; ++i) {
                 const Batch& batch = run[i];
-                CAROM_FOR_UNROLLED(side, 2) pushSide(batch.Y[side], changes[i], batch.slots[side], w_.data());
+                CAROM_FOR_UNROLLED(side, 2)
+                    pushSide(batch.Y[side], changes[i], batch.slots[side], w_.data());
                 CAROM_FOR_UNROLLED(k, 3) {
-                    const Lanes error = changes[i][k] * (k == 0 ? batch.normalMobility : batch.tangentMobility);
+                    const Lanes error =
+                        changes[i][k] * (k == 0 ? batch.normalMobility : batch.tangentMobility);
                     errors += error * error;
                 }
                 active += batch.impulse[0] > zero ? zero + 1 : zero;
@@ -374,10 +383,12 @@ void WideSweeps::storeResults(const IslandTask& task, const Slab& slab, Real sca
     for (const Batch& batch : slab.batches)
         for (int lane = 0; lane < Width && batch.contacts[lane] >= 0; ++lane)
             task.laws[batch.contacts[lane]].impulse =
-                scale * Vec3(batch.impulse[0][lane], batch.impulse[1][lane], batch.impulse[2][lane]);
+                scale *
+                Vec3(batch.impulse[0][lane], batch.impulse[1][lane], batch.impulse[2][lane]);
     for (const Slot* slot = &w_[slab.firstSlot]; const int node : slab.nodes) {
         const auto [start, size] = task.problem.nodes[node];
-        for (int j = 0; j < size; ++j) task.w[start + j] = scale * slot[j / Width].speeds[j % Width];
+        for (int j = 0; j < size; ++j)
+            task.w[start + j] = scale * slot[j / Width].speeds[j % Width];
         slot += (size + Width - 1) / Width;
     }
 }

@@ -48,7 +48,7 @@ void WorkerPool::stop() {
 void WorkerPool::run(int count, const void* task, Call call) {
     task_ = task;
     call_ = call;
-    for (long long worker = 0; Share& share : shares_) {
+    for (long long worker = 0; Share & share : shares_) {
         share.next.store(static_cast<int>(count * worker / size()), std::memory_order_relaxed);
         share.end = static_cast<int>(count * ++worker / size());
     }

@@ -38,9 +38,8 @@ public:
     static int countRanges(int count) { return (count + Grain - 1) / Grain; }
     /// Calls task(begin, end) for ranges that cover the count.
     template <class Task> void forRanges(int count, const Task& task) {
-        forEach(countRanges(count), [&](int range, int) {
-            task(range * Grain, std::min((range + 1) * Grain, count));
-        });
+        forEach(countRanges(count),
+                [&](int range, int) { task(range * Grain, std::min((range + 1) * Grain, count)); });
     }
 
 private:

@@ -50,7 +50,8 @@ MotionElement& Matter::adopt(MobilizedBodyIndex body,
 void Matter::realizePositionKinematics(const State& state, MatterCache& cache) const {
     cache.positionsVersion = 0;
     cache.massFactor.invalidate();
-    runAt(state, [&] { propagatePositions(tree_, coordinates(state), cache.pos, cache.pool.get()); });
+    runAt(state,
+          [&] { propagatePositions(tree_, coordinates(state), cache.pos, cache.pool.get()); });
     cache.positionsVersion = versionOfPositions(state);
     cache.X_GB.refresh([&](int b) { return calcBodyPose(tree_, cache, b); }, cache.pool.get());
     cache.X_FM.refresh([&](int b) { return calcMobilizerPose(state, b); });
@@ -137,7 +138,7 @@ int Matter::realizeSubsystemAccelerationImpl(const State& state) const {
         const Real* const mobilityForces = cache.mobilityForces.data();
         if (cache.plan().isFreeTree)
             solveAccelerations(tree_, cache.pos, cache.vel, bodyForces, mobilityForces, cache.acc,
- udot.data(), cache.pool.get());
+                               udot.data(), cache.pool.get());
         else
             solveAccelerations(
                 Instant(*this, state), bodyForces, mobilityForces,

@@ -89,7 +89,8 @@ CAROM_INLINE void eliminateSlides(const Joint& joint, const SpatialVec* H, const
 
 /// Newton's and Euler's equations, for a free body on Ground whose centre of mass is at M.
 [[gnu::noinline]] void eliminateLoneBody(const Joint& joint, const SpatialVec* H, const Real* tau,
-                                         const RigidInertia& own, const Vec3& w, const SpatialVec& F, SpatialVec* gains) {
+                                         const RigidInertia& own, const Vec3& w,
+                                         const SpatialVec& F, SpatialVec* gains) {
     if (own.mass == 0) [[unlikely]]
         failSingular(joint, H);
     gains[0][0] = invertPivots(own.inertia, own.inertia.trace(), joint, H) *
@@ -115,16 +116,19 @@ CAROM_INLINE void handToParent(const Joint& joint, const ArticulatedInertia& P, 
     }
 }
 
-[[gnu::noinline]] void eliminateInward(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
-                     const SpatialVec* bodyForces, const Real* mobilityForces,
-                     AccelerationCache& acc, Real* udot, int begin, int end) {
+[[gnu::noinline]] void eliminateInward(const Tree& tree, const PositionCache& pos,
+                                       const VelocityCache& vel, const SpatialVec* bodyForces,
+                                       const Real* mobilityForces, AccelerationCache& acc,
+                                       Real* udot, int begin, int end) {
     for (int b = end - 1; b >= begin; --b) {
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& place = pos.bodies[b];
         const RigidInertia& own = place.inertia;
-        if (joint.kernel == Kernel::Free && joint.parent == 0 && joint.isLeaf && own.moment == Vec3(0)) {
-            eliminateLoneBody(joint, pos.H.data() + joint.u, mobilityForces + joint.u, own, vel.bodies[b].V[0],
-                              shiftForceBy(bodyForces[b], -place.p_MB), acc.gains.data() + joint.u);
+        if (joint.kernel == Kernel::Free && joint.parent == 0 && joint.isLeaf &&
+            own.moment == Vec3(0)) {
+            eliminateLoneBody(joint, pos.H.data() + joint.u, mobilityForces + joint.u, own,
+                              vel.bodies[b].V[0], shiftForceBy(bodyForces[b], -place.p_MB),
+                              acc.gains.data() + joint.u);
             continue;
         }
         Articulated body{own.articulated(), own.forceFor(vel.bodies[b].bias, vel.bodies[b].V[0]) -
@@ -161,8 +165,8 @@ CAROM_INLINE void handToParent(const Joint& joint, const ArticulatedInertia& P, 
     }
 }
 
-[[gnu::noinline]] void substituteOutward(const Tree& tree, const PositionCache& pos, AccelerationCache& acc,
-                       Real* udot, int begin, int end) {
+[[gnu::noinline]] void substituteOutward(const Tree& tree, const PositionCache& pos,
+                                         AccelerationCache& acc, Real* udot, int begin, int end) {
     for (int b = begin; b < end; ++b) {
         const Joint& joint = tree.joints[b];
         const SpatialVec* const H = pos.H.data() + joint.u;

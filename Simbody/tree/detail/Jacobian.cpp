@@ -8,11 +8,11 @@ void propagateRates(const Tree& tree, const PositionCache& pos, const Real* rate
     motions.resize(tree.size());
     motions[0] = SpatialVec(Vec3(0));
     forEachGrove(tree, pool, [&](int begin, int end) {
-    for (int b = begin; b < end; ++b) {
-        const Joint& joint = tree.joints[b];
-        motions[b] = shiftVelocityBy(motions[joint.parent], pos.bodies[b].p_PM) +
-                     acrossJoint(joint, pos, rates);
-    }
+        for (int b = begin; b < end; ++b) {
+            const Joint& joint = tree.joints[b];
+            motions[b] = shiftVelocityBy(motions[joint.parent], pos.bodies[b].p_PM) +
+                         acrossJoint(joint, pos, rates);
+        }
     });
 }
 

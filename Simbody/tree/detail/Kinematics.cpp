@@ -39,7 +39,8 @@ CAROM_INLINE Rotation placeGeneral(const Joint& joint, const Rotation& R_GF, Coo
     return kept.R_GF * kept.motion.X.R();
 }
 
-[[gnu::noinline]] void placeBodies(const Tree& tree, Coordinates q, int begin, int end, PositionCache& pos) {
+[[gnu::noinline]] void placeBodies(const Tree& tree, Coordinates q, int begin, int end,
+                                   PositionCache& pos) {
     for (int b = begin; b < end; ++b) {
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& parent = pos.bodies[joint.parent];
@@ -67,8 +68,8 @@ CAROM_INLINE Rotation placeGeneral(const Joint& joint, const Rotation& R_GF, Coo
     }
 }
 
-[[gnu::noinline]] void moveBodies(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u, int begin, int end,
-                         VelocityCache& vel) {
+[[gnu::noinline]] void moveBodies(const Tree& tree, const PositionCache& pos, Coordinates q,
+                                  const Real* u, int begin, int end, VelocityCache& vel) {
     for (int b = begin; b < end; ++b) {
         const Joint& joint = tree.joints[b];
         const VelocityCache::Body& parent = vel.bodies[joint.parent];
@@ -101,7 +102,8 @@ void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos, Wor
 void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u,
                          VelocityCache& vel, WorkerPool* pool) {
     if (vel.bodies.empty()) vel.bodies.resize(tree.size());
-    forEachGrove(tree, pool, [&](int begin, int end) { moveBodies(tree, pos, q, u, begin, end, vel); });
+    forEachGrove(tree, pool,
+                 [&](int begin, int end) { moveBodies(tree, pos, q, u, begin, end, vel); });
 }
 
 } // namespace carom::detail

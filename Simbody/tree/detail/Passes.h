@@ -18,7 +18,8 @@ template <class Pass> void forEachGrove(const Tree& tree, WorkerPool* pool, cons
 }
 
 // Kinematics.cpp
-void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos, WorkerPool* pool = nullptr);
+void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos,
+                        WorkerPool* pool = nullptr);
 void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u,
                          VelocityCache& vel, WorkerPool* pool = nullptr);
 

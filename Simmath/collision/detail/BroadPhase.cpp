@@ -48,12 +48,13 @@ BroadPhase::findPairs(std::span<const BoundingSphere> spheres, WorkerPool* pool)
 }
 
 // A pair is found from its smaller sphere, or from the first of two alike.
-void BroadPhase::search(std::span<const BoundingSphere> spheres, int begin, int end, Pairs& pairs) const {
+void BroadPhase::search(std::span<const BoundingSphere> spheres, int begin, int end,
+                        Pairs& pairs) const {
     pairs.clear();
     for (int i = begin; i < end; ++i) {
         const int own = entries_[i].level;
-        for (auto level = std::ranges::lower_bound(levels_, own); level != levels_.end(); ++level)
-            searchLevel(spheres, i, *level, pairs);
+        for (const Grid& grid : grids_)
+            if (grid.level >= own) searchGrid(spheres, i, grid, pairs);
         for (int j = 0; own == EndlessLevel && j < std::ssize(spheres); ++j)
             if (j > i || entries_[j].level != EndlessLevel) pairs.emplace_back(std::minmax(i, j));
     }
@@ -62,25 +63,27 @@ void BroadPhase::search(std::span<const BoundingSphere> spheres, int begin, int 
 void BroadPhase::fillGrids(std::span<const BoundingSphere> spheres) {
     buckets_.assign(std::bit_ceil(2 * spheres.size()), -1);
     entries_.resize(spheres.size());
-    levels_.clear();
+    grids_.clear();
     for (int i = 0; const auto& [center, radius] : spheres) {
         Entry& entry = entries_[i++];
-        entry.level = radius < Infinity ? std::ilogb(std::max(radius, 1e-100)) + 3
-                                        : EndlessLevel; // At least twice its diameter.
+        entry.level = radius < Infinity ? std::ilogb(std::max(radius, 1e-100)) + 2
+                                        : EndlessLevel; // At least its diameter.
         if (entry.level == EndlessLevel) continue;
-        if (const auto at = std::ranges::lower_bound(levels_, entry.level);
-            at == levels_.end() || *at != entry.level)
-            levels_.insert(at, entry.level);
-        const Real inverseWidth = std::ldexp(1.0, -entry.level);
-        for (int k = 0; k < 3; ++k) entry.cell[k] = cellAt(center[k], inverseWidth);
+        auto grid = std::ranges::lower_bound(grids_, entry.level, {}, &Grid::level);
+        if (grid == grids_.end() || grid->level != entry.level)
+            grid = grids_.insert(grid, {entry.level, std::ldexp(1.0, -entry.level), 0});
+        grid->largestRadius = std::max(grid->largestRadius, radius);
+        for (int k = 0; k < 3; ++k) entry.cell[k] = cellAt(center[k], grid->inverseWidth);
         entry.next = std::exchange(buckets_[bucketOf(entry.level, entry.cell)], i - 1);
     }
 }
 
-// It looks in two cells along each axis, at most.
-void BroadPhase::searchLevel(std::span<const BoundingSphere> spheres, int sphere, int level, Pairs& pairs) const {
+// It looks in three cells along each axis, at most.
+void BroadPhase::searchGrid(std::span<const BoundingSphere> spheres, int sphere, const Grid& grid,
+                            Pairs& pairs) const {
     const BoundingSphere& own = spheres[sphere];
-    const Real inverseWidth = std::ldexp(1.0, -level), reach = own.radius + 0.25 / inverseWidth;
+    const auto [level, inverseWidth, largestRadius] = grid;
+    const Real reach = (1 + 1e-9) * (own.radius + largestRadius); // With room for round-off.
     Cell low, high, cell;
     for (int k = 0; k < 3; ++k) {
         low[k] = cellAt(own.center[k] - reach, inverseWidth);

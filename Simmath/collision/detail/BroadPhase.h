@@ -21,7 +21,8 @@ struct BoundingSphere {
 class BroadPhase {
 public:
     /// The lower index comes first, and the pairs are sorted. The centres must be finite.
-    const std::vector<std::pair<int, int>>& findPairs(std::span<const BoundingSphere> spheres, WorkerPool* pool = nullptr);
+    const std::vector<std::pair<int, int>>& findPairs(std::span<const BoundingSphere> spheres,
+                                                      WorkerPool* pool = nullptr);
 
 private:
     using Pairs = std::vector<std::pair<int, int>>;
@@ -29,20 +30,26 @@ private:
         Pairs pairs;
     };
     using Cell = std::array<std::int64_t, 3>;
-    struct Entry {
+    struct Grid {
         int level; // Its cells are 2^level wide.
+        Real inverseWidth, largestRadius;
+    };
+    struct Entry {
+        int level;
         Cell cell;
         int next; // In its bucket.
     };
 
     void fillGrids(std::span<const BoundingSphere> spheres);
     void search(std::span<const BoundingSphere> spheres, int begin, int end, Pairs& pairs) const;
-    void searchLevel(std::span<const BoundingSphere> spheres, int sphere, int level, Pairs& pairs) const;
+    void searchGrid(std::span<const BoundingSphere> spheres, int sphere, const Grid& grid,
+                    Pairs& pairs) const;
     std::size_t bucketOf(int level, const Cell& cell) const;
     void sortPairs(std::size_t sphereCount);
 
     std::vector<Entry> entries_;
-    std::vector<int> buckets_, levels_, starts_;
+    std::vector<int> buckets_, starts_;
+    std::vector<Grid> grids_; // Sorted by level.
     Pairs pairs_, sorted_;
     std::vector<Share> shares_; // By range of spheres.
 };

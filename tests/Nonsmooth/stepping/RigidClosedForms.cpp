@@ -17,7 +17,9 @@ TEST(RigidContact, ABallLandsWithoutOverlapAndStays) {
     scene.stepTo(1, [&](const State& state) {
         const Real height = ball.getBodyOriginLocation(state)[2] - 0.1, t = state.getTime();
         EXPECT_GE(height, -1e-12);
-        if (t < 0.44 || t > 0.47) { EXPECT_NEAR(height, std::max(1 - g * t * t / 2, 0.0), 1e-12); }
+        if (t < 0.44 || t > 0.47) {
+            EXPECT_NEAR(height, std::max(1 - g * t * t / 2, 0.0), 1e-12);
+        }
         impulse += scene.h * scene.calcSupport(state);
     });
     EXPECT_CLOSE(impulse, scene.calcWeight(scene.state()), 1e-10);
@@ -48,7 +50,9 @@ TEST(RigidContact, EachBounceRisesByTheSquareOfTheRestitution) {
             EXPECT_NEAR(height + square(speed) / (2 * g), apex *= e * e, 1e-4);
         });
         EXPECT_GE(bounces, 2);
-        if (e == 0.5) { EXPECT_CLOSE(ball.getBodyOriginLocation(scene.state()), Vec3(0, 0, 0.1)); }
+        if (e == 0.5) {
+            EXPECT_CLOSE(ball.getBodyOriginLocation(scene.state()), Vec3(0, 0, 0.1));
+        }
     }
 }
 
@@ -65,10 +69,14 @@ TEST(RigidContact, ABoxHoldsInsideTheConeAndSlidesOutside) {
         scene.start(0.002);
         const Vec3 before = box.getBodyOriginVelocity(scene.runTo(0.5)),
                    after = box.getBodyOriginVelocity(scene.runTo(1));
-        EXPECT_CLOSE(2 * (after - before), slope < Static ? Vec3(0) : normal * (slope - Friction) * along, 1e-6);
-        if (slope < Static) { EXPECT_CLOSE(box.getBodyOriginLocation(scene.state()), Vec3(0, 0, 0.05), 1e-9); }
+        EXPECT_CLOSE(2 * (after - before),
+                     slope < Static ? Vec3(0) : normal * (slope - Friction) * along, 1e-6);
+        if (slope < Static) {
+            EXPECT_CLOSE(box.getBodyOriginLocation(scene.state()), Vec3(0, 0, 0.05), 1e-9);
+        }
         for (const RigidContact& contact : scene.contact.findContacts(scene.state()))
-            EXPECT_EQ(contact.status, slope < Static ? ContactStatus::Sticking : ContactStatus::Sliding);
+            EXPECT_EQ(contact.status,
+                      slope < Static ? ContactStatus::Sticking : ContactStatus::Sliding);
     }
 }
 
@@ -101,7 +109,8 @@ TEST(RigidContact, AnImpactPassesAlongARowOfBalls) {
     scene.start(state, 0.001);
     scene.runTo(0.2);
     for (const MobilizedBody& ball : balls)
-        EXPECT_CLOSE(ball.getBodyOriginVelocity(scene.state()), Vec3(&ball == &balls.back() ? 1 : 0, 0, 0), 1e-6);
+        EXPECT_CLOSE(ball.getBodyOriginVelocity(scene.state()),
+                     Vec3(&ball == &balls.back() ? 1 : 0, 0, 0), 1e-6);
 }
 
 // The ball goes 40 of its diameters in a step, and starts within the first half of one.
@@ -118,7 +127,9 @@ TEST(RigidContact, AFastSmallBallDoesNotPassThroughAThinWall) {
             State state = scene.system.realizeTopology();
             ball.setUToFitLinearVelocity(state, Vec3(100, 10, 0));
             scene.start(state, 0.004);
-            scene.stepTo(0.04, [&](const State& now) { EXPECT_LE(ball.getBodyOriginLocation(now)[0], -0.0055 + 1e-9); });
+            scene.stepTo(0.04, [&](const State& now) {
+                EXPECT_LE(ball.getBodyOriginLocation(now)[0], -0.0055 + 1e-9);
+            });
             EXPECT_CLOSE(ball.getBodyOriginVelocity(scene.state()), Vec3(-50, 10, 0), 1e-6);
         }
 }
@@ -148,8 +159,10 @@ TEST(RigidContact, FastBallsMeetWhereTheirPathsSay) {
         scene.start(state, 0.004);
         const Vec3 normal(std::sqrt(0.75), 0.5, 0),
             given = offset < 0.1 ? 40 * normal[0] * normal : Vec3(0);
-        EXPECT_LE((still.getBodyOriginVelocity(scene.runTo(0.06)) - given).norm(), 0.01 * given.norm());
-        EXPECT_CLOSE(scene.matter.calcSystemMassCenterVelocityInGround(scene.state()), Vec3(20, 0, 0));
+        EXPECT_LE((still.getBodyOriginVelocity(scene.runTo(0.06)) - given).norm(),
+                  0.01 * given.norm());
+        EXPECT_CLOSE(scene.matter.calcSystemMassCenterVelocityInGround(scene.state()),
+                     Vec3(20, 0, 0));
     }
 }
 
@@ -158,7 +171,8 @@ TEST(RigidContact, AHeavyBoxRestsOnLightOnes) {
     scene.addFloor();
     MobilizedBody top;
     for (int i = 0; i < 4; ++i)
-        top = scene.addSolid(Brick(Vec3(0.25)), Vec3(0.01 * i, 0.02 * (i % 2), 0.25 + 0.5 * i), i < 3 ? 8 : 80'000);
+        top = scene.addSolid(Brick(Vec3(0.25)), Vec3(0.01 * i, 0.02 * (i % 2), 0.25 + 0.5 * i),
+                             i < 3 ? 8 : 80'000);
     scene.start(0.004);
     EXPECT_CLOSE(top.getBodyOriginLocation(scene.runTo(1)), Vec3(0.03, 0.02, 1.75), 1e-8);
     EXPECT_CLOSE(scene.calcSupport(scene.state()), 10'003 * g, 1e-7);
@@ -190,7 +204,8 @@ TEST(RigidContact, TreesAndLoopsRestWithTheForcesOfStatics) {
         scene.contact.addShape(tip, Sphere(0.1), scene.material, end);
         scene.start(0.002);
         EXPECT_NEAR(lower.getAngle(scene.runTo(0.6)), 0, 1e-5);
-        EXPECT_CLOSE(scene.contact.calcForceOnBody(scene.state(), tip)[1], Vec3(0, isLoop ? 4 * g : g, 0), 1e-6);
+        EXPECT_CLOSE(scene.contact.calcForceOnBody(scene.state(), tip)[1],
+                     Vec3(0, isLoop ? 4 * g : g, 0), 1e-6);
     }
 }
 
@@ -245,7 +260,8 @@ TEST(RigidContact, EveryShapeRestsOnEveryKindOfGround) {
             SCOPED_TRACE(testing::Message() << shape.getTypeId() << " on " << ground.getTypeId());
             RigidScene scene({.friction = 0.5});
             scene.contact.addShape(scene.matter.Ground(), ground, scene.material, X_GS);
-            const MobilizedBody body = scene.addSolid(shape, {Rotation(0.3, ZAxis), Vec3(0.22, 0.23, 0.12)});
+            const MobilizedBody body =
+                scene.addSolid(shape, {Rotation(0.3, ZAxis), Vec3(0.22, 0.23, 0.12)});
             scene.start(0.004);
             EXPECT_CLOSE(body.getBodyOriginLocation(scene.runTo(0.2)), Vec3(0.22, 0.23, 0.1), 1e-6);
             EXPECT_CLOSE(scene.calcSupport(scene.state()), scene.calcWeight(scene.state()), 1e-6);
@@ -267,7 +283,8 @@ TEST(RigidContact, AnOverlapIsRemovedWithoutSpeed) {
 TEST(RigidContact, SmoothMotionIsOfSecondOrder) {
     const auto errorFor = [](Real h) {
         RigidScene scene;
-        const MobilizedBody::Slider mass(scene.matter.Ground(), MassProperties(1, Vec3(0), Inertia(1)));
+        const MobilizedBody::Slider mass(scene.matter.Ground(),
+                                         MassProperties(1, Vec3(0), Inertia(1)));
         Force::MobilityLinearSpring(scene.forces, mass, MobilizerQIndex(0), 9, 0);
         Force::MobilityLinearDamper(scene.forces, mass, MobilizerUIndex(0), 6);
         State state = scene.system.realizeTopology();
@@ -281,9 +298,10 @@ TEST(RigidContact, SmoothMotionIsOfSecondOrder) {
 TEST(RigidContact, SeveralSolidsMakeOneBody) {
     const Brick half(Vec3(0.1, 0.2, 0.3));
     const Transform X_BS(Rotation(0.7, UnitVec3(1, 2, 3)), Vec3(1, -2, 0.5));
-    const MassProperties whole = calcMassProperties({{half, 50, X_BS * Transform(Vec3(0.1, 0, 0))},
-                                                     {half, 50, X_BS * Transform(Vec3(-0.1, 0, 0))}})
-                                     .calcTransformedMassProps(X_BS);
+    const MassProperties whole =
+        calcMassProperties({{half, 50, X_BS * Transform(Vec3(0.1, 0, 0))},
+                            {half, 50, X_BS * Transform(Vec3(-0.1, 0, 0))}})
+            .calcTransformedMassProps(X_BS);
     EXPECT_CLOSE(whole.getMass(), 4.8);
     EXPECT_CLOSE(whole.getMassCenter(), Vec3(0));
     EXPECT_CLOSE(whole.calcInertia().toMat33(), Mat33(0.208, 0, 0, 0, 0.208, 0, 0, 0, 0.128));

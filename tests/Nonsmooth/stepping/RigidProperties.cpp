@@ -25,7 +25,8 @@ TEST(RigidProperty, RandomHeapsObeyTheLawsAndLoseEnergy) {
         scene.addWalls(0.2);
         for (int i = 0; i < 5; ++i) {
             const ContactGeometry shape = drawShape(draw);
-            scene.addSolid(shape, Transform{draw.rotation(), Vec3(0, 0, 0.2 + 0.32 * i) + 0.02 * draw.vec3()});
+            scene.addSolid(
+                shape, Transform{draw.rotation(), Vec3(0, 0, 0.2 + 0.32 * i) + 0.02 * draw.vec3()});
         }
         scene.start(0.004);
         const Real first = scene.energy();
@@ -35,24 +36,29 @@ TEST(RigidProperty, RandomHeapsObeyTheLawsAndLoseEnergy) {
             EXPECT_LE(scene.energy(), last + 0.01 * first);
             last = std::min(last, scene.energy());
             sinceStart += scene.h * (scene.calcSupport(state) - scene.calcWeight(state));
-            // A gap is taken as linear in a step. These are the next terms, for two shapes of reach 0.14.
+            // A gap is taken as linear in a step. These are the next terms, for two shapes of reach
+            // 0.14.
             const Real overlap = 1e-5 + 2 * turn * (0.14 * turn + travel);
             turn = travel = 0;
             for (MobilizedBodyIndex b(1); b <= 5; ++b) {
-                const SpatialVec move = scene.h * scene.matter.getMobilizedBody(b).getBodyVelocity(state);
+                const SpatialVec move =
+                    scene.h * scene.matter.getMobilizedBody(b).getBodyVelocity(state);
                 turn = std::max(turn, move[0].norm());
                 travel = std::max(travel, move[1].norm());
             }
             for (const RigidContact& contact : scene.contact.findContacts(state)) {
                 const Real normal = dot(contact.force, contact.normal);
                 EXPECT_GT(normal, 0);
-                EXPECT_LE((contact.force - normal * contact.normal).norm(), friction * normal * (1 + 1e-9));
+                EXPECT_LE((contact.force - normal * contact.normal).norm(),
+                          friction * normal * (1 + 1e-9));
                 EXPECT_GE(contact.gap, -overlap);
             }
         });
         EXPECT_LT(last, 0.3 * first);
-        if (scene.integrator->getNumConvergenceTestFailures() > 0) continue; // It has divided a step.
-        EXPECT_NEAR(sinceStart, scene.matter.calcSystemMomentumAboutGroundOrigin(scene.state())[1][2], 1e-4);
+        if (scene.integrator->getNumConvergenceTestFailures() > 0)
+            continue; // It has divided a step.
+        EXPECT_NEAR(sinceStart,
+                    scene.matter.calcSystemMomentumAboutGroundOrigin(scene.state())[1][2], 1e-4);
     }
 }
 
@@ -71,8 +77,10 @@ TEST(RigidProperty, AChainOfSpinningLinksKeepsItsEnergyAndMomentum) {
     for (const MobilizedBody& body : links) {
         scene.system.realize(state, Stage::Velocity);
         const MobilizedBody& parent = body.getParentMobilizedBody();
-        const Vec3 spin = body.getBodyRotation(state) * Vec3(5, 5, 100).elementwiseMultiply(draw.vec3());
-        body.setUToFitAngularVelocity(state, ~parent.getBodyRotation(state) * (spin - parent.getBodyAngularVelocity(state)));
+        const Vec3 spin =
+            body.getBodyRotation(state) * Vec3(5, 5, 100).elementwiseMultiply(draw.vec3());
+        body.setUToFitAngularVelocity(state, ~parent.getBodyRotation(state) *
+                                                 (spin - parent.getBodyAngularVelocity(state)));
     }
     scene.start(state, 0.004);
     const Real energy = scene.energy();
@@ -88,10 +96,25 @@ TEST(RigidProperty, ALargePyramidStandsStill) {
     MobilizedBody top;
     for (int row = 0; row < 9; ++row)
         for (int i = 0; i < 9 - row; ++i)
-            top = scene.addSolid(ContactGeometry::Brick(Vec3(0.25)), Vec3(0.55 * (i + row / 2.0), 0, 0.25 + 0.5 * row));
+            top = scene.addSolid(ContactGeometry::Brick(Vec3(0.25)),
+                                 Vec3(0.55 * (i + row / 2.0), 0, 0.25 + 0.5 * row));
     scene.start(0.004);
     EXPECT_CLOSE(top.getBodyOriginLocation(scene.runTo(0.4)), Vec3(2.2, 0, 4.25), 2e-5);
     EXPECT_CLOSE(scene.calcSupport(scene.state()), scene.calcWeight(scene.state()), 1e-3);
+}
+
+TEST(RigidProperty, AHeavySlabLandsOnALargeIslandOfLightBoxes) {
+    RigidScene scene({.friction = 0.5});
+    scene.addFloor();
+    for (const Real x : {-0.6, 0.0, 0.6})
+        for (const Real y : {-0.6, 0.0, 0.6})
+            for (const Real z : {0.25, 0.75})
+                scene.addSolid(ContactGeometry::Brick(Vec3(0.25)), Vec3(x, y, z), 8);
+    const MobilizedBody slab =
+        scene.addSolid(ContactGeometry::Brick(Vec3(1, 1, 0.25)), Vec3(0, 0, 1.251), 5000);
+    scene.start(0.004, {.largestSmallIsland = 4});
+    EXPECT_CLOSE(slab.getBodyOriginLocation(scene.runTo(0.08)), Vec3(0, 0, 1.25), 1e-6);
+    EXPECT_CLOSE(scene.calcSupport(scene.state()), scene.calcWeight(scene.state()), 1e-4);
 }
 
 TEST(RigidProperty, ReportsBetweenStepsDoNotDisturbARestingBox) {
@@ -107,8 +130,8 @@ TEST(RigidProperty, ReportsBetweenStepsDoNotDisturbARestingBox) {
 
 TEST(RigidProperty, ARestoredRunGoesOnBitForBit) {
     const ScratchFolder folder;
-    RigidScene first({.friction = 0.5, .restitution = 0.5}), second({.friction = 0.5, .restitution = 0.5}),
-        other({.friction = 0.4, .restitution = 0.5});
+    RigidScene first({.friction = 0.5, .restitution = 0.5}),
+        second({.friction = 0.5, .restitution = 0.5}), other({.friction = 0.4, .restitution = 0.5});
     for (RigidScene* scene : {&first, &second, &other}) {
         scene->addPile(4, 3, 0.11, 0.004);
         scene->start(0.004);
@@ -127,11 +150,13 @@ TEST(RigidSetting, MaterialsMeetByTheirMeansOrAsTheirPairSays) {
         const RigidMaterialIndex ice = scene.contact.addMaterial({.friction = 0.05});
         if (isPaired) scene.contact.setPair(ice, scene.material, {.friction = 0.1});
         scene.contact.addHalfSpace(scene.matter.Ground(), ZAxis, ice);
-        const MobilizedBody box = scene.addSolid(ContactGeometry::Brick(Vec3(0.1)), Vec3(0, 0, 0.1));
+        const MobilizedBody box =
+            scene.addSolid(ContactGeometry::Brick(Vec3(0.1)), Vec3(0, 0, 0.1));
         State state = scene.system.realizeTopology();
         box.setUToFitLinearVelocity(state, Vec3(1, 0, 0));
         scene.start(state, 0.004);
-        EXPECT_NEAR(box.getBodyOriginVelocity(scene.runTo(0.1))[0], 1 - (isPaired ? 0.1 : 0.2) * 0.981, 1e-7);
+        EXPECT_NEAR(box.getBodyOriginVelocity(scene.runTo(0.1))[0],
+                    1 - (isPaired ? 0.1 : 0.2) * 0.981, 1e-7);
     }
 }
 
@@ -147,7 +172,8 @@ TEST(RigidSetting, GroupsAndExclusionsLetShapesPass) {
     scene.contact.excludePair(balls[3], scene.matter.Ground());
     scene.start(0.004);
     for (const MobilizedBody& ball : balls)
-        EXPECT_NEAR(ball.getBodyOriginLocation(scene.runTo(0.2))[2], &ball == balls.data() ? 0.1 : 0.1 - 0.1962, 1e-12);
+        EXPECT_NEAR(ball.getBodyOriginLocation(scene.runTo(0.2))[2],
+                    &ball == balls.data() ? 0.1 : 0.1 - 0.1962, 1e-12);
 }
 
 TEST(RigidSetting, JointedBodiesCollideOnlyIfAsked) {
@@ -172,12 +198,15 @@ TEST(RigidError, BadModelsAreNamed) {
     const ContactGeometry::Sphere ball(1);
     EXPECT_ERROR(contact.addMaterial({.friction = -1}), "friction", "-1");
     EXPECT_ERROR(contact.addMaterial({.restitution = 1.5}), "restitution", "1.5");
-    EXPECT_ERROR(contact.addMaterial({.friction = 0.5, .staticFriction = 0.2}), "static", "0.2", "0.5");
+    EXPECT_ERROR(contact.addMaterial({.friction = 0.5, .staticFriction = 0.2}), "static", "0.2",
+                 "0.5");
     EXPECT_ERROR(contact.addShape(ground, ball, RigidMaterialIndex(7)), "material", "7");
-    EXPECT_ERROR(contact.addShape(other.matter.Ground(), ball, scene.material), "not in its System");
+    EXPECT_ERROR(contact.addShape(other.matter.Ground(), ball, scene.material),
+                 "not in its System");
     EXPECT_ERROR(contact.addShape(MobilizedBody(), ball, scene.material), "not in its System");
     EXPECT_ERROR(contact.addShape(ground, ContactGeometry(), scene.material), "empty");
-    EXPECT_ERROR(contact.addShape(ground, ContactGeometry::Torus(1, 0.1), scene.material), "torus", "TriangleMesh");
+    EXPECT_ERROR(contact.addShape(ground, ContactGeometry::Torus(1, 0.1), scene.material), "torus",
+                 "TriangleMesh");
     EXPECT_ERROR(contact.addShape(ground, ball, scene.material, Vec3(NaN)), "shape 0", "NaN");
     EXPECT_ERROR(contact.setCollisionGroups(RigidShapeIndex(0), 1, 1), "shape", "0");
     EXPECT_ERROR(RigidContactSubsystem{scene.system}, "already");
@@ -191,15 +220,18 @@ TEST(RigidError, OtherIntegratorsRefuseTheShapes) {
     RigidScene scene;
     scene.addPile(1, 1, 0.2, 0);
     const State state = scene.system.realizeTopology();
-    EXPECT_ERROR(RungeKuttaMersonIntegrator(scene.system).initialize(state), "ignore", "RigidContactIntegrator");
-    EXPECT_ERROR(MoreauJeanIntegrator(scene.system, 0.01).initialize(state), "ignore", "RigidContactIntegrator");
+    EXPECT_ERROR(RungeKuttaMersonIntegrator(scene.system).initialize(state), "ignore",
+                 "RigidContactIntegrator");
+    EXPECT_ERROR(MoreauJeanIntegrator(scene.system, 0.01).initialize(state), "ignore",
+                 "RigidContactIntegrator");
 }
 
 TEST(RigidError, ADeepOverlapAtTheStartIsNamed) {
     RigidScene scene;
     scene.addFloor();
     scene.addSolid(ContactGeometry::Sphere(0.1), Vec3(0, 0, 0.04));
-    EXPECT_ERROR((scene.start(0.01), scene.runTo(0.1)), "overlap", "0.06", "shape 1", "body 1", "Ground", "apart");
+    EXPECT_ERROR((scene.start(0.01), scene.runTo(0.1)), "overlap", "0.06", "shape 1", "body 1",
+                 "Ground", "apart");
 }
 
 TEST(RigidError, ABodyThatIsCrushedIsNamed) {
