@@ -1,6 +1,7 @@
 #include "Nonsmooth/rigid/RigidContactIntegrator.h"
 
 #include "Nonsmooth/laws/detail/Parameters.h"
+#include "Nonsmooth/rigid/detail/MeanOfParts.h"
 #include "Nonsmooth/rigid/detail/MidpointStep.h"
 #include "Nonsmooth/schemes/detail/Scheme.h"
 
@@ -45,9 +46,7 @@ public:
         path().requirePlainContact(traits().name);
         midpoint_ = {};
         midpoint_.start(shapes_->model());
-        parents_.clear();
-        for (const Joint& joint : shapes_->matter().tree(ode.state()).joints)
-            if (joint.parent != 0 && joint.nu > 0) parents_.push_back(joint.parent);
+        limitTurns(shapes_->matter().tree(ode.state()));
     }
 
     void accept(Ode& ode, const Step& step) override {
@@ -82,14 +81,24 @@ private:
         }
     }
 
-    /// A joint's speeds are measured in its parent, which therefore must not turn far in one part.
+    /// A joint's speeds are measured in its parent, and the search follows only a shape's centre.
+    /// So neither may turn far in one part.
+    void limitTurns(const Tree& tree) {
+        constexpr Real OfParent = 0.25, OfShape = 0.5; // rad
+        turnLimits_.clear();
+        for (const Joint& joint : tree.joints)
+            if (joint.parent != 0 && joint.nu > 0) turnLimits_.emplace_back(joint.parent, OfParent);
+        for (const CompiledShape& own : shapes_->model().compiled)
+            if (own.shape->type != ShapeType::Sphere || own.X_MS.p() != Vec3(0))
+                turnLimits_.emplace_back(own.body, OfShape);
+    }
+
     int countParts(Ode& ode, Real duration) const {
-        constexpr Real WidestTurn = 0.25; // rad
         const Instant at(shapes_->matter(), ode.state());
         Real fastest = 0;
-        for (const int b : parents_)
-            fastest = std::max(fastest, at.cache.vel.bodies[b].V[0].normSqr());
-        return 1 + static_cast<int>(std::min(std::sqrt(fastest) * duration / WidestTurn, 1e3));
+        for (const auto& [body, limit] : turnLimits_)
+            fastest = std::max(fastest, at.cache.vel.bodies[body].V[0].normSqr() / square(limit));
+        return 1 + static_cast<int>(std::min(std::sqrt(fastest) * duration, 1e3));
     }
 
     static void load(Ode& ode, Real time, const Vector& y) {
@@ -113,14 +122,17 @@ private:
             midpoint_.advance(ode, shapes_->matter(),
                               {rigidOptions_, *pool_, path(), results(), *last, h, nominal},
                               follows, step.y1, memory_);
+            if (parts > 1) meanOfParts_.add(part, memory_, results());
         }
+        if (parts > 1) meanOfParts_.write(memory_, results());
     }
 
     RigidContactOptions rigidOptions_;
     std::shared_ptr<WorkerPool> pool_;
     const RigidShapes* shapes_ = nullptr;
-    std::vector<int> parents_; // The bodies that carry a joint with speeds.
+    std::vector<std::pair<int, Real>> turnLimits_; // Of bodies.
     MidpointStep midpoint_;
+    MeanOfParts meanOfParts_;
     ShapeMemory memory_, earlierMemory_; // The first goes to the State when a step stands.
 };
 

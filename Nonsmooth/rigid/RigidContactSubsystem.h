@@ -11,9 +11,10 @@
 
 namespace carom {
 
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(RigidMaterialIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(RigidShapeIndex)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(RigidMaterialIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(RigidShapeIndex);
 
-    struct RigidMaterial {
+struct RigidMaterial {
     Real friction = 0;    ///< Coulomb's coefficient.
     Real restitution = 0; ///< Newton's, from 0 to 1.
     /// The coefficient of a contact that does not slide. Zero stands for `friction`.

@@ -10,12 +10,12 @@ struct AssemblerData;
 namespace SimTK::inline carom_abi {
 
 class AssemblyCondition;
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(AssemblyConditionIndex)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(AssemblyConditionIndex);
 
-    /// It works on a State of its own, which uses Euler angles, and changes only q. The search is
-    /// local, so the q that it starts from chooses the branch. Coordinates that a lock or a Motion
-    /// prescribes stay as prescribed. Changing anything but the accuracies undoes initialize().
-    class Assembler {
+/// It works on a State of its own, which uses Euler angles, and changes only q. The search is
+/// local, so the q that it starts from chooses the branch. Coordinates that a lock or a Motion
+/// prescribes stay as prescribed. Changing anything but the accuracies undoes initialize().
+class Assembler {
 public:
     SimTK_DEFINE_UNIQUE_LOCAL_INDEX_TYPE(Assembler, FreeQIndex)
         CAROM_DEFINE_EXCEPTION(AssembleFailed, Exception::Base);

@@ -1,34 +1,67 @@
 #include "Nonsmooth/multibody/detail/Branches.h"
 
+#include <numeric>
+
 namespace carom::detail {
+
+namespace {
+
+/// Sets of bodies, each led by its lowest.
+class BodySets {
+public:
+    explicit BodySets(int count) : leaders_(count) {
+        std::iota(leaders_.begin(), leaders_.end(), 0);
+    }
+
+    int leaderOf(int body) {
+        while (leaders_[body] != body) body = leaders_[body] = leaders_[leaders_[body]];
+        return body;
+    }
+    void join(int one, int other) {
+        const int first = leaderOf(one), second = leaderOf(other);
+        leaders_[std::max(first, second)] = std::min(first, second);
+    }
+
+private:
+    std::vector<int> leaders_;
+};
+
+} // namespace
 
 bool Branches::refresh(const Instant& at) {
     if (plan_ == at.cache.plans.front()) return false;
     const Tree& tree = at.tree;
-    std::vector<int> baseOf(tree.size(), 0);
-    for (int b = 1; b < tree.size(); ++b) {
-        // The bodies on a pedestal that is welded to Ground do not feel each other.
-        const int parent = tree.joints[b].parent;
-        baseOf[b] = baseOf[parent] != 0 ? baseOf[parent] : tree.joints[b].nu > 0 ? b : 0;
+    BodySets sets(tree.size());
+    // The bodies on a pedestal that is welded to Ground do not feel each other.
+    for (int b = 1; b < tree.size(); ++b)
+        if (const Joint& joint = tree.joints[b]; joint.nu == 0 || sets.leaderOf(joint.parent) != 0)
+            sets.join(b, joint.parent);
+
+    std::vector<int> constrained; // A moving body of each constraint.
+    for (const ConstraintPlan::Active& constraint : at.plan.active) {
+        int first = 0;
+        for (const auto attachments :
+             {at.plan.bodiesOf(constraint), at.plan.mobilizersOf(constraint)})
+            for (const ConstraintPlan::Attachment& attached : attachments) {
+                if (sets.leaderOf(attached.body) == 0) continue;
+                if (first == 0) first = constrained.emplace_back(attached.body);
+                sets.join(first, attached.body);
+            }
     }
-    std::vector<char> isConstrained(tree.size(), 0);
-    for (const auto* attachments : {&at.plan.bodies, &at.plan.mobilizers})
-        for (const ConstraintPlan::Attachment& attached : *attachments)
-            isConstrained[baseOf[attached.body]] = 1;
 
     bodies_.assign(1, {});
     ofBody_.assign(tree.size(), -1);
     ofSpeed_.resize(tree.nu);
     for (int b = 1; b < tree.size(); ++b) {
-        if (baseOf[b] == 0) continue;
-        if (baseOf[b] == b && isConstrained[b] == 0) bodies_.emplace_back();
-        const int branch = baseOf[b] != b          ? ofBody_[baseOf[b]]
-                           : isConstrained[b] != 0 ? Constrained
-                                                   : size() - 1;
-        ofBody_[b] = branch;
+        const int leader = sets.leaderOf(b);
+        if (leader == 0) continue;
+        if (leader == b) bodies_.emplace_back();
+        const int branch = ofBody_[b] = leader == b ? size() - 1 : ofBody_[leader];
         bodies_[branch].push_back(b);
         std::fill_n(ofSpeed_.begin() + tree.joints[b].u, tree.joints[b].nu, branch);
     }
+    isConstrained_.assign(size(), 0);
+    for (const int body : constrained) isConstrained_[ofBody_[body]] = 1;
     plan_ = at.cache.plans.front();
     return true;
 }

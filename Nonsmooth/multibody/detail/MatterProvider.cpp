@@ -107,35 +107,41 @@ void MatterProvider::addResponse(const Instant& at, SparseRow H) {
             branchesInRow_.push_back(branch);
     }
 
+    const auto forEachSpeed = [&](int branch, auto visit) {
+        for (const int b : branches_[branch])
+            for (int i = 0; i < at.tree.joints[b].nu; ++i) visit(at.tree.joints[b].u + i);
+    };
+    const auto forEachConstrainedSpeed = [&](auto visit) {
+        for (const int branch : branchesInRow_)
+            if (branches_.isConstrained(branch)) forEachSpeed(branch, visit);
+    };
+    const auto calcMobility = [&] {
+        Real sum = 0;
+        forEachConstrainedSpeed([&](int i) {
+            sum += mass.inversePivots[i] > 0 ? square(bySpeed_[i]) / mass.inversePivots[i] : 0;
+        });
+        return sum;
+    };
     for (const int branch : branchesInRow_) {
-        const std::vector<int>& bodies = branches_[branch];
-        const auto forEachSpeed = [&](auto visit) {
-            for (const int b : bodies)
-                for (int i = 0; i < at.tree.joints[b].nu; ++i) visit(at.tree.joints[b].u + i);
-        };
-        const auto calcMobility = [&] {
-            Real sum = 0;
-            forEachSpeed([&](int i) {
-                sum += mass.inversePivots[i] > 0 ? square(bySpeed_[i]) / mass.inversePivots[i] : 0;
-            });
-            return sum;
-        };
-        for (const int b : bodies) byBody_[b] = SpatialVec(Vec3(0));
-        reduceForces(at.tree, at.cache.pos, mass, bodies, byBody_.data(), bySpeed_.data());
-        forEachSpeed([&](int i) { bySpeed_[i] *= mass.inversePivots[i]; });
-        if (branch == Branches::Constrained) {
-            const Real unconstrained = calcMobility();
-            std::ranges::fill(multipliers_, 0);
-            constrain(at, mass, bySpeed_.data(), multipliers_.data(),
-                      multipliers_.data() + at.plan.counts.total());
-            // If the constraints forbid the motion, what is left of it is round-off.
-            if (calcMobility() < 1e-16 * unconstrained)
-                forEachSpeed([&](int i) { bySpeed_[i] = 0; });
-        }
-        for (const int b : bodies)
+        for (const int b : branches_[branch]) byBody_[b] = SpatialVec(Vec3(0));
+        reduceForces(at.tree, at.cache.pos, mass, branches_[branch], byBody_.data(),
+                     bySpeed_.data());
+        forEachSpeed(branch, [&](int i) { bySpeed_[i] *= mass.inversePivots[i]; });
+    }
+    if (const Real unconstrained = calcMobility(); unconstrained > 0) {
+        std::ranges::fill(multipliers_, 0);
+        constrain(at, mass, bySpeed_.data(), multipliers_.data(),
+                  multipliers_.data() + at.plan.counts.total());
+        // If the constraints forbid the motion, what is left of it is round-off.
+        if (calcMobility() < 1e-16 * unconstrained)
+            forEachConstrainedSpeed([&](int i) { bySpeed_[i] = 0; });
+    }
+    for (const int branch : branchesInRow_) {
+        for (const int b : branches_[branch])
             byBody_[at.tree.joints[b].parent] = SpatialVec(Vec3(0)); // A pedestal stays still.
-        expandAccelerations(at.tree, at.cache.pos, mass, bodies, bySpeed_.data(), byBody_.data());
-        forEachSpeed([&](int i) { rows_.R.add(start + i, std::exchange(bySpeed_[i], 0)); });
+        expandAccelerations(at.tree, at.cache.pos, mass, branches_[branch], bySpeed_.data(),
+                            byBody_.data());
+        forEachSpeed(branch, [&](int i) { rows_.R.add(start + i, std::exchange(bySpeed_[i], 0)); });
     }
     rows_.R.endRow();
 }

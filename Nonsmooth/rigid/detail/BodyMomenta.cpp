@@ -1,7 +1,5 @@
 #include "Nonsmooth/rigid/detail/BodyMomenta.h"
 
-#include "Simbody/constraints/detail/Equations.h"
-
 namespace carom::detail {
 
 namespace {
@@ -11,13 +9,19 @@ Vec3 centerOf(const RigidInertia& inertia) {
     return inertia.mass > 0 ? inertia.moment / inertia.mass : Vec3(0);
 }
 
+/// About the centre of mass, in Ground.
+SpatialVec momentumOf(const Instant& at, int body) {
+    const RigidInertia& inertia = at.cache.pos.bodies[body].inertia;
+    return shiftForceBy(inertia * at.cache.vel.bodies[body].V, centerOf(inertia));
+}
+
 } // namespace
 
 void BodyMomenta::read(const Instant& at) {
     momenta_.resize(at.tree.size());
     for (int b = 1; b < at.tree.size(); ++b) {
-        const RigidInertia& inertia = at.cache.pos.bodies[b].inertia;
-        momenta_[b] = shiftForceBy(inertia * at.cache.vel.bodies[b].V, centerOf(inertia));
+        const SpatialVec momentum = momentumOf(at, b);
+        momenta_[b] = {~at.cache.pos.bodies[b].R_GM * momentum[0], momentum[1]};
     }
 }
 
@@ -27,28 +31,24 @@ void BodyMomenta::addImpulses(const Instant& at, Real duration, const Real* befo
     for (int i = 0; i < at.tree.nu; ++i) bySpeed_[i] = (after[i] - before[i]) / duration;
     propagateRates(at.tree, at.cache.pos, bySpeed_.data(), byBody_);
     for (int b = 1; b < at.tree.size(); ++b) {
-        const RigidInertia& inertia = at.cache.pos.bodies[b].inertia;
+        const PositionCache::Body& body = at.cache.pos.bodies[b];
         const auto& [V, bias] = at.cache.vel.bodies[b];
+        const SpatialVec F =
+            shiftForceBy(body.inertia.forceFor(byBody_[b] + bias, V[0]), centerOf(body.inertia));
         momenta_[b] +=
-            duration * shiftForceBy(inertia.forceFor(byBody_[b] + bias, V[0]), centerOf(inertia));
+            duration * SpatialVec(~body.R_GM * (F[0] - V[0] % momentumOf(at, b)[0]), F[1]);
     }
 }
 
 void BodyMomenta::fitSpeeds(const Instant& at, Real* u) {
     for (int b = 1; b < at.tree.size(); ++b) {
-        const RigidInertia& inertia = at.cache.pos.bodies[b].inertia;
+        const PositionCache::Body& body = at.cache.pos.bodies[b];
+        const SpatialVec wanted(body.R_GM * momenta_[b][0], momenta_[b][1]);
         byBody_[b] =
-            shiftForceBy(momenta_[b], -centerOf(inertia)) - inertia * at.cache.vel.bodies[b].V;
+            shiftForceBy(wanted, -centerOf(body.inertia)) - body.inertia * at.cache.vel.bodies[b].V;
     }
-    const MassFactor& mass = at.massFactor();
     std::ranges::fill(bySpeed_, 0);
-    reduceForces(at.tree, at.cache.pos, mass, byBody_.data(), bySpeed_.data());
-    for (int i = 0; i < at.tree.nu; ++i) bySpeed_[i] *= mass.inversePivots[i];
-    if (const std::size_t count = at.plan.counts.total(); count > 0) {
-        multipliers_.assign(2 * count, 0);
-        constrain(at, mass, bySpeed_.data(), multipliers_.data(), multipliers_.data() + count);
-    }
-    expandAccelerations(at.tree, at.cache.pos, mass, bySpeed_.data(), byBody_.data());
+    response_.solve(at, byBody_.data(), bySpeed_.data());
     for (int i = 0; i < at.tree.nu; ++i) u[i] += bySpeed_[i];
 }
 

@@ -1,12 +1,15 @@
-// Carries each body's momentum through a step, in Ground, and fits the speeds to it at the end.
+// Carries each body's momentum through a step, and fits the speeds to it at the end.
 //
 // A joint's speeds are measured in its parent. If that spins, a small error in how they turn is a
 // large one in the motion of all the bodies beyond, and the energy wanders without bound. Momenta
 // have no such error, and the fit, which is the one with the least kinetic energy in its
 // difference, cannot add energy.
+//
+// The angular momentum is kept in the body's own axes, where the midpoint rule conserves the energy
+// of a free body. In Ground's, any error in the turn of a slender body would spin it up.
 #pragma once
 
-#include "Simbody/system/detail/Instant.h"
+#include "Nonsmooth/rigid/detail/SpeedResponse.h"
 
 namespace carom::detail {
 
@@ -20,9 +23,10 @@ public:
     void fitSpeeds(const Instant& at, Real* u);
 
 private:
-    std::vector<SpatialVec> momenta_; // About the centres of mass.
+    std::vector<SpatialVec> momenta_; // About the centres of mass; the angular part in M.
     std::vector<SpatialVec> byBody_;
-    std::vector<Real> bySpeed_, multipliers_;
+    std::vector<Real> bySpeed_;
+    SpeedResponse response_;
 };
 
 } // namespace carom::detail

@@ -98,16 +98,17 @@ void ConeSolver::solve(const Goal& goal, std::span<const char> isChosen, std::ve
     const auto isWanted = [&](int i) { return isChosen.empty() || isChosen[i] != 0; };
     pool.forEach(static_cast<int>(small_.size()), [&](int k, int worker) {
         if (const int i = small_[k]; isWanted(i))
-            errors_[i] = solveSmall(taskOf(i), goal, workers_[worker]);
+            errors_[i] = solveSmall(taskOf(i), goal, goal.fallOf(i), workers_[worker]);
     });
     for (int k = 0; k < std::ssize(large_); ++k)
         if (const int i = large_[k]; isWanted(i)) errors_[i] = solveLarge(taskOf(i), goal, k, pool);
 }
 
-Real ConeSolver::solveSmall(const IslandTask& task, const Goal& goal, Worker& worker) const {
+Real ConeSolver::solveSmall(const IslandTask& task, const Goal& goal, Real fall,
+                            Worker& worker) const {
     constexpr Real MostBlur = 5e-4;
     constexpr int WorthOfNewton = 150; // In sweeps.
-    const Real scale = findScaleOrSolve(task, goal.leastScale);
+    const Real scale = findScaleOrSolve(task, goal.inheritedFalls * fall);
     if (scale == 0) return 0;
     Real blur = 0;
     for (const int c : task.island.contacts) blur = std::max(blur, task.laws[c].blur);
@@ -125,12 +126,13 @@ Real ConeSolver::solveSmall(const IslandTask& task, const Goal& goal, Worker& wo
 
 Real ConeSolver::solveLarge(const IslandTask& task, const Goal& goal, int index, WorkerPool& pool) {
     constexpr Real SinglePrecision = 3e-6;
-    const Real scale = findScaleOrSolve(task, goal.leastScale);
+    const Real fall = goal.fallOf(large_[index]),
+               scale = findScaleOrSolve(task, goal.inheritedFalls * fall);
     if (scale == 0) return 0;
     if (std::exchange(isPacked_[index], 1) == 0) sweeps_[index].pack(task, islands_, pool);
     // A load travels about a level in a sweep. With too few to reach the floor, a tall pile would
     // rock as if on springs.
-    const int leastSweeps = goal.leastSweeps > 0 && scale <= goal.restingSpeed
+    const int leastSweeps = goal.leastSweeps > 0 && scale <= 1.1 * fall
                                 ? std::max(goal.leastSweeps, islands_.countLevels(large_[index]))
                                 : goal.leastSweeps;
     const Real loose = goal.looseTolerance;

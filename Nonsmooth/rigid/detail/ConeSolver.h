@@ -11,14 +11,19 @@ class ConeSolver {
 public:
     /// Errors are speeds, relative to that of the island's fastest approach without impulses.
     struct Goal {
-        Real tolerance;        ///< Of the worst contact of a small island.
-        Real looseTolerance;   ///< Of the root mean square, in a large island.
-        Real leastScale = 0;   ///< A speed that stands in for that, if it is greater.
-        Real restingSpeed = 0; ///< An island in which nothing approaches faster is at rest.
-        int leastSweeps = 0;   ///< Of a large island, unless it meets the first tolerance.
+        Real tolerance;      ///< Of the worst contact of a small island.
+        Real looseTolerance; ///< Of the root mean square, in a large island.
+        /// By island, or none: the speed of approach that the forces alone give it when at rest.
+        std::span<const Real> falls = {};
+        /// The errors are relative to at least so many falls. A short step inherits those of a
+        /// whole one.
+        Real inheritedFalls = 0;
+        int leastSweeps = 0; ///< Of a large island, unless it meets the first tolerance.
         int mostSweeps;
         /// Otherwise it leaves a large island as it is after those sweeps.
         bool insists = true;
+
+        Real fallOf(int island) const { return falls.empty() ? 0 : falls[island]; }
     };
 
     /// The problem must stay as it is while it is solved, for any number of laws.
@@ -41,7 +46,7 @@ private:
         ImpulseProblem library;
     };
 
-    Real solveSmall(const IslandTask& task, const Goal& goal, Worker& worker) const;
+    Real solveSmall(const IslandTask& task, const Goal& goal, Real fall, Worker& worker) const;
     Real solveLarge(const IslandTask& task, const Goal& goal, int index, WorkerPool& pool);
 
     const ConeProblem* problem_ = nullptr;

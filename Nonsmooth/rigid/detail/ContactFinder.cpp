@@ -11,6 +11,14 @@ constexpr Real Slack = 0.01;
 constexpr Real Surprise = 0.05;
 /// Shapes that close by more than this in a step may touch elsewhere than where they are nearest.
 constexpr Real Fast = 0.2;
+/// Shapes that would overlap by no more than this slide past each other.
+constexpr Real Graze = 1e-3;
+/// A shorter move in a step is the solver's noise.
+constexpr Real Still = 1e-6;
+
+const ManifoldPoint& nearestOf(const std::vector<ManifoldPoint>& manifold) {
+    return *std::ranges::min_element(manifold, {}, &ManifoldPoint::gap);
+}
 
 } // namespace
 
@@ -32,16 +40,19 @@ void ContactFinder::place(const PositionCache& pos, WorkerPool& pool) {
             bound.center = placements_[i].X_GS * own.shape->center;
             bound.reach = own.shape->reach;
             bound.thickness = own.thickness;
+            bound.isRound = own.shape->type == ShapeType::Sphere;
             bound.travel = bound.turn = 0;
         }
     });
 }
 
-void ContactFinder::find(std::span<const SpatialVec> velocities, Real horizon, WorkerPool& pool) {
+void ContactFinder::find(std::span<const SpatialVec> earlier,
+                         std::span<const SpatialVec> velocities, Real horizon, WorkerPool& pool) {
     pool.forRanges(static_cast<int>(bounds_.size()), [&](int begin, int end) {
         for (int i = begin; i < end; ++i) {
             move(i, velocities[i], horizon);
             bounds_[i].shift = bounds_[i].laterShift;
+            bounds_[i].coast = shiftOf(i, earlier[i], horizon);
         }
     });
     search(pool);
@@ -50,10 +61,9 @@ void ContactFinder::find(std::span<const SpatialVec> velocities, Real horizon, W
 /// Returns true if the shape goes much farther than it was known to.
 bool ContactFinder::move(int shape, const SpatialVec& V, Real horizon) {
     Bound& bound = bounds_[shape];
-    bound.laterShift = horizon * (V[1] + V[0] % centerFromM(shape));
-    const bool isRound = model_->compiled[shape].shape->type == ShapeType::Sphere;
+    bound.laterShift = shiftOf(shape, V, horizon);
     const Real travel = std::max(bound.travel, bound.laterShift.norm()),
-               turn = isRound ? 0 : std::clamp(horizon * V[0].norm(), bound.turn, 2.0),
+               turn = bound.isRound ? 0 : std::clamp(horizon * V[0].norm(), bound.turn, 2.0),
                more = travel - std::exchange(bound.travel, travel),
                moreTurn = turn - std::exchange(bound.turn, turn);
     if (bound.reach == Infinity) return more + moreTurn > 0;
@@ -68,7 +78,7 @@ bool ContactFinder::widen(std::span<const SpatialVec> velocities, Real horizon, 
     });
     for (Share& share : shares_)
         for (const Pair& pair : share.misses)
-            if (!isSurprised && collideOnPath(pair, &Bound::laterShift, 0, share))
+            if (!isSurprised && advanceToTouch(pair, &Bound::laterShift, 0, share))
                 isSurprised = true;
     if (isSurprised) search(pool);
     return isSurprised;
@@ -147,48 +157,86 @@ void ContactFinder::collide(const Pair& pair, Share& share) const {
                                             (b.laterShift - a.laterShift).normSqr())),
                margin = clearance + std::max({closing, a.travel, b.travel});
     if (distanceSquared > square(a.reach + b.reach + margin)) return;
-    if (closing > Fast * sizeOf(a, b)) {
-        if (!collideOnPath(pair, &Bound::shift, margin, share) &&
-            ((a.shift == a.laterShift && b.shift == b.laterShift) ||
-             !collideOnPath(pair, &Bound::laterShift, margin, share)))
-            share.misses.push_back(pair);
-        return;
+    std::optional<Vec3> moved = Vec3(0);
+    if (closing <= Fast * sizeOf(a, b)) {
+        findAt(pair, *moved, margin, share.manifold);
+    } else {
+        moved = advanceToTouch(pair, &Bound::shift, margin, share);
+        if (!moved && (a.shift != a.laterShift || b.shift != b.laterShift))
+            moved = advanceToTouch(pair, &Bound::laterShift, margin, share);
     }
-    share.manifold.clear();
-    findManifold(*model_->compiled[pair[0]].shape, placements_[pair[0]].X_GS,
-                 *model_->compiled[pair[1]].shape, placements_[pair[1]].X_GS, margin,
-                 share.manifold);
-    keep(pair, Vec3(0), share);
+    if (!moved) share.misses.push_back(pair);
+    else if (!share.manifold.empty()) keep(pair, lookBeyond(pair, *moved, margin, share), share);
 }
 
-// Conservative advancement (Mirtich 1996), of the second shape along its path from the first. The
-// gap of convex shapes is convex along it, so that Newton's method cannot overshoot. Their points
-// are kept unless the margin is zero.
-bool ContactFinder::collideOnPath(const Pair& pair, Vec3 Bound::* shift, Real margin,
-                                  Share& share) const {
+/// With the second shape moved.
+void ContactFinder::findAt(const Pair& pair, const Vec3& moved, Real margin,
+                           std::vector<ManifoldPoint>& manifold) const {
+    const Transform& X_G2 = placements_[pair[1]].X_GS;
+    manifold.clear();
+    findManifold(*model_->compiled[pair[0]].shape, placements_[pair[0]].X_GS,
+                 *model_->compiled[pair[1]].shape, Transform(X_G2.R(), X_G2.p() + moved), margin,
+                 manifold);
+}
+
+// Conservative advancement (Mirtich 1996). The gap of convex shapes is convex along the path, so
+// that Newton's method cannot overshoot.
+std::optional<Vec3> ContactFinder::advanceToTouch(const Pair& pair, Vec3 Bound::* shift,
+                                                  Real margin, Share& share) const {
     constexpr int MostAdvances = 32;
     const Bound &a = bounds_[pair[0]], &b = bounds_[pair[1]];
-    const CompiledShape &first = model_->compiled[pair[0]], &second = model_->compiled[pair[1]];
+    const bool isConvex = model_->compiled[pair[0]].isConvex && model_->compiled[pair[1]].isConvex;
     const Vec3 path = b.*shift - a.*shift;
     const Real clearance = clearanceOf(a, b), length = path.norm();
     Real progress = 0;
     for (int count = 0;; ++count) {
-        const Transform& X_G2 = placements_[pair[1]].X_GS;
-        share.manifold.clear();
-        findManifold(*first.shape, placements_[pair[0]].X_GS, *second.shape,
-                     Transform(X_G2.R(), X_G2.p() + progress * path),
-                     std::max(margin, clearance + length), share.manifold);
-        if (share.manifold.empty()) return false;
-        const ManifoldPoint& nearest =
-            *std::ranges::min_element(share.manifold, {}, &ManifoldPoint::gap);
-        if (nearest.gap <= clearance || count == MostAdvances) break;
-        const Real closing =
-            first.isConvex && second.isConvex ? -dot(nearest.normal, path) : length;
-        if (nearest.gap - clearance > (1 - progress) * closing) return false;
+        findAt(pair, progress * path, std::max(margin, clearance + length), share.manifold);
+        if (share.manifold.empty()) return {};
+        const ManifoldPoint& nearest = nearestOf(share.manifold);
+        if (nearest.gap <= clearance || count == MostAdvances) return progress * path;
+        const Real closing = isConvex ? -dot(nearest.normal, path) : length;
+        if (nearest.gap - clearance > (1 - progress) * closing) return {};
         progress = std::min(progress + nearest.gap / closing, 1.0);
     }
-    if (margin > 0) keep(pair, progress * path, share);
-    return true;
+}
+
+// A contact stands for a whole plane, but its shapes may end short of it: a box is not stopped by
+// the side of the next flush tile, nor by the rim of a chute that it clears. So the second shape is
+// pushed through the plane. If it meets little there, and what it meets parts the shapes now as
+// well, that takes the place of the contact.
+Vec3 ContactFinder::lookBeyond(const Pair& pair, const Vec3& moved, Real margin,
+                               Share& share) const {
+    const Bound &a = bounds_[pair[0]], &b = bounds_[pair[1]];
+    if (a.reach + b.reach == Infinity || (a.isRound && b.isRound)) return moved;
+    const ManifoldPoint& nearest = nearestOf(share.manifold);
+    const Vec3 normal = nearest.normal;
+    const Real size = sizeOf(a, b), gap = nearest.gap - dot(normal, moved),
+               closing = -std::min(dot(normal, b.shift - a.shift),
+                                   dot(normal, b.laterShift - a.laterShift));
+    if (gap - closing > Slack * size || gap < -Graze * size) return moved;
+
+    // The forces are left out of the way there, since other contacts may bear them.
+    Vec3 probe = b.coast - a.coast;
+    const Real coasting = -dot(normal, probe),
+               depth = std::clamp(coasting - gap, 4 * Graze * size, Fast * size);
+    if (coasting > gap + depth) probe *= (gap + depth) / coasting;
+    else probe -= (gap + depth - coasting) * normal;
+    findAt(pair, probe, margin + probe.norm(), share.beyond);
+    const auto isAside = [&](const ManifoldPoint& point) {
+        return point.gap > -depth / 2 && point.gap - dot(point.normal, probe) >= -Graze * size;
+    };
+    if (share.beyond.empty() || !std::ranges::all_of(share.beyond, isAside)) return moved;
+
+    // Where edge meets edge, each plane hides the other. The shapes move along the true one, and if
+    // they are at rest there, neither holds them.
+    const ManifoldPoint& other = nearestOf(share.beyond);
+    const Real otherCoasting = -dot(other.normal, b.coast - a.coast);
+    if (std::max(coasting, otherCoasting) < Still * size &&
+        other.gap - dot(other.normal, probe) < Graze * size)
+        share.beyond.clear();
+    else if (otherCoasting > coasting) return moved;
+    std::swap(share.manifold, share.beyond);
+    return probe;
 }
 
 /// Keeps the manifold in hand, for which the second shape has been moved.

@@ -41,7 +41,10 @@ void ContactIslands::search(int root) {
     visit(root, 0);
     std::size_t width = 1, endOfLevel = nodes_.size();
     for (std::size_t next = firstNode; next < nodes_.size(); ++next) {
-        if (next == endOfLevel) width = std::max(width, (endOfLevel = nodes_.size()) - next);
+        if (next == endOfLevel) {
+            endOfLevel = nodes_.size();
+            width = std::max(width, endOfLevel - next);
+        }
         const int node = nodes_[next];
         const Place place = places_[node];
         for (int i = linkStarts_[node]; i < linkStarts_[node + 1]; ++i) {

@@ -45,10 +45,9 @@ std::string ContactSet::describe(int contact, const Assembler& path) const {
 
 void ContactSet::build(const Instant& at, std::span<const KeptContact> last, WorkerPool& pool) {
     const std::span<const ContactPoint> points = finder_.points();
-    const int pointCount = static_cast<int>(points.size());
-    terms_.resize(pointCount + listed_.size());
+    terms_.resize(pointCount() + listed_.size());
     layOutRows(pool);
-    pool.forRanges(pointCount, [&](int begin, int end) {
+    pool.forRanges(pointCount(), [&](int begin, int end) {
         const auto shapesOf = [](const KeptContact& kept) { return kept.point.shapes; };
         auto from = std::ranges::lower_bound(last, points[begin].shapes, {}, shapesOf);
         vectorized([&] {
@@ -59,19 +58,24 @@ void ContactSet::build(const Instant& at, std::span<const KeptContact> last, Wor
                 buildPoint(at, c, {from, to});
             }
             // In a loop of its own, the latencies of its roots and divisions overlap.
-            for (int c = begin; c < end; ++c) calcMobilities(problem_.contacts[c]);
+            for (int c = begin; c < end; ++c) measureMobility(c);
         });
     });
-    for (int c = pointCount; c < size(); ++c) buildListed(at, c);
+    for (int c = pointCount(); c < size(); ++c) buildListed(at, c);
 
-    if (problem_.nodes[Branches::Constrained].size == 0) return;
-    for (ContactRows& contact : problem_.contacts)
-        for (int side = 0; side < 2; ++side)
-            if (const auto [node, start, length] = contact.sides[side];
-                node == Branches::Constrained && length > 0) {
-                speeds_.constrainRows(at, contact.rowsOf(side), length);
-                calcMobilities(contact);
-            }
+    if (!speeds_.hasConstraints()) return;
+    speeds_.constrainRows(at, problem_.contacts);
+    for (int c = 0; c < size(); ++c) measureMobility(c);
+}
+
+void ContactSet::measureMobility(int contact) {
+    ContactRows& rows = problem_.contacts[contact];
+    ContactTerms& terms = terms_[contact];
+    calcMobilities(rows);
+    terms.canYield = rows.normalStep > 0;
+    // The solver would keep a force that moves nothing, such as that from before a lock.
+    if (!terms.canYield) terms.lastForce = Vec3(0);
+    if (rows.tangentStep == 0) terms.lastForce = Vec3(terms.lastForce[0], 0, 0);
 }
 
 void ContactSet::layOutRows(WorkerPool& pool) {
@@ -138,19 +142,18 @@ void ContactSet::buildListed(const Instant& at, int contact) {
         for (int k = 0; k < listed.rowCount; ++k)
             speeds_.writeRow(at, rows.sides[side].node, listed_.row(index, k),
                              rows.rowsOf(side) + k * rows.sides[side].length);
-    calcMobilities(rows);
     terms_[contact] = {listed.gap,
                        0.01 * lengthScale_,
                        {listed.friction, listed.restitution, listed.friction},
                        listed.force};
+    measureMobility(contact);
 }
 
 void ContactSet::keep(std::span<const ContactOutcome> outcomes, std::vector<KeptContact>& ofShapes,
                       ContactMemory& ofListed, WorkerPool& pool) {
     const std::span<const ContactPoint> points = finder_.points();
-    const int pointCount = static_cast<int>(points.size());
-    starts_.assign(WorkerPool::countRanges(pointCount) + 1, 0);
-    pool.forRanges(pointCount, [&](int begin, int end) {
+    starts_.assign(WorkerPool::countRanges(pointCount()) + 1, 0);
+    pool.forRanges(pointCount(), [&](int begin, int end) {
         starts_[begin / WorkerPool::Grain + 1] =
             end - begin -
             std::ranges::count(outcomes.subspan(begin, end - begin), ContactStatus::Open,
@@ -158,7 +161,7 @@ void ContactSet::keep(std::span<const ContactOutcome> outcomes, std::vector<Kept
     });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     ofShapes.resize(starts_.back());
-    pool.forRanges(pointCount, [&](int begin, int end) {
+    pool.forRanges(pointCount(), [&](int begin, int end) {
         KeptContact* next = ofShapes.data() + starts_[begin / WorkerPool::Grain];
         for (int c = begin; c < end; ++c) {
             const auto& [impulse, force, status] = outcomes[c];
@@ -173,7 +176,7 @@ void ContactSet::keep(std::span<const ContactOutcome> outcomes, std::vector<Kept
     std::ranges::fill(ofListed.impulses, 0);
     std::ranges::fill(ofListed.forces, 0);
     for (int i = 0; i < listed_.size(); ++i) {
-        const auto& [impulse, force, status] = outcomes[pointCount + i];
+        const auto& [impulse, force, status] = outcomes[pointCount() + i];
         for (int k = 0, row = listed_[i].row; k < listed_[i].rowCount; ++k, ++row) {
             ofListed.impulses[row] = impulse[k];
             ofListed.forces[row] = force[k];

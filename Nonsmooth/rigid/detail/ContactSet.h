@@ -16,7 +16,8 @@ struct ContactTerms {
     Real gap;
     Real size; ///< Of the smaller shape.
     RigidMaterial material;
-    Vec3 lastForce; ///< Along its axes.
+    Vec3 lastForce;       ///< Along its axes.
+    bool canYield = true; ///< An impulse along its normal moves something.
 };
 
 /// What a step has found for a contact, along its axes.
@@ -38,7 +39,8 @@ public:
     const ConeProblem& problem() const { return problem_; }
     int size() const { return static_cast<int>(terms_.size()); }
     const ContactTerms& operator[](int contact) const { return terms_[contact]; }
-    bool isListed(int contact) const { return contact >= std::ssize(finder_.points()); }
+    int pointCount() const { return static_cast<int>(finder_.points().size()); }
+    bool isListed(int contact) const { return contact >= pointCount(); }
     std::string describe(int contact, const Assembler& path) const;
 
     /// Finds the velocities of the shapes, for a u that belongs to a time `lead` after the State's.
@@ -78,12 +80,11 @@ private:
         const std::array<Vec3, 3> axes = axesOf(normal);
         return {dot(axes[0], v), dot(axes[1], v), dot(axes[2], v)};
     }
-    int listedIndexOf(int contact) const {
-        return contact - static_cast<int>(finder_.points().size());
-    }
+    int listedIndexOf(int contact) const { return contact - pointCount(); }
     void layOutRows(WorkerPool& pool);
     void buildPoint(const Instant& at, int contact, std::span<const KeptContact> lastOfPair);
     void buildListed(const Instant& at, int contact);
+    void measureMobility(int contact);
 
     const ShapeModel* model_ = nullptr;
     std::vector<int> bodyOfShape_;

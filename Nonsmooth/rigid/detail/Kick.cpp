@@ -51,16 +51,32 @@ void Kick::guard(const Instant& at, const StepSetting& setting, bool isNew, Real
     const Real half = setting.duration / 2;
     prepare(at, setting);
     contacts_.propagate(at, 0, before, setting.pool);
-    contacts_.finder().find(before.shapes, half, setting.pool);
+    contacts_.finder().find(before.shapes, before.shapes, half, setting.pool);
     build(at, setting);
-    for (int c = 0; isNew && !contacts_.isListed(c); ++c)
+    if (isNew) refuseDeepOverlaps(setting);
+    separate(at, setting, Separation::Ahead, displacement);
+}
+
+void Kick::refuseDeepOverlaps(const StepSetting& setting) const {
+    for (int c = 0; c < contacts_.pointCount(); ++c)
         if (const ContactTerms& terms = contacts_[c];
-            terms.gap < -DeepOverlap * terms.size && contacts_.problem().contacts[c].normalStep > 0)
+            terms.canYield && terms.gap < -DeepOverlap * terms.size)
             fail("There is an overlap at {}, of {:.3g}. That is more than the {:.3g} that can be "
-                 "undone. Move "
-                 "them apart, or keep them from colliding by excludePair or setCollisionGroups.",
+                 "undone. Move them apart, or keep them from colliding by excludePair or "
+                 "setCollisionGroups.",
                  contacts_.describe(c, setting.path), -terms.gap, DeepOverlap * terms.size);
-    separate(at, setting, before, half, half, displacement);
+}
+
+/// An overlap that stays as it is, as that of a wheel with its frame, does no harm.
+void Kick::refuseIfForced(int contact, const StepSetting& setting) const {
+    const ContactTerms& terms = contacts_[contact];
+    if (terms.canYield || terms.gap >= -LooseSlop * terms.size) return;
+    const Real closing = -contacts_.calcRates(contact, landing_)[0];
+    if (closing * setting.nominalStep > 1e-6 * terms.size)
+        fail("Neither side can yield at {}, which overlaps by {:.3g} and is driven shut at {:.3g}. "
+             "Change the Motion, lock or constraint that drives it, or let them pass by "
+             "excludePair or setCollisionGroups.",
+             contacts_.describe(contact, setting.path), -terms.gap, closing);
 }
 
 void Kick::begin(const Instant& at, const StepSetting& setting) {
@@ -70,7 +86,7 @@ void Kick::begin(const Instant& at, const StepSetting& setting) {
     contacts_.propagate(at, -setting.duration / 2, before, setting.pool);
     contacts_.propagate(at, setting.duration / 2, free, setting.pool);
     ContactFinder& finder = contacts_.finder();
-    finder.find(free.shapes, horizonOf(setting), setting.pool);
+    finder.find(before.shapes, free.shapes, horizonOf(setting), setting.pool);
     int count = 0;
     do {
         build(at, setting);
@@ -109,9 +125,8 @@ void Kick::poseLanding(const StepSetting& setting, bool isFirst) {
     const Real perHorizon = 1 / horizonOf(setting);
     laws_.resize(contacts_.size());
     ratesBefore_.resize(contacts_.size());
-    falls_.assign(WorkerPool::countRanges(contacts_.size()) + 1, 0);
+    falls_.resize(contacts_.size());
     setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
-        Real fall = 0;
         vectorized([&] {
             for (int c = begin; c < end; ++c) {
                 ConeLaw& law = laws_[c];
@@ -122,32 +137,43 @@ void Kick::poseLanding(const StepSetting& setting, bool isFirst) {
                 }
                 law.free = contacts_.calcRates(c, free);
                 law.blur = Blur * setting.duration * contacts_.calcBend(c);
-                fall = std::max(fall, ratesBefore_[c][0] - law.free[0]);
+                falls_[c] = ratesBefore_[c][0] - law.free[0];
                 law.free[0] += openGapOf(contacts_[c]) * perHorizon;
             }
         });
-        falls_[begin / WorkerPool::Grain] = fall;
     });
-    fall_ = std::ranges::max(falls_);
+    spreadFalls();
     if (!isFirst) return;
-    // The solver's own error must not pass for a slip.
-    const Real rest = setting.options.speeds.stiction + setting.options.looseTolerance * fall_;
     setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
-        for (int c = begin; c < end; ++c)
+        for (int c = begin; c < end; ++c) {
+            // The solver's own error must not pass for a slip.
+            const Real rest =
+                setting.options.speeds.stiction + setting.options.looseTolerance * falls_[c];
             if (square(ratesBefore_[c][1]) + square(ratesBefore_[c][2]) <= square(rest))
                 laws_[c].friction = contacts_[c].material.staticFriction;
+        }
     });
+}
+
+/// Gives each contact the greatest fall in its island, whose loads it may have to bear.
+void Kick::spreadFalls() {
+    const ContactIslands& islands = solver_.islands();
+    fallOfIsland_.assign(islands.size(), 0);
+    for (int i = 0; i < islands.size(); ++i) {
+        Real most = 0;
+        for (const int c : islands[i].contacts) most = std::max(most, falls_[c]);
+        for (const int c : islands[i].contacts) falls_[c] = most;
+        fallOfIsland_[i] = most;
+    }
 }
 
 void Kick::solve(const StepSetting& setting, int leastSweeps, std::span<const char> isChosen,
                  std::vector<ConeLaw>& laws, std::vector<Real>& w) {
     const RigidContactOptions& options = setting.options;
-    // A short step inherits the error of a whole one.
-    const Real leastScale = fall_ * (setting.nominalStep / setting.duration - 1);
     solver_.solve({.tolerance = options.tolerance,
                    .looseTolerance = options.looseTolerance,
-                   .leastScale = leastScale,
-                   .restingSpeed = 1.1 * fall_,
+                   .falls = fallOfIsland_,
+                   .inheritedFalls = setting.nominalStep / setting.duration - 1,
                    .leastSweeps = leastSweeps,
                    .mostSweeps = options.maxSweeps},
                   isChosen, laws, w, setting.pool);
@@ -167,27 +193,41 @@ void Kick::failIn(int island, const Instant& at, const StepSetting& setting) {
         Shown{setting.options.looseTolerance}));
 }
 
-// The speeds before and after belong to the middles of the flights on either side of the impact,
-// and so differ from those at the impact by what the forces add on the way.
-Real Kick::calcReboundSpeed(int contact, const StepSetting& setting) const {
-    const ContactTerms& terms = contacts_[contact];
-    const Real e = terms.material.restitution, approach = -ratesBefore_[contact][0];
+bool Kick::rebounds(int contact, const StepSetting& setting) const {
+    const Real approach = -ratesBefore_[contact][0];
     // Slower bodies would be back within a few steps.
-    if (!(laws_[contact].impulse[0] > 0 && e * approach > 2 * fall_ &&
-          approach > setting.options.speeds.capture + setting.options.speeds.stiction))
-        return 0;
-    const Real gap = openGapOf(terms),
-               added = -(laws_[contact].free[0] - gap / horizonOf(setting)) - approach,
-               acceleration = added / setting.duration,
+    return laws_[contact].impulse[0] > 0 &&
+           contacts_[contact].material.restitution * approach > 2 * falls_[contact] &&
+           approach > setting.options.speeds.capture + setting.options.speeds.stiction;
+}
+
+/// The gyroscopic and centrifugal forces are left out, since they do no work.
+void Kick::calcAppliedAccelerations(const Instant& at, WorkerPool& pool) {
+    bodyForces_.resize(at.tree.size());
+    for (int b = 1; b < at.tree.size(); ++b)
+        bodyForces_[b] = shiftForceBy(at.cache.bodyForces[b], -at.cache.pos.bodies[b].p_MB);
+    applied_.u.assign(at.cache.mobilityForces.data(), at.cache.mobilityForces.data() + at.tree.nu);
+    response_.solve(at, bodyForces_.data(), applied_.u.data());
+    contacts_.propagate(at, 0, applied_, pool);
+}
+
+// The speeds before and after belong to the middles of the flights on either side of the impact,
+// and so differ from those at the impact by the work of the forces on the way.
+Real Kick::calcReboundSpeed(int contact, const StepSetting& setting) const {
+    if (!rebounds(contact, setting)) return 0;
+    const ContactTerms& terms = contacts_[contact];
+    const Real acceleration = -contacts_.calcRates(contact, applied_)[0],
+               approach = acceleration * setting.duration / 2 - ratesBefore_[contact][0],
                atImpact =
-                   std::sqrt(std::max(square(approach + added / 2) + 2 * acceleration * gap, 0.0));
-    return std::max(e * atImpact + acceleration * setting.nominalStep / 2, 0.0);
+                   std::sqrt(std::max(square(approach) + 2 * acceleration * openGapOf(terms), 0.0));
+    return std::max(terms.material.restitution * atImpact + acceleration * setting.nominalStep / 2,
+                    0.0);
 }
 
 void Kick::rebound(const Instant& at, const StepSetting& setting) {
-    hasRebound_ =
-        chooseIslands(setting.pool, [&](int c) { return calcReboundSpeed(c, setting) > 0; });
+    hasRebound_ = chooseIslands(setting.pool, [&](int c) { return rebounds(c, setting); });
     if (!hasRebound_) return;
+    calcAppliedAccelerations(at, setting.pool);
     otherLaws_ = laws_;
     Real fastest = 0;
     for (const ConeLaw& law : laws_) fastest = std::max(fastest, -law.free[0]);
@@ -226,19 +266,20 @@ void Kick::rebound(const Instant& at, const StepSetting& setting) {
     contacts_.propagate(at, setting.duration / 2, after_, setting.pool);
 }
 
-/// The gaps are to be open at two times from now, under the speeds given.
-void Kick::separate(const Instant& at, const StepSetting& setting, const SpeedField& speeds,
-                    Real earliest, Real latest, Real* displacement) {
+void Kick::separate(const Instant& at, const StepSetting& setting, Separation when,
+                    Real* displacement) {
+    // The gaps are to be open at two times from now.
+    const bool isGuard = when == Separation::Ahead;
+    const SpeedField& speeds = isGuard ? before : landing_;
+    const Real earliest = setting.duration / 2, latest = isGuard ? earliest : horizonOf(setting);
     const RigidContactOptions& options = setting.options;
     const auto gapOf = [&](int c) {
         const Real rate = contacts_.calcRates(c, speeds)[0];
         return contacts_[c].gap + std::min(earliest * rate, latest * rate);
     };
-    const bool isGuard = &speeds == &before;
     const auto overlaps = [&](int c) {
         const Real slop = Slop * contacts_[c].size;
-        return (isGuard || contacts_[c].gap < -slop) &&
-               contacts_.problem().contacts[c].normalStep > 0 &&
+        return (isGuard || contacts_[c].gap < -slop) && contacts_[c].canYield &&
                gapOf(c) < -(solver_.isLarge(islandOf(c)) ? LooseSlop * contacts_[c].size : slop);
     };
     if (!chooseIslands(setting.pool, overlaps)) return;
@@ -280,15 +321,15 @@ ContactOutcome Kick::outcomeOf(int contact, const StepSetting& setting) const {
     const Vec3 &impulse = law.impulse, &lastForce = contacts_[contact].lastForce;
     // However short a step is, its impulse also makes up for the error of the one before. So the
     // force is the mean over a whole step.
-    const Real rest = setting.nominalStep - setting.duration;
-    const bool isBlink = rest > 0.95 * setting.nominalStep && lastForce[0] > 0;
+    const Real rest = borrowedTimeOf(setting);
+    const bool isBlink = rest > 20 * setting.duration && lastForce[0] > 0;
     if (!(impulse[0] > 0 || isBlink)) return {Vec3(0), Vec3(0), Open};
-    const Vec3 force = (impulse + rest * lastForce) / setting.nominalStep;
+    const Vec3 force = (impulse + rest * lastForce) / (setting.duration + rest);
     if (law.friction == 0) return {impulse, force, Closed};
     if (square(impulse[1]) + square(impulse[2]) < square(0.999 * law.friction * impulse[0]))
         return {impulse, force, Sticking};
     const Vec3 rates = contacts_.calcRates(contact, hasRebound_ ? after_ : landing_);
-    const Real noise = setting.options.speeds.stiction + 10 * error_ * fall_;
+    const Real noise = setting.options.speeds.stiction + 10 * error_ * falls_[contact];
     return {impulse, force,
             square(rates[1]) + square(rates[2]) > square(noise) ? Sliding : Sticking};
 }
@@ -297,11 +338,15 @@ void Kick::finish(const Instant& at, const StepSetting& setting, Real* displacem
                   ShapeMemory& memory) {
     outcomes_.resize(contacts_.size());
     setting.pool.forRanges(contacts_.size(), [&](int begin, int end) {
-        for (int c = begin; c < end; ++c) outcomes_[c] = outcomeOf(c, setting);
+        for (int c = begin; c < end; ++c) {
+            refuseIfForced(c, setting);
+            outcomes_[c] = outcomeOf(c, setting);
+        }
     });
     contacts_.keep(outcomes_, memory.contacts, setting.listedMemory, setting.pool);
     memory.error = error_;
-    separate(at, setting, landing_, setting.duration / 2, horizonOf(setting), displacement);
+    memory.forceSpan = setting.duration + borrowedTimeOf(setting);
+    separate(at, setting, Separation::Behind, displacement);
 }
 
 } // namespace carom::detail

@@ -9,6 +9,7 @@
 #include "Nonsmooth/rigid/RigidContactIntegrator.h"
 #include "Nonsmooth/rigid/detail/ConeSolver.h"
 #include "Nonsmooth/rigid/detail/ContactSet.h"
+#include "Nonsmooth/rigid/detail/SpeedResponse.h"
 
 namespace carom::detail {
 
@@ -51,6 +52,12 @@ public:
     Real error() const { return error_; }
 
 private:
+    enum class Separation : std::uint8_t { Ahead, Behind }; // Of the kick.
+
+    /// How much of the time before a short step counts towards its mean force.
+    static Real borrowedTimeOf(const StepSetting& setting) {
+        return std::min(setting.nominalStep - setting.duration, setting.shapeMemory.forceSpan);
+    }
     /// From the middle of this step to that of the next.
     static Real horizonOf(const StepSetting& setting) {
         return (setting.duration + setting.nominalStep) / 2;
@@ -59,10 +66,15 @@ private:
     void build(const Instant& at, const StepSetting& setting);
     void land(const Instant& at, const StepSetting& setting, bool isFirst);
     void poseLanding(const StepSetting& setting, bool isFirst);
+    void spreadFalls();
     void rebound(const Instant& at, const StepSetting& setting);
+    bool rebounds(int contact, const StepSetting& setting) const;
+    void calcAppliedAccelerations(const Instant& at, WorkerPool& pool);
     Real calcReboundSpeed(int contact, const StepSetting& setting) const;
-    void separate(const Instant& at, const StepSetting& setting, const SpeedField& speeds,
-                  Real earliest, Real latest, Real* displacement);
+    void separate(const Instant& at, const StepSetting& setting, Separation when,
+                  Real* displacement);
+    void refuseDeepOverlaps(const StepSetting& setting) const;
+    void refuseIfForced(int contact, const StepSetting& setting) const;
     void solve(const StepSetting& setting, int leastSweeps, std::span<const char> isChosen,
                std::vector<ConeLaw>& laws, std::vector<Real>& w);
     [[noreturn]] void failIn(int island, const Instant& at, const StepSetting& setting);
@@ -75,14 +87,17 @@ private:
     ContactSet contacts_;
     ConeSolver solver_;
     SpeedField landing_, after_;
+    SpeedField applied_; // Accelerations.
+    SpeedResponse response_;
+    std::vector<SpatialVec> bodyForces_;
     bool hasRebound_ = false;
-    Real fall_ = 0; // The most that the forces add to any speed of approach in the step.
     Real error_ = 0;
     // By contact.
     std::vector<Vec3> ratesBefore_;
     std::vector<ConeLaw> laws_, otherLaws_;
     std::vector<char> isChosen_, marks_; // By island, and by contact.
-    std::vector<Real> falls_;            // By range of contacts.
+    // A fall is the most that the forces add in the step to a speed of approach in an island.
+    std::vector<Real> fallOfIsland_, falls_;
     std::vector<Real> w_, otherW_;
     std::vector<ContactOutcome> outcomes_;
 };

@@ -56,7 +56,7 @@ void ListedContacts::read(const Assembler& path, const ContactMemory& memory,
             }
             H_.padTo(3 * size());
             // One that nothing moves gets rows of zeros.
-            if (contact.sides[0].node < 0) contact.sides[0].node = Branches::Constrained;
+            if (contact.sides[0].node < 0) contact.sides[0].node = Branches::Empty;
         }
     }
 }

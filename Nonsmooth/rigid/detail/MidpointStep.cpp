@@ -5,6 +5,19 @@
 
 namespace carom::detail {
 
+namespace {
+
+/// These take quaternions of any length.
+Vec4 productOf(const Vec4& a, const Vec4& b) {
+    return {a[0] * b[0] - a[1] * b[1] - a[2] * b[2] - a[3] * b[3],
+            a[0] * b[1] + a[1] * b[0] + a[2] * b[3] - a[3] * b[2],
+            a[0] * b[2] - a[1] * b[3] + a[2] * b[0] + a[3] * b[1],
+            a[0] * b[3] + a[1] * b[2] - a[2] * b[1] + a[3] * b[0]};
+}
+Vec4 inverseOf(const Vec4& q) { return Vec4(q[0], -q[1], -q[2], -q[3]) / q.normSqr(); }
+
+} // namespace
+
 void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& setting, bool follows,
                            Vector& y1, ShapeMemory& memory) {
     const Instant at(matter, ode.state());
@@ -24,8 +37,9 @@ void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& se
     const std::vector<Real>&landing = kick_.landing(), &after = kick_.after();
     Real* const displacement = displacement_.data();
     for (int i = 0; i < nu; ++i) displacement[i] += h / 2 * landing[i];
+    spendLag(setting);
     kick_.finish(at, setting, displacement, memory);
-    move(ode, y1);
+    move(ode, at, y1);
     normalizeQuaternions(at, y1.data());
     std::ranges::transform(after, remainder_, y1.data() + nq, std::plus());
     if (isCurved) {
@@ -35,8 +49,26 @@ void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& se
     }
 
     memory.longestStep = (1 + 1e-5) * setting.nominalStep;
-    memory.lag.resize(kick_.hasRebound() ? nu : 0);
-    for (std::size_t i = 0; i < memory.lag.size(); ++i) memory.lag[i] = landing[i] - after[i];
+    keepLag(setting, memory);
+}
+
+/// Adds the last step's lag to the displacement, for at most half a step.
+void MidpointStep::spendLag(const StepSetting& setting) {
+    if (lagTime_ == 0) return;
+    const Real time = std::min(lagTime_, setting.duration / 2);
+    for (int i = 0; i < displacement_.size(); ++i)
+        displacement_[i] += time * setting.shapeMemory.lag[i];
+    lagTime_ = lagTime_ - time > 1e-5 * setting.nominalStep ? lagTime_ - time : 0;
+}
+
+/// What short steps have left of an earlier lag is spread over the time of a new one.
+void MidpointStep::keepLag(const StepSetting& setting, ShapeMemory& memory) const {
+    memory.lagTime = kick_.hasRebound() ? setting.nominalStep / 2 : lagTime_;
+    memory.lag.assign(memory.lagTime > 0 ? displacement_.size() : 0, 0);
+    for (std::size_t i = 0; i < memory.lag.size(); ++i) {
+        memory.lag[i] = kick_.landing()[i] - kick_.after()[i];
+        if (lagTime_ > 0) memory.lag[i] += lagTime_ / memory.lagTime * setting.shapeMemory.lag[i];
+    }
 }
 
 void MidpointStep::driftToMiddle(Ode& ode, const Instant& at, const StepSetting& setting,
@@ -49,14 +81,24 @@ void MidpointStep::driftToMiddle(Ode& ode, const Instant& at, const StepSetting&
     for (int i = 0; i < nu; ++i) displacement[i] = half * kick_.before.u[i];
     if (!follows || setting.duration > last.longestStep)
         kick_.guard(at, setting, !follows, displacement);
-    else if (std::ssize(last.lag) == nu)
-        for (int i = 0; i < nu; ++i) displacement[i] += half * last.lag[i];
-    move(ode, middle_);
+    lagTime_ = follows && std::ssize(last.lag) == nu ? last.lagTime : 0;
+    spendLag(setting);
+    move(ode, at, middle_);
 }
 
 /// Writes the q to which the displacement leads from the start, with the N of the State.
-void MidpointStep::move(Ode& ode, Vector& y) {
+void MidpointStep::move(Ode& ode, const Instant& at, Vector& y) {
     ode.system().multiplyByN(ode.state(), displacement_, changeOfQ_);
+    // A quaternion's change is carried to the start in the body's axes. That is Cayley's turn, with
+    // which a free body keeps its angular momentum as well as its energy (Simo and Wong 1991).
+    const Real* const q = at.state.getQ().data();
+    for (const int b : at.tree.quaternionJoints) {
+        if (at.q.usesEulerAngles) break;
+        const int first = at.tree.joints[b].q;
+        Vec4& change = Vec4::updAs(changeOfQ_.data() + first);
+        change = productOf(Vec4::getAs(start_.data() + first),
+                           productOf(inverseOf(Vec4::getAs(q + first)), change));
+    }
     std::transform(start_.data(), start_.data() + start_.size(), changeOfQ_.data(), y.data(),
                    std::plus());
 }
@@ -98,7 +140,10 @@ bool MidpointStep::settleForces(Ode& ode, const Instant& at, const StepSetting& 
             length += square(remainder_[i] - earlier);
             change = std::max(change, std::abs(remainder_[i]));
         }
-        if (round == 1) added = std::max(added, first = change);
+        if (round == 1) {
+            first = change;
+            added = std::max(added, change);
+        }
         // Redundant friction has many solutions, and a large island has only a rough one.
         const bool hasStalled = change > 0.7 * std::exchange(last, change);
         const Real tolerance =
@@ -107,7 +152,8 @@ bool MidpointStep::settleForces(Ode& ode, const Instant& at, const StepSetting& 
         if (round >= options.maxForceIterations || (round > 2 && change > 2 * first))
             throw Unconverged(fmt::format(
                 "The iteration on the forces did not converge: after {} rounds it still changes "
-                "them by a share of {:.3g}. Shorten the step, or soften the model's dampers.",
+                "them by a share of {:.3g}. A damper is too stiff for the step, or a body spins "
+                "too fast. Shorten the step.",
                 round, change / added));
         if (round > 1) relaxation = along < 0 ? std::min(-relaxation * along / length, 1.0) : 0.5;
         for (std::size_t i = 0; i < count; ++i) free[i] += relaxation * remainder_[i];

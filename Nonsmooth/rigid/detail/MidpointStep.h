@@ -26,7 +26,9 @@ public:
 
 private:
     void driftToMiddle(Ode& ode, const Instant& at, const StepSetting& setting, bool follows);
-    void move(Ode& ode, Vector& y);
+    void spendLag(const StepSetting& setting);
+    void keepLag(const StepSetting& setting, ShapeMemory& memory) const;
+    void move(Ode& ode, const Instant& at, Vector& y);
     void calcFreeSpeeds(Ode& ode, const Vector& yDot, Real duration, std::vector<Real>& free);
     /// Returns false if the accelerations do not depend on the speeds.
     bool settleForces(Ode& ode, const Instant& at, const StepSetting& setting);
@@ -34,6 +36,7 @@ private:
     Kick kick_;
     BodyMomenta momenta_;
     Real middleTime_ = 0;
+    Real lagTime_ = 0;      // What is left of the last step's.
     Vector start_, middle_; // Of q, and of y.
     Vector displacement_, changeOfQ_;
     std::vector<Real> nextFree_, remainder_;

@@ -33,13 +33,15 @@ struct ShapeMemory {
     Real time = NaN, fingerprint = NaN;
     Real longestStep = 0; ///< The first half of one as long opens no overlap.
     Real error = 0;
+    Real forceSpan = 0;                ///< The time over which the forces are means.
     std::vector<KeptContact> contacts; ///< Sorted by their shapes.
     /// What the speeds at which bodies are still landing have beyond u, if any have rebounded.
     std::vector<Real> lag;
+    Real lagTime = 0; ///< Until they have landed.
 
     bool belongsTo(const State& state) const;
     void transfer(Archive& archive) {
-        archive(time, fingerprint, longestStep, error, contacts, lag);
+        archive(time, fingerprint, longestStep, error, forceSpan, contacts, lag, lagTime);
     }
 };
 

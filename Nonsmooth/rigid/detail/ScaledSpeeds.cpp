@@ -44,6 +44,8 @@ void ScaledSpeeds::layOut(const Instant& at, ConeProblem& problem) {
     multipliers_.resize(2 * std::size_t(at.plan.counts.total()));
     loners_.clear();
     trees_.clear();
+    constrained_.clear();
+    queues_.resize(branches_.size());
     starts_.clear();
     problem.nodes.clear();
     problem.width = 0;
@@ -56,8 +58,10 @@ void ScaledSpeeds::layOut(const Instant& at, ConeProblem& problem) {
             }
             sides_[b] = {node, problem.width, roundUpToQuads(size)};
         }
-        if (node == Branches::Constrained)
+        if (branches_.isConstrained(node)) {
+            constrained_.push_back(node);
             for (const int b : branches_[node]) sides_[b].length = roundUpToQuads(size);
+        }
         if (loners_.emplace_back(findLoner(at, node)).body == 0 && size > 0) trees_.push_back(node);
         starts_.push_back(problem.width);
         problem.nodes.push_back({problem.width, size});
@@ -66,7 +70,7 @@ void ScaledSpeeds::layOut(const Instant& at, ConeProblem& problem) {
 }
 
 ScaledSpeeds::Loner ScaledSpeeds::findLoner(const Instant& at, int branch) const {
-    if (branch == Branches::Constrained || branches_[branch].size() != 1) return {};
+    if (branches_.isConstrained(branch) || branches_[branch].size() != 1) return {};
     const int body = branches_[branch].front();
     const Joint& joint = at.tree.joints[body];
     if (joint.kernel != Kernel::Free || at.plan.freedoms[body] != Freedom::Full) return {};
@@ -112,23 +116,43 @@ void ScaledSpeeds::writeRow(const Instant& at, int node, SparseRow H, Real* Y) {
     forEachSpeed(at, node, [&](int i) { bySpeed_[i] = 0; });
 }
 
-void ScaledSpeeds::constrainRows(const Instant& at, Real* Y, int length) {
-    for (int k = 0; k < 3; ++k, Y += length) {
-        Real before = 0, after = 0;
-        forEachSpeed(at, Branches::Constrained, [&](int i) {
-            before += square(Y[places_[i]]);
-            bySpeed_[i] = Y[places_[i]] * roots_[i];
-        });
+// No constraint joins two nodes, so each solve serves a row of every node.
+void ScaledSpeeds::constrainRows(const Instant& at, std::span<const ContactRows> contacts) {
+    for (const ContactRows& contact : contacts)
+        for (int side = 0; side < 2; ++side)
+            if (const auto [node, start, length] = contact.sides[side];
+                length > 0 && branches_.isConstrained(node))
+                for (int k = 0; k < 3; ++k)
+                    queues_[node].push_back(contact.rowsOf(side) + k * length);
+    const auto isWaiting = [&](int node) { return !queues_[node].empty(); };
+    while (std::ranges::any_of(constrained_, isWaiting)) {
+        for (const int node : constrained_)
+            if (isWaiting(node))
+                forEachSpeed(at, node, [&](int i) {
+                    bySpeed_[i] = queues_[node].back()[places_[i]] * roots_[i];
+                });
         std::ranges::fill(multipliers_, 0);
         constrain(at, *mass_, bySpeed_.data(), multipliers_.data(),
                   multipliers_.data() + at.plan.counts.total());
-        forEachSpeed(at, Branches::Constrained, [&](int i) {
-            after += square(Y[places_[i]] = roots_[i] > 0 ? bySpeed_[i] / roots_[i] : 0);
-            bySpeed_[i] = 0;
-        });
-        // If the constraints forbid the motion, what is left of it is round-off.
-        if (after < 1e-16 * before) std::fill_n(Y, length, 0);
+        for (const int node : constrained_) {
+            if (!isWaiting(node)) continue;
+            takeConstrainedRow(at, node, queues_[node].back());
+            queues_[node].pop_back();
+        }
     }
+}
+
+void ScaledSpeeds::takeConstrainedRow(const Instant& at, int node, Real* Y) {
+    Real before = 0, after = 0;
+    forEachSpeed(at, node, [&](int i) {
+        Real& entry = Y[places_[i]];
+        before += square(entry);
+        entry = roots_[i] > 0 ? bySpeed_[i] / roots_[i] : 0;
+        after += square(entry);
+        bySpeed_[i] = 0;
+    });
+    // If the constraints forbid the motion, what is left of it is round-off.
+    if (after < 1e-16 * before) forEachSpeed(at, node, [&](int i) { Y[places_[i]] = 0; });
 }
 
 void ScaledSpeeds::addSpeeds(const Instant& at, const Real* w, Real* u, WorkerPool& pool) {

@@ -43,8 +43,9 @@ public:
     }
     /// Writes the row for those entries of H that are in the node. Its length is the node's.
     void writeRow(const Instant& at, int node, SparseRow H, Real* Y);
-    /// Finishes the three rows of a side, if its node is Branches::Constrained.
-    void constrainRows(const Instant& at, Real* Y, int length);
+    bool hasConstraints() const { return !constrained_.empty(); }
+    /// Finishes the rows on nodes that have constraints.
+    void constrainRows(const Instant& at, std::span<const ContactRows> contacts);
 
     /// Adds to u what w stands for.
     void addSpeeds(const Instant& at, const Real* w, Real* u, WorkerPool& pool);
@@ -65,14 +66,17 @@ private:
     void layOut(const Instant& at, ConeProblem& problem);
     void addRowsOfTree(const Instant& at, int body, const Vec3& lever,
                        const std::array<Vec3, 3>& axes, Real* Y, int length) const;
+    void takeConstrainedRow(const Instant& at, int node, Real* Y);
     Loner findLoner(const Instant& at, int branch) const;
     template <class Visit> void forEachSpeed(const Instant& at, int node, Visit visit) const;
 
     Branches branches_;
-    std::vector<ContactSide> sides_; // By body.
-    std::vector<Loner> loners_;      // By node.
-    std::vector<int> trees_;         // The other nodes.
-    std::vector<int> starts_;        // By node.
+    std::vector<ContactSide> sides_;         // By body.
+    std::vector<Loner> loners_;              // By node.
+    std::vector<int> trees_;                 // The other nodes.
+    std::vector<int> constrained_;           // Those of them with constraints.
+    std::vector<std::vector<Real*>> queues_; // By node: the rows yet to be constrained.
+    std::vector<int> starts_;                // By node.
     const MassFactor* mass_ = nullptr;
     // By speed.
     std::vector<int> places_, bodyOfSpeed_; // In its node.

@@ -218,6 +218,8 @@ template <class Visit> void WideSweeps::forEachSlabInTurn(WorkerPool& pool, Visi
 }
 
 // The momentum is Nesterov's, and starts afresh when the error grows (O'Donoghue and Candes 2015).
+// High friction can trap the sweeps in a cycle. So a spell that gains nothing is followed by one of
+// negative momentum, which averages each sweep with the last.
 Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& pool) {
     const auto applyImpulses = [&] {
         std::ranges::fill(w_, Slot{});
@@ -229,9 +231,11 @@ Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& poo
     previousW_ = w_;
 
     constexpr Real MostMomentum = 0.95;
-    Real error = Infinity;
+    constexpr int Spell = 32; // Sweeps.
+    Real error = Infinity, beforeSpell = Infinity;
+    bool averages = false;
     for (int count = 1, run = 0; count <= goal.mostSweeps; ++count, ++run) {
-        const auto momentum = float(std::min(run / (run + 3.0), MostMomentum));
+        const auto momentum = float(averages ? -0.5 : std::min(run / (run + 3.0), MostMomentum));
         forEachSlabInTurn(pool, [&](int s) {
             if (s % 2 == 0)
                 for (int own = s; own < std::min(s + 2, slabCount_); ++own)
@@ -247,7 +251,10 @@ Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& poo
         }
         const Real before = std::exchange(error, std::sqrt(sum / std::max(activeCount, 1)));
         if (!(error > (count < goal.leastSweeps ? goal.error : goal.bearable))) break;
-        if (error > before) run = -1;
+        if (error > before || averages) run = -1;
+        if (count % Spell != 0) continue;
+        averages = !averages && error > std::max(goal.bearable, 0.9 * beforeSpell);
+        beforeSpell = error;
     }
 
     applyImpulses(); // The sweeps have left their round-off in w.

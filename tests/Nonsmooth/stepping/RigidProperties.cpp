@@ -31,6 +31,7 @@ TEST(RigidProperty, RandomHeapsObeyTheLawsAndLoseEnergy) {
         scene.start(0.004);
         const Real first = scene.energy();
         Real last = first, sinceStart = 0, turn = 0, travel = 0;
+        int failures = 0;
         scene.stepTo(1, [&](const State& state) {
             // In the step in which bodies land, their speeds are not yet those of their heights.
             EXPECT_LE(scene.energy(), last + 0.01 * first);
@@ -39,6 +40,10 @@ TEST(RigidProperty, RandomHeapsObeyTheLawsAndLoseEnergy) {
             // A gap is taken as linear in a step. These are the next terms, for two shapes of reach
             // 0.14.
             const Real overlap = 1e-5 + 2 * turn * (0.14 * turn + travel);
+            // The mean force of a divided step is of several cones, which turn with the bodies.
+            const int before =
+                std::exchange(failures, scene.integrator->getNumConvergenceTestFailures());
+            const bool isWhole = turn < 0.5 && failures == before;
             turn = travel = 0;
             for (MobilizedBodyIndex b(1); b <= 5; ++b) {
                 const SpatialVec move =
@@ -48,15 +53,14 @@ TEST(RigidProperty, RandomHeapsObeyTheLawsAndLoseEnergy) {
             }
             for (const RigidContact& contact : scene.contact.findContacts(state)) {
                 const Real normal = dot(contact.force, contact.normal);
+                EXPECT_GE(contact.gap, -overlap);
+                if (!isWhole) continue;
                 EXPECT_GT(normal, 0);
                 EXPECT_LE((contact.force - normal * contact.normal).norm(),
                           friction * normal * (1 + 1e-9));
-                EXPECT_GE(contact.gap, -overlap);
             }
         });
         EXPECT_LT(last, 0.3 * first);
-        if (scene.integrator->getNumConvergenceTestFailures() > 0)
-            continue; // It has divided a step.
         EXPECT_NEAR(sinceStart,
                     scene.matter.calcSystemMomentumAboutGroundOrigin(scene.state())[1][2], 1e-4);
     }
@@ -126,6 +130,103 @@ TEST(RigidProperty, ReportsBetweenStepsDoNotDisturbARestingBox) {
         EXPECT_CLOSE(box.getBodyOriginLocation(scene.runTo(time)), Vec3(0, 0, 0.1), 1e-10);
         EXPECT_CLOSE(scene.calcSupport(scene.state()), 8 * RigidScene::Gravity, 1e-5);
     }
+}
+
+TEST(RigidProperty, AShortFirstStepReportsTheWholeWeight) {
+    RigidScene scene;
+    scene.addPile(1, 1, 0.1, 0);
+    scene.start(0.004);
+    for (const Real time : {0.001, 0.002, 0.003, 0.007})
+        EXPECT_CLOSE(scene.calcSupport(scene.runTo(time)), scene.calcWeight(scene.state()), 1e-7);
+}
+
+// The ball's path is that of a mirror image, whenever the reports fall.
+TEST(RigidProperty, ShortStepsDoNotMoveTheTurnOfARebound) {
+    Draw draw(5);
+    for (int trial = 0; trial < 20; ++trial) {
+        RigidScene scene({.restitution = 1});
+        scene.gravity.setDefaultMagnitude(0);
+        scene.addFloor();
+        const Real height = 0.1 + 0.02 * draw.real();
+        const MobilizedBody ball =
+            scene.addSolid(ContactGeometry::Sphere(0.05), Vec3(0, 0, 0.05 + height));
+        State state = scene.system.realizeTopology();
+        ball.setUToFitLinearVelocity(state, Vec3(0, 0, -5));
+        scene.start(state, 0.004);
+        for (Real time = 0; time < 0.035; time += 0.0002 + 0.005 * square(draw.real()))
+            EXPECT_GE(ball.getBodyOriginLocation(scene.runTo(time))[2], 0.05 - 1e-9);
+        // It waits at the floor for less than a step.
+        const Real rise = ball.getBodyOriginLocation(scene.runTo(0.05))[2] - 0.05,
+                   ideal = 0.25 - height;
+        EXPECT_LE(rise, ideal + 1e-9);
+        EXPECT_GE(rise, ideal - 5 * 0.004);
+    }
+}
+
+TEST(RigidProperty, AForceOnOneIslandDoesNotStopAnotherBouncing) {
+    RigidScene scene({.restitution = 0.5});
+    scene.addFloor();
+    const MobilizedBody pressed = scene.addSolid(ContactGeometry::Sphere(0.01), Vec3(1, 0, 0.01)),
+                        ball = scene.addSolid(ContactGeometry::Sphere(0.05), Vec3(0, 0, 0.45));
+    Force::ConstantForce(scene.forces, pressed, Vec3(0), Vec3(0, 0, -10));
+    scene.start(0.004);
+    const Real apex = 1.5 * std::sqrt(0.8 / RigidScene::Gravity);
+    EXPECT_NEAR(ball.getBodyOriginLocation(scene.runTo(apex))[2], 0.15, 1e-3);
+}
+
+// A spinning chain has its steps divided, while a ball lands on the floor.
+TEST(RigidProperty, ADividedStepReportsAllOfItsImpulses) {
+    RigidScene scene({.restitution = 0.5});
+    scene.addFloor();
+    const MobilizedBody ball = scene.addSolid(ContactGeometry::Sphere(0.05), Vec3(0, 0, 0.1));
+    const Body::Rigid wheel(MassProperties(1, Vec3(0), Inertia(1)));
+    MobilizedBody::Pin hub(scene.matter.Ground(), wheel), rim(hub, wheel);
+    State state = scene.system.realizeTopology();
+    hub.setRate(state, 300);
+    scene.start(state, 0.004);
+    Real impulse = 0;
+    scene.stepTo(0.4, [&](const State& now) { impulse += scene.h * scene.calcSupport(now); });
+    EXPECT_CLOSE(impulse,
+                 ball.getBodyMass(state) *
+                     (ball.getBodyOriginVelocity(scene.state())[2] + 0.4 * RigidScene::Gravity),
+                 1e-7);
+}
+
+TEST(RigidProperty, ANewLockTakesOverTheLoad) {
+    RigidScene scene({.friction = 0.5});
+    scene.addFloor();
+    const MobilizedBody lower = scene.addSolid(ContactGeometry::Brick(Vec3(0.1)), Vec3(0, 0, 0.1)),
+                        upper = scene.addSolid(ContactGeometry::Brick(Vec3(0.1)), Vec3(0, 0, 0.3));
+    scene.start(0.004);
+    EXPECT_CLOSE(scene.calcSupport(scene.runTo(0.02)), 16 * RigidScene::Gravity, 1e-7);
+    State state = scene.state();
+    lower.lock(state);
+    scene.stepper->initialize(state);
+    EXPECT_EQ(scene.calcSupport(scene.runTo(0.04)), 0);
+    EXPECT_CLOSE(scene.contact.calcForceOnBody(scene.state(), upper)[1],
+                 Vec3(0, 0, 8 * RigidScene::Gravity), 1e-6);
+}
+
+// Each is two boxes on a rod. They lie on each other in pairs, so that contacts join loops.
+TEST(RigidProperty, SeparateLoopsBearTheirOwnLoads) {
+    RigidScene scene({.friction = 0.5});
+    scene.addFloor();
+    std::vector<MobilizedBody> ends;
+    for (int i = 0; i < 6; ++i) {
+        const Real density = 500 * (i + 1);
+        const int stack = i / 2;
+        const Vec3 place(0, stack, 0.1 + 0.2 * (i % 2));
+        for (const Real x : {0, 1})
+            ends.push_back(
+                scene.addSolid(ContactGeometry::Brick(Vec3(0.1)), place + Vec3(x, 0, 0), density));
+        Constraint::Rod(ends[ends.size() - 2], ends.back(), 1);
+    }
+    scene.start(0.004);
+    const State& state = scene.runTo(0.04);
+    for (const MobilizedBody& end : ends)
+        EXPECT_CLOSE(scene.contact.calcForceOnBody(state, end)[1][2],
+                     end.getBodyMass(state) * RigidScene::Gravity, 1e-6);
+    EXPECT_LE(state.getU().normInf(), 1e-7);
 }
 
 TEST(RigidProperty, ARestoredRunGoesOnBitForBit) {
@@ -245,6 +346,18 @@ TEST(RigidError, ABodyThatIsCrushedIsNamed) {
                            Rotation(Pi, ZAxis));
     scene.start(0.01);
     EXPECT_ERROR(scene.runTo(0.1), "did not converge", "shape 1", "driven");
+}
+
+TEST(RigidError, ABodyThatIsDrivenIntoGroundIsNamed) {
+    RigidScene scene;
+    scene.addFloor();
+    MobilizedBody::Slider ram(scene.matter.Ground(), {Rotation(Pi / 2, YAxis), Vec3(0, 0, 0.15)},
+                              MassProperties(1, Vec3(0), Inertia(1)), Transform());
+    Motion::Steady(ram, 1);
+    scene.contact.addShape(ram, ContactGeometry::Sphere(0.1), scene.material);
+    scene.start(0.01);
+    scene.runTo(0.05);
+    EXPECT_ERROR(scene.runTo(0.1), "Neither side can yield", "shape 1", "excludePair");
 }
 
 TEST(RigidError, ALawOfAnotherKindIsNamed) {
