@@ -4,7 +4,7 @@
 #include "examples/rigid/Playground.h"
 #include "tests/support/Expectations.h"
 
-#include <optional>
+#include <memory>
 
 namespace carom::test {
 
@@ -15,7 +15,9 @@ struct RigidScene : Playground {
     void start(const State& initial, Real stepSize, const RigidContactOptions& options = {}) {
         h = stepSize;
         stepper.reset();
-        stepper.emplace(system, integrator.emplace(system, h, options)).initialize(initial);
+        integrator = std::make_unique<RigidContactIntegrator>(system, h, options);
+        stepper = std::make_unique<TimeStepper>(system, *integrator);
+        stepper->initialize(initial);
     }
     void start(Real stepSize, const RigidContactOptions& options = {}) {
         start(system.realizeTopology(), stepSize, options);
@@ -48,8 +50,8 @@ struct RigidScene : Playground {
     }
 
     Real h = NaN;
-    std::optional<RigidContactIntegrator> integrator;
-    std::optional<TimeStepper> stepper;
+    std::unique_ptr<RigidContactIntegrator> integrator;
+    std::unique_ptr<TimeStepper> stepper;
 };
 
 } // namespace carom::test

@@ -67,10 +67,10 @@ TEST(RigidContact, ABoxHoldsInsideTheConeAndSlidesOutside) {
         scene.addFloor();
         const MobilizedBody box = scene.addSolid(Brick(Vec3(0.2, 0.2, 0.05)), Vec3(0, 0, 0.05));
         scene.start(0.002);
-        const Vec3 before = box.getBodyOriginVelocity(scene.runTo(0.5)),
-                   after = box.getBodyOriginVelocity(scene.runTo(1));
-        EXPECT_CLOSE(2 * (after - before),
-                     slope < Static ? Vec3(0) : normal * (slope - Friction) * along, 1e-6);
+        Vec3 gain = -box.getBodyOriginVelocity(scene.runTo(0.5));
+        gain += box.getBodyOriginVelocity(scene.runTo(1));
+        EXPECT_CLOSE(2 * gain, slope < Static ? Vec3(0) : normal * (slope - Friction) * along,
+                     1e-6);
         if (slope < Static) {
             EXPECT_CLOSE(box.getBodyOriginLocation(scene.state()), Vec3(0, 0, 0.05), 1e-9);
         }
