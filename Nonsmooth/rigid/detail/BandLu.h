@@ -12,7 +12,6 @@ public:
     void clear() {
         rows_.clear();
         entryCount_ = 0;
-        cost_ = 0;
     }
     /// The next row has zeros from column `end` on.
     void addRow(int end) {
@@ -21,13 +20,10 @@ public:
             end = std::max(end, rows_.back().end); // The factors fill these in.
             for (first = rows_.back().first; first < size() && rows_[first].end <= size();) ++first;
         }
-        cost_ += square(Real(end - size()));
         rows_.push_back({entryCount_ - first, first, end});
         entryCount_ += end + 4 - first;
     }
     int size() const { return static_cast<int>(rows_.size()); }
-    /// The multiplications that factor() takes.
-    Real cost() const { return cost_; }
 
     void setToIdentity() {
         entries_.assign(entryCount_, 0);
@@ -78,7 +74,6 @@ private:
     std::vector<Row> rows_;
     std::vector<Real> entries_;
     std::ptrdiff_t entryCount_ = 0;
-    Real cost_ = 0;
 };
 
 } // namespace carom::detail

@@ -10,19 +10,21 @@ Vec3 centerOf(const RigidInertia& inertia) {
 }
 
 /// About the centre of mass, in Ground.
-SpatialVec momentumOf(const Instant& at, int body) {
+CAROM_INLINE SpatialVec momentumOf(const Instant& at, int body) {
     const RigidInertia& inertia = at.cache.pos.bodies[body].inertia;
     return shiftForceBy(inertia * at.cache.vel.bodies[body].V, centerOf(inertia));
 }
 
 } // namespace
 
-void BodyMomenta::read(const Instant& at) {
+void BodyMomenta::read(const Instant& at, WorkerPool& pool) {
     momenta_.resize(at.tree.size());
-    for (int b = 1; b < at.tree.size(); ++b) {
-        const SpatialVec momentum = momentumOf(at, b);
-        momenta_[b] = {~at.cache.pos.bodies[b].R_GM * momentum[0], momentum[1]};
-    }
+    forEachGrove(at.tree, &pool, [&](int begin, int end) {
+        for (int b = begin; b < end; ++b) {
+            const SpatialVec momentum = momentumOf(at, b);
+            momenta_[b] = {~at.cache.pos.bodies[b].R_GM * momentum[0], momentum[1]};
+        }
+    });
 }
 
 void BodyMomenta::addImpulses(const Instant& at, Real duration, const Real* before,

@@ -16,7 +16,7 @@ namespace carom::detail {
 /// Each function needs the velocities.
 class BodyMomenta {
 public:
-    void read(const Instant& at);
+    void read(const Instant& at, WorkerPool& pool);
     /// Adds the impulses that change u so much, in a step of which this is the middle.
     void addImpulses(const Instant& at, Real duration, const Real* before, const Real* after);
     /// Changes the State's u, of which this is a copy.

@@ -24,10 +24,9 @@ public:
     /// Starts from the task's impulses and w, and leaves the best that it finds. Returns their
     /// error. Below a `good` one, it stops as soon as progress is slow.
     Real solve(const IslandTask& task, const ContactIslands& islands, Real goal, Real good);
-    /// Would a step take no more than some tens of milliseconds?
-    bool canAfford(const IslandTask& task, const ContactIslands& islands) {
-        layOut(task, islands);
-        return matrix_.cost() <= 1e8;
+    /// Would a step take no more than some tens of milliseconds, for nodes of six speeds?
+    static bool canAfford(const ContactIsland& island) {
+        return Real(island.nodes.size()) * square(Real(island.width)) <= 5e5;
     }
 
 private:

@@ -140,11 +140,10 @@ Real ConeSolver::solveLarge(const IslandTask& task, const Goal& goal, int index,
         task,
         {scale, std::max(goal.tolerance, SinglePrecision), loose, leastSweeps, goal.mostSweeps},
         pool);
-    ConeNewton& newton = workers_[0].newton;
-    if (!goal.insists || (error <= loose && !bearsHeavyLoad(task, scale)) ||
-        !newton.canAfford(task, islands_))
+    if (!goal.insists || !ConeNewton::canAfford(task.island) ||
+        (error <= loose && !bearsHeavyLoad(task, scale)))
         return error;
-    newton.solve(task, islands_, goal.tolerance * scale, square(loose) * scale);
+    workers_[0].newton.solve(task, islands_, goal.tolerance * scale, square(loose) * scale);
     return task.calcMeanError() / scale;
 }
 

@@ -8,7 +8,7 @@ namespace carom::detail {
 namespace {
 
 /// These take quaternions of any length.
-Vec4 productOf(const Vec4& a, const Vec4& b) {
+CAROM_INLINE Vec4 productOf(const Vec4& a, const Vec4& b) {
     return {a[0] * b[0] - a[1] * b[1] - a[2] * b[2] - a[3] * b[3],
             a[0] * b[1] + a[1] * b[0] + a[2] * b[3] - a[3] * b[2],
             a[0] * b[2] - a[1] * b[3] + a[2] * b[0] + a[3] * b[1],
@@ -27,8 +27,8 @@ void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& se
     start_ = at.state.getQ();
     middle_ = at.state.getY();
     kick_.before.u.assign(middle_.data() + nq, middle_.data() + middle_.size());
-    momenta_.read(at);
-    driftToMiddle(ode, at, setting, follows);
+    momenta_.read(at, setting.pool);
+    driftToMiddle(at, setting, follows);
 
     calcFreeSpeeds(ode, ode.evaluate(middleTime_, middle_), h, kick_.free.u);
     kick_.begin(at, setting);
@@ -39,7 +39,7 @@ void MidpointStep::advance(Ode& ode, const Matter& matter, const StepSetting& se
     for (int i = 0; i < nu; ++i) displacement[i] += h / 2 * landing[i];
     spendLag(setting);
     kick_.finish(at, setting, displacement, memory);
-    move(ode, at, y1);
+    move(at, setting.pool, y1);
     normalizeQuaternions(at, y1.data());
     std::ranges::transform(after, remainder_, y1.data() + nq, std::plus());
     if (isCurved) {
@@ -71,11 +71,10 @@ void MidpointStep::keepLag(const StepSetting& setting, ShapeMemory& memory) cons
     }
 }
 
-void MidpointStep::driftToMiddle(Ode& ode, const Instant& at, const StepSetting& setting,
-                                 bool follows) {
+void MidpointStep::driftToMiddle(const Instant& at, const StepSetting& setting, bool follows) {
     const ShapeMemory& last = setting.shapeMemory;
     const Real half = setting.duration / 2;
-    const int nu = ode.nu();
+    const int nu = at.tree.nu;
     displacement_.resize(nu);
     Real* const displacement = displacement_.data();
     for (int i = 0; i < nu; ++i) displacement[i] = half * kick_.before.u[i];
@@ -83,24 +82,27 @@ void MidpointStep::driftToMiddle(Ode& ode, const Instant& at, const StepSetting&
         kick_.guard(at, setting, !follows, displacement);
     lagTime_ = follows && std::ssize(last.lag) == nu ? last.lagTime : 0;
     spendLag(setting);
-    move(ode, at, middle_);
+    move(at, setting.pool, middle_);
 }
 
 /// Writes the q to which the displacement leads from the start, with the N of the State.
-void MidpointStep::move(Ode& ode, const Instant& at, Vector& y) {
-    ode.system().multiplyByN(ode.state(), displacement_, changeOfQ_);
-    // A quaternion's change is carried to the start in the body's axes. That is Cayley's turn, with
-    // which a free body keeps its angular momentum as well as its energy (Simo and Wong 1991).
-    const Real* const q = at.state.getQ().data();
-    for (const int b : at.tree.quaternionJoints) {
-        if (at.q.usesEulerAngles) break;
-        const int first = at.tree.joints[b].q;
-        Vec4& change = Vec4::updAs(changeOfQ_.data() + first);
-        change = productOf(Vec4::getAs(start_.data() + first),
-                           productOf(inverseOf(Vec4::getAs(q + first)), change));
-    }
-    std::transform(start_.data(), start_.data() + start_.size(), changeOfQ_.data(), y.data(),
-                   std::plus());
+void MidpointStep::move(const Instant& at, WorkerPool& pool, Vector& y) {
+    Real* const q = y.data();
+    calcQDot(at.tree, at.q, displacement_.data(), q, &pool);
+    // A quaternion's change is carried from the middle to the start in the body's axes. That is
+    // Cayley's turn, with which a free body keeps its angular momentum as well as its energy (Simo
+    // and Wong 1991).
+    const std::vector<int>& turning = at.tree.quaternionJoints;
+    if (!at.q.usesEulerAngles && at.state.getTime() == middleTime_)
+        pool.forRanges(static_cast<int>(turning.size()), [&](int begin, int end) {
+            for (int k = begin; k < end; ++k) {
+                const int first = at.tree.joints[turning[k]].q;
+                Vec4& change = Vec4::updAs(q + first);
+                change = productOf(Vec4::getAs(start_.data() + first),
+                                   productOf(inverseOf(Vec4::getAs(at.q.q + first)), change));
+            }
+        });
+    std::transform(start_.data(), start_.data() + start_.size(), q, q, std::plus());
 }
 
 void MidpointStep::calcFreeSpeeds(Ode& ode, const Vector& yDot, Real duration,

@@ -25,10 +25,10 @@ public:
                  Vector& y1, ShapeMemory& memory);
 
 private:
-    void driftToMiddle(Ode& ode, const Instant& at, const StepSetting& setting, bool follows);
+    void driftToMiddle(const Instant& at, const StepSetting& setting, bool follows);
     void spendLag(const StepSetting& setting);
     void keepLag(const StepSetting& setting, ShapeMemory& memory) const;
-    void move(Ode& ode, const Instant& at, Vector& y);
+    void move(const Instant& at, WorkerPool& pool, Vector& y);
     void calcFreeSpeeds(Ode& ode, const Vector& yDot, Real duration, std::vector<Real>& free);
     /// Returns false if the accelerations do not depend on the speeds.
     bool settleForces(Ode& ode, const Instant& at, const StepSetting& setting);
@@ -38,7 +38,7 @@ private:
     Real middleTime_ = 0;
     Real lagTime_ = 0;      // What is left of the last step's.
     Vector start_, middle_; // Of q, and of y.
-    Vector displacement_, changeOfQ_;
+    Vector displacement_;
     std::vector<Real> nextFree_, remainder_;
 };
 

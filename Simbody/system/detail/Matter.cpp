@@ -61,7 +61,7 @@ void Matter::realizeVelocityKinematics(const State& state, MatterCache& cache) c
     const Coordinates q = coordinates(state);
     const Real* const u = getU(state).data();
     cache.velocitiesVersion = 0;
-    runAt(state, [&] { calcQDot(tree_, q, u, updQDot(state).data()); });
+    runAt(state, [&] { calcQDot(tree_, q, u, updQDot(state).data(), cache.pool.get()); });
     propagateVelocities(tree_, cache.pos, q, u, cache.vel, cache.pool.get());
     cache.velocitiesVersion = versionOfVelocities(state);
     cache.V_GB.refresh([&](int b) { return calcBodyVelocity(cache, b); }, cache.pool.get());
@@ -146,7 +146,7 @@ int Matter::realizeSubsystemAccelerationImpl(const State& state) const {
     });
     if (!udot.isFinite()) failNonFinite(state);
     calcQDotDot(tree_, coordinates(state), getU(state).data(), udot.data(),
-                updQDotDot(state).data());
+                updQDotDot(state).data(), cache.pool.get());
     cache.A_GB.refresh([&](int b) { return calcBodyAcceleration(cache, b, cache.acc.A[b]); });
     notify(state, &StagedElement::realizeAcceleration);
     return 0;

@@ -23,12 +23,16 @@ Mat33 eulerRateMap(const Joint& joint, const Vec3& angles) {
 }
 
 /// Copies the rates that equal their speeds. The rest are filled in by writeOrientation(joint, its
-/// q, its rates), or for a user's joint by writeCustom, which takes the same.
+/// q, its rates), or for a user's joint by writeCustom, which takes the same. It does the part from
+/// one of the mapped joints up to another.
 template <class WriteOrientation, class WriteCustom>
-CAROM_INLINE void fillRates(const Tree& tree, Coordinates q, const Real* speeds, Real* rates,
-                            WriteOrientation writeOrientation, WriteCustom writeCustom) {
-    int nextQ = 0, nextU = 0;
-    for (const int b : tree.mappedJoints) {
+CAROM_INLINE void fillRange(const Tree& tree, int begin, int end, Coordinates q, const Real* speeds,
+                            Real* rates, WriteOrientation writeOrientation,
+                            WriteCustom writeCustom) {
+    const std::span<const int> mapped = tree.mappedJoints;
+    int nextQ = begin == 0 ? 0 : tree.joints[mapped[begin]].q,
+        nextU = begin == 0 ? 0 : tree.joints[mapped[begin]].u;
+    for (const int b : mapped.subspan(begin, end - begin)) {
         const Joint& joint = tree.joints[b];
         while (nextU < joint.u) rates[nextQ++] = speeds[nextU++];
         if (joint.isCustom) [[unlikely]] {
@@ -45,7 +49,18 @@ CAROM_INLINE void fillRates(const Tree& tree, Coordinates q, const Real* speeds,
             rates[nextQ - 1] = 0;
         }
     }
-    std::copy(speeds + nextU, speeds + tree.nu, rates + nextQ);
+    const int endU = end == std::ssize(mapped) ? tree.nu : tree.joints[mapped[end]].u;
+    std::copy(speeds + nextU, speeds + endU, rates + nextQ);
+}
+
+template <class... Writers>
+CAROM_INLINE void fillRates(const Tree& tree, Coordinates q, const Real* speeds, Real* rates,
+                            WorkerPool* pool, Writers... writers) {
+    const int count = static_cast<int>(tree.mappedJoints.size());
+    if (!pool || count == 0) return fillRange(tree, 0, count, q, speeds, rates, writers...);
+    pool->forRanges(count, [&](int begin, int end) {
+        fillRange(tree, begin, end, q, speeds, rates, writers...);
+    });
 }
 
 Mat43 paddedBlock(const Mat33& block) {
@@ -125,9 +140,9 @@ Vec7 calcQDotDot(const Joint& joint, Coordinates q, const Real* u, const Real* u
     return bias + driven;
 }
 
-void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot) {
+void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot, WorkerPool* pool) {
     fillRates(
-        tree, q, u, qdot,
+        tree, q, u, qdot, pool,
         [u](const Joint& joint, Coordinates own, Real* rates) {
             const Vec3 w = angularPart(joint, own, u + joint.u);
             if (own.usesEulerAngles)
@@ -139,9 +154,10 @@ void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot) {
         });
 }
 
-void calcQDotDot(const Tree& tree, Coordinates q, const Real* u, const Real* udot, Real* qdotdot) {
+void calcQDotDot(const Tree& tree, Coordinates q, const Real* u, const Real* udot, Real* qdotdot,
+                 WorkerPool* pool) {
     fillRates(
-        tree, q, udot, qdotdot,
+        tree, q, udot, qdotdot, pool,
         [u, udot](const Joint& joint, Coordinates own, Real* rates) {
             const Vec3 w = angularPart(joint, own, u + joint.u),
                        wDot = angularPart(joint, own, udot + joint.u);

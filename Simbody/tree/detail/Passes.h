@@ -69,8 +69,10 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
                     Matrix& M);
 
 // CoordinateRates.cpp
-void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot);
-void calcQDotDot(const Tree& tree, Coordinates q, const Real* u, const Real* udot, Real* qdotdot);
+void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot,
+              WorkerPool* pool = nullptr);
+void calcQDotDot(const Tree& tree, Coordinates q, const Real* u, const Real* udot, Real* qdotdot,
+                 WorkerPool* pool = nullptr);
 /// Only NDot reads u. `in` and `out` must not overlap.
 void multiplyByRateMap(const Tree& tree, Coordinates q, const Real* u, RateMap map, const Real* in,
                        Real* out);
