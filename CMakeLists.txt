@@ -36,10 +36,10 @@ carom_add_library(simbody Simbody)
 include(cmake/Viewer.cmake)
 carom_add_library(nonsmooth Nonsmooth EXCEPT Nonsmooth/solvers)
 target_link_libraries(carom_common PRIVATE ZLIB::ZLIB pugixml::pugixml Threads::Threads)
-target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Qhull Carom::Sundials)
+target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Klu Carom::Qhull Carom::Sundials)
 # Qhull's headers define macros with plain names.
 set_source_files_properties(Simmath/geometry/detail/HullPolygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(carom_simbody PUBLIC carom_math)
+target_link_libraries(carom_simbody PUBLIC carom_math PRIVATE pugixml::pugixml)
 target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers)
 # Its files are short and share their headers, and a step passes through many of them.
 set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD ON)

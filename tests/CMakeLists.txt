@@ -43,6 +43,9 @@ if(TARGET carom_program)
   add_dependencies(test_cli carom_program)
 endif()
 
+carom_add_tests(Simbody/analyses Carom::Carom)
+set_target_properties(test_analyses PROPERTIES UNITY_BUILD ON)
+
 carom_add_tests(viewing Carom::Carom)
 set_target_properties(test_viewing PROPERTIES UNITY_BUILD ON)
 

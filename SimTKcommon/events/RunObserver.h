@@ -21,12 +21,14 @@ public:
 
     /// Has it follow the calling thread for as long as it lives.
     static void attach(const std::shared_ptr<RunObserver>& observer);
-    static bool isAnyAttached() { return attachedCount > 0; }
+    static bool isAnyAttached() { return attachedCount > 0 && !isRehearsing; }
     static void announceEvent(const System& system, Real time, const std::string& label);
     static void announceFailure(const System& system, Real time, const std::string& label);
 
     /// Grows while the calling thread simulates.
     static inline thread_local constinit unsigned long long stepCount = 0;
+    /// The thread's run will be taken back, so no reporter or observer is to hear of it.
+    static inline thread_local constinit bool isRehearsing = false;
 
 protected:
     ~RunObserver() = default;

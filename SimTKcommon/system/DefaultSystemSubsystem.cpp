@@ -1,6 +1,7 @@
 #include "SimTKcommon/system/DefaultSystemSubsystem.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/events/RunObserver.h"
 #include "SimTKcommon/system/System.h"
 
 #include <algorithm>
@@ -178,6 +179,7 @@ private:
             handle(*entry.callback);
         });
         forEachDue(list<TriggeredEventReporter>(), ids, [&](const auto& entry) {
+            if (carom::detail::RunObserver::isRehearsing) return;
             prepare(stageOf(entry));
             entry.callback->handleEvent(state);
         });

@@ -210,6 +210,8 @@ protected:
     /// A hash of whatever, besides the sizes and types of its resources, another System's subsystem
     /// must share with this one for their States to be exchanged.
     virtual std::uint64_t hashStructureImpl() const { return 0; }
+    /// What one of its z is to the user, or nothing.
+    virtual std::string describeZImpl(int /*index*/) const { return {}; }
     /// Adds numbers that must be as they were when a checkpoint was saved, such as masses.
     virtual void appendParametersImpl(std::vector<Real>&) const {}
     /// Saves or restores what a run changes outside the State. See carom::Archive.

@@ -245,7 +245,11 @@ std::string System::describeVariable(const State& state, int yIndex) const {
     const std::string name = yIndex < uStart   ? fmt::format("q[{}]", yIndex)
                              : yIndex < zStart ? fmt::format("u[{}]", yIndex - uStart)
                                                : fmt::format("z[{}]", yIndex - zStart);
-    const std::string meaning = guts().describeVariableImpl(state, yIndex);
+    std::string meaning = guts().describeVariableImpl(state, yIndex);
+    for (const auto& subsystem : guts().subsystems_)
+        if (const int own = yIndex - zStart - subsystem->getZStart(state);
+            meaning.empty() && own >= 0 && own < subsystem->getNZ(state))
+            meaning = subsystem->describeZImpl(own);
     return meaning.empty() ? name : fmt::format("{} ({})", name, meaning);
 }
 

@@ -23,6 +23,9 @@ public:
           first_{first.body, finite("first station", first.point)},
           second_{checked(second.body), finite("second station", second.point)} {}
 
+    void declareCouplings(const State&, carom::Couplings& couplings) const final {
+        couplings.join({first_.body.getMobilizedBodyIndex(), second_.body.getMobilizedBodyIndex()});
+    }
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector&) const final {
         const Vec3 pull = calcPull(state, separation(state));
@@ -126,6 +129,7 @@ public:
     ConstantForceElement(const GeneralForceSubsystem& forces, const Station& at, const Vec3& force)
         : BuiltInForce("Force::ConstantForce", forces, at.body.getMatterSubsystem()),
           at_{at.body, finite("station", at.point)}, force_(finite("force", force)) {}
+    void declareCouplings(const State&, carom::Couplings&) const override {}
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector&) const override {
         at_.body.applyForceToBodyPoint(state, at_.point, force_, bodyForces);
@@ -142,6 +146,7 @@ public:
                           const Vec3& torque)
         : BuiltInForce("Force::ConstantTorque", forces, body.getMatterSubsystem()), body_(body),
           torque_(finite("torque", torque)) {}
+    void declareCouplings(const State&, carom::Couplings&) const override {}
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector&) const override {
         body_.applyBodyTorque(state, torque_, bodyForces);

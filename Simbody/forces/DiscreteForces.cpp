@@ -36,6 +36,7 @@ public:
         return spelledOut(upd(state).bodyForces, tree(state).size());
     }
 
+    void declareCouplings(const State&, carom::Couplings&) const override {}
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector& mobilityForces) const override {
         const Loads& loads = get(state);

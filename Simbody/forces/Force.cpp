@@ -62,6 +62,10 @@ public:
         return energy;
     }
 
+    void declareCouplings(const State& state, Couplings& couplings) const override {
+        for (const Entry& entry : entries) entry.element->declareCouplings(state, couplings);
+    }
+
     std::string describeNonFiniteForce(const State& state) const override {
         Vector_<SpatialVec> bodyForces;
         Vector mobilityForces;

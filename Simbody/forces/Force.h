@@ -22,6 +22,10 @@ public:
     virtual void calcForce(const State& state, Vector_<SpatialVec>& bodyForces,
                            Vector_<Vec3>& particleForces, Vector& mobilityForces) const = 0;
     virtual Real calcPotentialEnergy(const State& state) const = 0;
+    /// Saying which bodies it joins keeps the Jacobians of DAE methods and statics sparse.
+    virtual void declareCouplings(const State&, Couplings& couplings) const {
+        couplings.joinEverything();
+    }
     /// Hints that Simbody takes. Carom evaluates every force afresh, in order.
     virtual bool dependsOnlyOnPositions() const { return false; }
     virtual bool shouldBeParallelIfPossible() const { return false; }

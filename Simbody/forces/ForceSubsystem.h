@@ -2,6 +2,7 @@
 #pragma once
 
 #include "SimTKcommon/system/Subsystem.h"
+#include "Simbody/forces/Couplings.h"
 
 namespace SimTK::inline carom_abi {
 
@@ -15,6 +16,9 @@ public:
         virtual Real calcPotentialEnergy(const State& state) const = 0;
         /// Says which element gives a force that is not finite, for an error message, or nothing.
         virtual std::string describeNonFiniteForce(const State&) const { return {}; }
+        virtual void declareCouplings(const State&, carom::Couplings& couplings) const {
+            couplings.joinEverything();
+        }
     };
 
     CAROM_DOWNCASTS(ForceSubsystem, Subsystem)

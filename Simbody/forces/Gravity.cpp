@@ -104,6 +104,7 @@ public:
         weights_ = subsystem().allocateLazyCacheEntry(state, Stage::Position,
                                                       new Value<Vector_<SpatialVec>>());
     }
+    void declareCouplings(const State&, carom::Couplings&) const override {}
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector&) const override {
         bodyForces += weights(state);
@@ -139,6 +140,7 @@ public:
         zeroHeight =
             carom::detail::requireFinite("The zero height of Force::UniformGravity", height);
     }
+    void declareCouplings(const State&, carom::Couplings&) const override {}
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector&) const override {
         const auto& bodies =

@@ -72,6 +72,10 @@ public:
             subsystem().allocateLazyCacheEntry(state, Stage::Position, new Value<BushingResults>());
         dissipated_ = subsystem().allocateZ(state, Vector(1, 0.0));
     }
+    void declareCouplings(const State& state, carom::Couplings& couplings) const override {
+        couplings.join({body1_.getMobilizedBodyIndex(), body2_.getMobilizedBodyIndex()},
+                       {SystemZIndex(subsystem().getZStart(state) + dissipated_)});
+    }
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector&) const override {
         const BushingResults& r = atVelocity(state);

@@ -26,6 +26,7 @@ public:
         this->defaults = law;
     }
 
+    void declareCouplings(const State&, carom::Couplings&) const override {}
     void calcForce(const State& state, Vector_<SpatialVec>&, Vector_<Vec3>&,
                    Vector& mobilityForces) const override {
         const carom::detail::Joint& joint = this->matter().tree(state).joints[body_];
@@ -116,6 +117,7 @@ public:
                         Real damping)
         : BuiltInForce("Force::GlobalDamper", forces, matter),
           damping_(requireNonNegative("The damping of a GlobalDamper", damping)) {}
+    void declareCouplings(const State&, carom::Couplings&) const override {}
     void calcForce(const State& state, Vector_<SpatialVec>&, Vector_<Vec3>&,
                    Vector& mobilityForces) const override {
         mobilityForces.combine("Force::GlobalDamper", matter().getU(state),

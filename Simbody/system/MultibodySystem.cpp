@@ -2,7 +2,7 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/constraints/detail/Equations.h"
-#include "Simbody/forces/ForceSubsystem.h"
+#include "Simbody/system/detail/MatterDae.h"
 
 namespace SimTK::inline carom_abi {
 
@@ -11,7 +11,7 @@ namespace {
 using carom::detail::Instant;
 using carom::detail::Matter;
 
-class MultibodyGuts final : public System::Guts {
+class MultibodyGuts final : public System::Guts, public carom::detail::MatterDae {
 public:
     MultibodyGuts() : Guts("MultibodySystem", "1") {}
 
@@ -33,9 +33,6 @@ public:
                 stage.name());
         return requireMatter().cache(state, Stage::Dynamics, "Access to the applied forces");
     }
-
-    const Matter* matter = nullptr;
-    std::vector<const ForceSubsystem::Guts*> forces;
 
 private:
     int realizeTopologyImpl(State&) const override {

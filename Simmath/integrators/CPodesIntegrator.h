@@ -3,6 +3,14 @@
 
 #include "Simmath/integrators/Integrator.h"
 
+namespace carom {
+
+// The two methods by themselves, for a PartitioningIntegrator.
+std::unique_ptr<IntegrationMethod> makeBdfMethod(int orderLimit = 5);
+std::unique_ptr<IntegrationMethod> makeAdamsMethod(int orderLimit = 12);
+
+} // namespace carom
+
 namespace SimTK::inline carom_abi {
 
 struct CPodes {

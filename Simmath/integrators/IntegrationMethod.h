@@ -60,6 +60,8 @@ public:
     virtual void accept(Ode& /*ode*/, const Step& /*step*/) {}
     /// y within the step last accepted. The default is the cubic through the values and slopes.
     virtual void interpolate(const Step& step, Real t, Vector& y) const;
+    /// After an attempt that did not converge: its worst equation and the residual, or nothing.
+    virtual std::string describeWorstEquation() const { return {}; }
     /// Saves or restores what it keeps between steps, or needs in order to interpolate. A restored
     /// method has had start() and restart() first.
     virtual void transfer(Archive& archive) {

@@ -59,6 +59,25 @@ void Integrator::reinitialize(Stage lowestModified, bool shouldTerminate) {
     system.realize(getAdvancedState(), Stage::Velocity);
 }
 
+void Integrator::runAndTakeBack(const std::function<void()>& run) {
+    const State start = getState();
+    const carom::detail::StepSize stepSize = trajectory_->stepSize();
+    const auto goBack = [&, reason = terminationReason_, ending = ending_] {
+        trajectory_->rewind(start, stepSize);
+        isInterpolated_ = hasUnreturnedEvent_ = hasUnreturnedStep_ = false;
+        terminationReason_ = reason;
+        ending_ = ending;
+    };
+    goBack(); // So that every run from here takes the same steps.
+    try {
+        run();
+    } catch (...) {
+        goBack();
+        throw;
+    }
+    goBack();
+}
+
 void Integrator::requireCanStepTo(Real time) const {
     requireSystem();
     if (!isInitialized_) fail("The integrator has no State to step. Call initialize() first.");

@@ -142,6 +142,8 @@ private:
     SuccessfulStepStatus advance(Real reportTime, Real scheduledTime, Real stopTime);
     SuccessfulStepStatus interpolateAt(Real time, SuccessfulStepStatus status);
     SuccessfulStepStatus finish(bool isScheduledEventDue);
+    /// Goes back to getState() after the run, even if it throws.
+    void runAndTakeBack(const std::function<void()>& run);
     /// All but the variables of the advanced State, which must be in place.
     void transfer(carom::Archive& archive);
 

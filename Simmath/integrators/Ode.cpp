@@ -39,11 +39,18 @@ void Ode::requireFinite(const Vector& values, const char* what) const {
 
 const Vector& Ode::evaluate(Real t, const Vector& y) {
     load(t, y);
+    if (corrector_) corrector_->correct(state_);
     if (rankWatch_.needsExactStates()) settle(state_, Stage::Velocity, Settling::Exact);
     else system_->prescribe(state_);
     realizeAccelerations();
     requireFinite(state_.getYDot(), "The derivative of ");
     return state_.getYDot();
+}
+
+void Ode::returnTo(Real t, const Vector& y) {
+    if (state_.getSystemStage() < Stage::Acceleration || state_.getTime() != t ||
+        !std::equal(y.data(), y.data() + ny(), state_.getY().data()))
+        evaluate(t, y);
 }
 
 const Vector& Ode::reevaluate(const Vector& y) {
@@ -65,6 +72,7 @@ const Vector& Ode::evaluateQDot(Real t, const Vector& y) {
 
 void Ode::project(Real t, Vector& y) {
     load(t, y);
+    if (corrector_) corrector_->correct(state_);
     settle(state_, state_.getNUErr() > 0 ? Stage::Velocity : Stage::Position, Settling::Exact);
     y = state_.getY();
 }

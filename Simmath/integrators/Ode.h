@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Simmath/integrators/detail/RankWatch.h"
+#include "Simmath/linear/SparseLU.h"
 
 namespace carom {
 
@@ -45,10 +46,13 @@ struct IntegratorStatistics {
     long long qProjections = 0;
     long long uProjections = 0;
     long long projectionFailures = 0;
+    long long partitions = 0; ///< Choices of the independent coordinates.
+    SparseLUStatistics sparseLU;
 
     void transfer(Archive& archive) {
         archive(stepsTaken, stepsAttempted, errorTestFailures, convergenceFailures, realizations,
-                realizationFailures, iterations, qProjections, uProjections, projectionFailures);
+                realizationFailures, iterations, qProjections, uProjections, projectionFailures,
+                partitions, sparseLU);
     }
 };
 
@@ -76,6 +80,30 @@ public:
     const Vector& evaluateQDot(Real t, const Vector& y);
     /// Moves y onto the constraints.
     void project(Real t, Vector& y);
+    /// Evaluates, unless state() is there already.
+    void returnTo(Real t, const Vector& y);
+    /// Only gives state() a time and a y, which must be finite.
+    void load(Real t, const Vector& y);
+
+    /// A method's own way of putting a State on the constraints.
+    class Corrector {
+    public:
+        virtual void correct(State& state) = 0;
+
+    protected:
+        ~Corrector() = default;
+    };
+    /// While this lives, the Corrector goes before each evaluation and projection.
+    class Correcting {
+    public:
+        Correcting(Ode& ode, Corrector& corrector) : ode_(&ode) { ode.corrector_ = &corrector; }
+        Correcting(const Correcting&) = delete;
+        Correcting& operator=(const Correcting&) = delete;
+        ~Correcting() { ode_->corrector_ = nullptr; }
+
+    private:
+        Ode* ode_;
+    };
 
     /// An error in y[i] counts as weights()[i] times its size.
     const Vector& weights() const { return weights_; }
@@ -111,7 +139,6 @@ public:
     void transfer(Archive& archive);
 
 private:
-    void load(Real t, const Vector& y);
     ProjectOptions optionsFor(Settling how) const;
     void projectSpeeds(State& state, ProjectOptions options, ProjectResults& results);
     /// Returns false if the accelerations are those of the neighbouring States.
@@ -127,6 +154,7 @@ private:
     Vector weights_;
     Vector noErrorEstimate_;
     detail::RankWatch rankWatch_;
+    Corrector* corrector_ = nullptr;
     // For a singular pose: its y and qdot, and the accelerations near it, as udot and then qdotdot.
     Vector home_;
     Vector homeRate_;

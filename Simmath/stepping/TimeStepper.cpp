@@ -93,6 +93,28 @@ Integrator::SuccessfulStepStatus TimeStepper::stepTo(Real time) {
     }
 }
 
+State TimeStepper::rehearse(Real time) {
+    using carom::detail::RunObserver;
+    integrator().requireCanStepTo(time);
+    requireInitialized();
+    TimeStepper understudy(*system_, *integrator_);
+    understudy.reports_ = reports_;
+    understudy.events_ = events_;
+    State reached;
+    integrator_->runAndTakeBack([&] {
+        const bool wasRehearsing = std::exchange(RunObserver::isRehearsing, true);
+        try {
+            understudy.run(std::max(time, getTime()));
+        } catch (...) {
+            RunObserver::isRehearsing = wasRehearsing;
+            throw;
+        }
+        RunObserver::isRehearsing = wasRehearsing;
+        reached = getState();
+    });
+    return reached;
+}
+
 Integrator::SuccessfulStepStatus TimeStepper::run(Real target) {
     while (!integrator_->isSimulationOver()) {
         updateSchedule(std::min(target, integrator_->settings_.finalTime));
@@ -152,7 +174,7 @@ void TimeStepper::updateSchedule(Real target) {
 }
 
 void TimeStepper::report() {
-    if (!reports_.isRepeat())
+    if (!reports_.isRepeat() && !carom::detail::RunObserver::isRehearsing)
         system_->reportEvents(getState(), Event::Cause::Scheduled, reports_.ids);
     reports_.markDone(getTime());
 }

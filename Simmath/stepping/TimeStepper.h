@@ -44,7 +44,11 @@ public:
     const State& getState() const { return integrator().getState(); }
     Real getTime() const { return getState().getTime(); }
 
-    // These are Carom's own. See docs/checkpoints.md.
+    /// Returns the State that stepTo would reach, and stays where it is. Handlers run, and must
+    /// keep their effects in the State. Reporters do not. This is Carom's own.
+    State rehearse(Real time);
+
+    // So are these. See docs/checkpoints.md.
 
     /// From within a handler or reporter, it takes effect as soon as that has returned.
     void saveCheckpoint(const std::string& path);

@@ -31,7 +31,7 @@ struct Parallelogram : World {
 } // namespace
 
 class HardConstraints : public MethodTest {};
-CAROM_TEST_WITH(HardConstraints, errorControlledMethods());
+CAROM_TEST_WITH(HardConstraints, withDaeMethods(errorControlledMethods()));
 
 TEST_P(HardConstraints, EventsWithConstraints) {
     Bob bob;

@@ -51,7 +51,7 @@ protected:
         return stepper->getState();
     }
 };
-CAROM_TEST_WITH(Linkage, highOrderMethods());
+CAROM_TEST_WITH(Linkage, withDaeMethods(highOrderMethods()));
 
 TEST_P(Linkage, AndrewsSqueezer) {
     const Andrews model;

@@ -4,7 +4,7 @@
 namespace carom::test {
 
 class Switching : public MethodTest {};
-CAROM_TEST_WITH(Switching, allMethods());
+CAROM_TEST_WITH(Switching, withDaeMethods(allMethods()));
 
 // A cart of mass 1 at speed 2 meets one of mass 3 at t = 0.5, and they move on together.
 TEST_P(Switching, ALatchClosesAsAPlasticImpact) {

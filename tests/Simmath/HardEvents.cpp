@@ -27,7 +27,7 @@ protected:
 
     std::vector<Real> times;
 };
-CAROM_TEST_WITH(HardEvents, errorControlledMethods());
+CAROM_TEST_WITH(HardEvents, withDaeMethods(errorControlledMethods()));
 
 TEST_P(HardEvents, StepLongerThanAFlight) {
     Slide ball(G);

@@ -10,7 +10,7 @@ protected:
         EXPECT_TRUE(stepper->getState().getY().isFinite());
     }
 };
-CAROM_TEST_WITH(HardIntegration, errorControlledMethods());
+CAROM_TEST_WITH(HardIntegration, withDaeMethods(errorControlledMethods()));
 
 TEST_P(HardIntegration, AStepIntoThePast) {
     Pendulum pendulum;
@@ -97,11 +97,10 @@ TEST_P(HardIntegration, ChatterEndsAlsoNearTheTargetAndFromTheStart) {
 }
 
 TEST_P(HardIntegration, AFastMotionAfterAQuietOneIsNoCollapse) {
-    SecondOrderSystem fast(
-        Vector(1, 0.0), Vector(1, 0.0),
-        [](Real, const Vector& q, const Vector&, Vector& a) { a[0] = -1e12 * q[0]; });
-    handleAt(fast, 0.1, [](State& s) { s.updU() = 1; });
-    start(fast, fast.realizeTopology());
+    Slide fast(0);
+    fast.push([](const State& s) { return -1e12 * q0(s); });
+    handleAt(fast.system, 0.1, [](State& s) { s.updU() = 1; });
+    start(fast.system, fast.stateAt(0, 0));
     runTo(0.05);
     integrator->setMaximumStepSize(1e-7);
     runTo(0.0525);
@@ -110,12 +109,11 @@ TEST_P(HardIntegration, AFastMotionAfterAQuietOneIsNoCollapse) {
 }
 
 TEST_P(HardIntegration, ManyShortButHealthyStepsAreNoCollapse) {
-    const SecondOrderSystem fast(
-        Vector(1, 1.0), Vector(1, 0.0),
-        [](Real, const Vector& q, const Vector&, Vector& a) { a[0] = -1e14 * q[0]; });
-    use(fast).setCollapsedStepLimit(50);
+    Slide fast(0);
+    fast.push([](const State& s) { return -1e14 * q0(s); });
+    use(fast.system).setCollapsedStepLimit(50);
     integrator->setAccuracy(1e-5);
-    stepper->initialize(fast.realizeTopology());
+    stepper->initialize(fast.stateAt(1, 0));
     EXPECT_EQ(runTo(1e-5).getTime(), 1e-5);
     EXPECT_GT(integrator->getNumStepsTaken(), 100);
 }

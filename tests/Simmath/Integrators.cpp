@@ -7,12 +7,13 @@ namespace {
 
 /// q'' = 2 q q' + (q - tan t) cos t, which is nonlinear, depends on all of t, q and u, and is
 /// solved by tan t.
-struct Tangent : SecondOrderSystem {
-    Tangent()
-        : SecondOrderSystem(Vector(1, 0.0), Vector(1, 1.0),
-                            [](Real t, const Vector& q, const Vector& v, Vector& a) {
-                                a[0] = 2 * q[0] * v[0] + (q[0] - tan(t)) * cos(t);
-                            }) {}
+struct Tangent : Slide {
+    Tangent() : Slide(0) {
+        push([](const State& s) {
+            return 2 * q0(s) * u0(s) + (q0(s) - tan(s.getTime())) * cos(s.getTime());
+        });
+    }
+    State start() const { return stateAt(0, 1); }
 
     static Real errorOf(const State& state) {
         return std::hypot(q0(state) - tan(state.getTime()),
@@ -26,10 +27,10 @@ class OneStepMethod : public MethodTest {};
 CAROM_TEST_WITH(OneStepMethod, oneStepMethods());
 
 TEST_P(OneStepMethod, ConvergesAtItsOrder) {
-    const Tangent system;
+    const Tangent model;
     const auto errorWith = [&](int steps) {
-        use(system).setFixedStepSize(1.0 / steps);
-        stepper->initialize(system.realizeTopology());
+        use(model.system).setFixedStepSize(1.0 / steps);
+        stepper->initialize(model.start());
         const Real error = Tangent::errorOf(runTo(1));
         EXPECT_EQ(integrator->getNumStepsTaken(), steps);
         return error;
@@ -45,12 +46,12 @@ CAROM_TEST_WITH(MultistepMethod, withMultistepMethods({}));
 // Under error control, a method of order p takes a number of steps that goes as accuracy^(-1 / (p +
 // 1)).
 TEST_P(MultistepMethod, ConvergesAtEachOrderLimit) {
-    const Tangent system;
+    const Tangent model;
     for (const int limit : {1, 2, 3, 4}) {
         const auto stepsAt = [&](Real accuracy) {
-            dynamic_cast<CPodesIntegrator&>(use(system)).setOrderLimit(limit);
+            dynamic_cast<CPodesIntegrator&>(use(model.system)).setOrderLimit(limit);
             integrator->setAccuracy(accuracy);
-            stepper->initialize(system.realizeTopology());
+            stepper->initialize(model.start());
             runTo(1.3);
             return Real(integrator->getNumStepsTaken());
         };
@@ -61,14 +62,14 @@ TEST_P(MultistepMethod, ConvergesAtEachOrderLimit) {
 }
 
 class AnyMethod : public MethodTest {};
-CAROM_TEST_WITH(AnyMethod, allMethods());
+CAROM_TEST_WITH(AnyMethod, withDaeMethods(allMethods()));
 
 TEST_P(AnyMethod, ReportsWithinStepsAreAsAccurateAsTheSteps) {
-    Tangent system;
+    Tangent model;
     Real worst = 0;
-    reportEvery(system, 0.0137,
+    reportEvery(model.system, 0.0137,
                 [&](const State& state) { worst = std::max(worst, Tangent::errorOf(state)); });
-    start(system, system.realizeTopology());
+    start(model.system, model.start());
     runTo(1);
     EXPECT_LT(worst, tolerance());
 }

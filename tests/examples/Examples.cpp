@@ -238,4 +238,44 @@ TEST(Example, ImportedBar) {
     EXPECT_EQ(table.at(5).at(2), 0);
 }
 
+// With level wishbones it is two masses, 300 and 40 kg, coupled by the arms' inertia of 0.01 /
+// 0.4^2.
+TEST(Example, Suspension) {
+    const Table table = outputOf("suspension");
+    ASSERT_EQ(table.size(), 3U);
+    EXPECT_THAT(table[0], isRow({340 * G / 2e5}));
+    for (const std::vector<Real>& mode : {table[1], table[2]}) {
+        const std::complex<Real> s = std::polar(2 * Pi * mode[0], acos(-mode[1])),
+                                 strut = (0.01 * s * s + 240.0 * s + 3200.0) / 0.16;
+        const std::complex<Real> product = (300.0 * s * s + strut) * (40.0 * s * s + strut + 2e5);
+        EXPECT_NEAR(std::abs(product / (strut * strut) - 1.0), 0, 1e-3);
+    }
+    EXPECT_GT(table[2][0], 5 * table[1][0]);
+}
+
+TEST(Example, DrivenLinkage) {
+    const Table table = outputOf("driven_linkage");
+    ASSERT_EQ(table.size(), 13U);
+    const Real rateSquared = square(100 * Pi), sideways = rateSquared * 0.05 / sqrt(8.0);
+    EXPECT_THAT(table[0], isRow({0, 0.2, -rateSquared * 0.05 * 4 / 3, 0}, 1e-4));
+    EXPECT_THAT(table[3], isRow({90, sqrt(0.02), sideways, -0.4 * sideways * 0.05}, 1e-4));
+}
+
+// Level, gravity has no stiffness, and the gains give (s + 2)(s + 3)(s + 4).
+TEST(Example, RunDeck) {
+    const Table table = outputOf("run_deck");
+    ASSERT_EQ(table.size(), 9U);
+    EXPECT_THAT(table[5], isRow({2, Pi / 2, G / 24}));
+    for (int k = 0; k < 3; ++k) EXPECT_THAT(table[6 + k], isRow({-2.0 - k, 0}));
+}
+
+TEST(Example, HeavyFluid) {
+    const Table table = outputOf("heavy_fluid");
+    ASSERT_EQ(table.size(), 7U);
+    for (const std::vector<Real>& row : table) {
+        EXPECT_NEAR(row[1], cos(row[0]), 2e-5);
+        EXPECT_NEAR(row[3], 10 * cos(row[0]), 2e-4);
+    }
+}
+
 } // namespace carom::test

@@ -3,6 +3,7 @@
 
 #include "tests/support/Expectations.h"
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -121,6 +122,27 @@ inline std::vector<Method> oneStepMethods() {
 }
 
 inline std::vector<Method> allMethods() { return withMultistepMethods(oneStepMethods()); }
+
+/// They take a MultibodySystem only.
+inline std::vector<Method> daeMethods() {
+    return {method<IdaIntegrator>("IdaIndex3", 5, DaeForm::Index3),
+            method<IdaIntegrator>("IdaIndex2", 5, DaeForm::StabilizedIndex2),
+            method<IdaIntegrator>("IdaIndex1", 5, DaeForm::StabilizedIndex1),
+            method<Hem5Integrator>("Hem5", 5),
+            method<PartitioningIntegrator>("PartitionedRungeKutta", 5),
+            {"PartitionedBDF", 5,
+             [](const System& system) {
+                 return std::make_unique<PartitioningIntegrator>(system, makeBdfMethod());
+             }},
+            {"PartitionedAdams", 12, [](const System& system) {
+                 return std::make_unique<PartitioningIntegrator>(system, makeAdamsMethod());
+             }}};
+}
+
+inline std::vector<Method> withDaeMethods(std::vector<Method> methods) {
+    std::ranges::copy(daeMethods(), std::back_inserter(methods));
+    return methods;
+}
 
 /// A test that runs once for each method, at accuracy 1e-8.
 class MethodTest : public testing::TestWithParam<Method> {

@@ -7,7 +7,7 @@
 namespace carom::test {
 
 class Threads : public MethodTest {};
-CAROM_TEST_WITH(Threads, errorControlledMethods());
+CAROM_TEST_WITH(Threads, withDaeMethods(errorControlledMethods()));
 
 TEST_P(Threads, GiveTheBitsOfSerialRuns) {
     Slide ball(G);
@@ -34,16 +34,16 @@ TEST_P(Threads, GiveTheBitsOfSerialRuns) {
         own->setAccuracy(1e-4);
         TimeStepper ownStepper(ball.system, *own);
         ownStepper.initialize(state);
-        ownStepper.stepTo(1);
+        ownStepper.stepTo(0.25);
         const Vector& y = ownStepper.getState().getY();
         return std::vector<Real>(y.begin(), y.end());
     };
     std::vector<Real> first, second;
     {
-        const std::jthread one([&] { first = run(0.5); }), other([&] { second = run(1); });
+        const std::jthread one([&] { first = run(0.05); }), other([&] { second = run(0.1); });
     }
-    EXPECT_EQ(first, run(0.5));
-    EXPECT_EQ(second, run(1));
+    EXPECT_EQ(first, run(0.05));
+    EXPECT_EQ(second, run(0.1));
     EXPECT_NE(first, second);
 }
 

@@ -173,12 +173,15 @@ AdaptiveTrajectory::Verdict AdaptiveTrajectory::attemptStep() {
 }
 
 void AdaptiveTrajectory::failStepSize(const std::string& what) {
-    fail("At t = {} the step size {}. The variable that limits it is {}, whose value is {}. The "
+    const std::string equation = method_->describeWorstEquation();
+    fail("At t = {} the step size {}. The variable that limits it is {}, whose value is {}.{} The "
          "solution may blow up here, or a force may jump; model a jump as an event, and give a "
-         "stiff model CPodesIntegrator.",
+         "stiff model CPodesIntegrator or IdaIntegrator.",
          Shown{step_.t0}, what,
          ode_.system().describeVariable(ode_.state(), ode_.worstVariable(step_.error)),
-         Shown{step_.y0[ode_.worstVariable(step_.error)]});
+         Shown{step_.y0[ode_.worstVariable(step_.error)]},
+         equation.empty() ? ""
+                          : fmt::format(" The worst equation in Newton's method is {}.", equation));
 }
 
 } // namespace carom::detail

@@ -119,6 +119,15 @@ void Trajectory::takeBackTo(Real time) {
     markDiscontinuity();
 }
 
+void Trajectory::rewind(const State& earlier, const StepSize& stepSize) {
+    ode_.state() = earlier;
+    stepSize_ = stepSize;
+    locator_.start();
+    accumulation_ = nullptr;
+    markDiscontinuity();
+    ode_.system().realize(ode_.state(), Stage::Velocity);
+}
+
 void Trajectory::returnToStepStart() {
     State& state = ode_.state();
     state.setTime(step_.t0);

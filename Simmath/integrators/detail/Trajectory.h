@@ -19,6 +19,8 @@ public:
     bool takeStep(Real limit);
     /// Gives up the part of the last step that lies after the time given.
     void takeBackTo(Real time);
+    /// Goes back to an earlier State, and forgets what has been learned since.
+    void rewind(const State& earlier, const StepSize& stepSize);
     /// Puts the solution at a time within the last step into interpolated().
     const State& interpolate(Real time, Stage stage);
     void markDiscontinuity() { versionAtStepEnd_ = 0; }

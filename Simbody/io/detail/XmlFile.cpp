@@ -1,0 +1,114 @@
+#include "Simbody/io/detail/XmlFile.h"
+
+#include "SimTKcommon/files/detail/Bytes.h"
+#include "SimTKcommon/values/Scalar.h"
+
+#include <charconv>
+
+namespace carom::detail {
+
+namespace {
+
+/// pugixml would convert it too, but into a buffer in which no line can be counted.
+std::string toUtf8(std::string_view bytes) {
+    const bool isLittle = bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == 0),
+               isBig = bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == 0);
+    if (!isLittle && !isBig) return std::string(bytes);
+    std::wstring wide(bytes.size() / 2, 0);
+    for (std::size_t i = 0; i < wide.size(); ++i)
+        wide[i] = static_cast<unsigned char>(bytes[2 * i + (isBig ? 1 : 0)]) |
+                  static_cast<unsigned char>(bytes[2 * i + (isBig ? 0 : 1)]) << 8;
+    return pugi::as_utf8(wide);
+}
+
+/// Without the white space at its ends, of which the no-break space is one kind.
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view Spaces = " \t\r\n\xC2\xA0";
+    text.remove_prefix(std::min(text.find_first_not_of(Spaces), text.size()));
+    return text.substr(0, text.find_last_not_of(Spaces) + 1);
+}
+
+/// NaN if it is none. The exponent may be marked with Fortran's D.
+Real parseNumber(std::string_view given) {
+    std::string text(trimmed(given));
+    std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+    const char *const first =
+                          text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0),
+                      *const last = text.data() + text.size();
+    Real value = NaN;
+    const auto [end, error] = std::from_chars(first, last, value);
+    return error == std::errc() && end == last && std::isfinite(value) ? value : NaN;
+}
+
+} // namespace
+
+std::string foldKeyword(std::string_view text) {
+    std::string folded;
+    for (const char c : trimmed(text))
+        if (c != ' ' && c != '_' && c != '-')
+            folded += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return folded;
+}
+
+XmlFile::XmlFile(std::string_view bytes, std::string name)
+    : name_(std::move(name)), text_(toUtf8(bytes)) {
+    for (std::size_t i = 0; i < text_.size(); ++i)
+        if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n'))
+            lineEnds_.push_back(static_cast<std::ptrdiff_t>(i));
+    const pugi::xml_parse_result parsed = document_.load_buffer_inplace(
+        text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
+    if (!parsed)
+        fail("{}: this is not well-formed XML ({}). Check the tags and the quotes there.",
+             placeAt(parsed.offset), parsed.description());
+    document_.find_node([this](pugi::xml_node node) {
+        if (node.type() == pugi::node_element) elements_.push_back(node);
+        return false;
+    });
+}
+
+std::string XmlFile::placeAt(std::ptrdiff_t offset) const {
+    return fmt::format("{}, line {}", name_,
+                       std::ranges::lower_bound(lineEnds_, offset) - lineEnds_.begin() + 1);
+}
+
+AttributeReader::AttributeReader(const XmlFile& file, pugi::xml_node element) : file_(&file) {
+    for (const pugi::xml_attribute attribute : element.attributes()) unread_.push_back(attribute);
+}
+
+pugi::xml_attribute AttributeReader::take(Names names) {
+    pugi::xml_attribute found;
+    std::erase_if(unread_, [&](pugi::xml_attribute attribute) {
+        const std::string folded = foldKeyword(attribute.name());
+        if (std::ranges::find(names, folded, foldKeyword) == names.end()) return false;
+        if (found)
+            fail("{}: {} is given twice. Keep one.", file_->placeOf(attribute.name()),
+                 *names.begin());
+        found = attribute;
+        return true;
+    });
+    return found;
+}
+
+Real AttributeReader::toNumber(pugi::xml_attribute attribute, Range range) const {
+    const Real value = parseNumber(attribute.value());
+    if (range == Range::Positive && !(value > 0))
+        refuse(attribute, "a number above zero, such as 0.01 or 1E-6");
+    if (range == Range::NotNegative && !(value >= 0))
+        refuse(attribute, "a number that is zero or more, such as 0.01 or 1E-6");
+    if (std::isnan(value)) refuse(attribute, "a number, such as 2.5 or 1E-6");
+    return value;
+}
+
+int AttributeReader::toInteger(pugi::xml_attribute attribute, int least, int most) const {
+    const Real value = parseNumber(attribute.value());
+    if (!(value >= least && value <= most) || value != std::floor(value))
+        refuse(attribute, fmt::format("a whole number from {} to {}", least, most));
+    return static_cast<int>(value);
+}
+
+void AttributeReader::refuse(pugi::xml_attribute attribute, const std::string& wanted) const {
+    fail("{}: {} is \"{}\". Give {}.", file_->placeOf(attribute.name()),
+         printable(attribute.name(), 60), printable(attribute.value(), 60), wanted);
+}
+
+} // namespace carom::detail

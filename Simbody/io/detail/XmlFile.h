@@ -1,0 +1,78 @@
+// An XML file as people save and type it, whose parts know their lines.
+#pragma once
+
+#include "SimTKcommon/errors/detail/Fail.h"
+
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace carom::detail {
+
+/// In lower case, with no white space, underscores or hyphens: how names and keywords are compared.
+std::string foldKeyword(std::string_view text);
+
+class XmlFile {
+public:
+    XmlFile(std::string_view bytes, std::string name);
+
+    /// In the order of the file.
+    const std::vector<pugi::xml_node>& elements() const { return elements_; }
+    /// Such as "run.xml, line 4", for the name() of one of its elements or attributes.
+    std::string placeOf(const char* name) const { return placeAt(name - text_.data()); }
+
+private:
+    std::string placeAt(std::ptrdiff_t offset) const;
+
+    std::string name_;
+    std::string text_; // UTF-8, which the document is parsed within.
+    std::vector<std::ptrdiff_t> lineEnds_;
+    pugi::xml_document document_;
+    std::vector<pugi::xml_node> elements_;
+};
+
+/// Hands out the attributes of an element. Each goes by any of several names.
+class AttributeReader {
+public:
+    using Names = std::initializer_list<const char*>;
+    enum class Range { Any, NotNegative, Positive };
+
+    AttributeReader(const XmlFile& file, pugi::xml_node element);
+
+    // These leave the value alone if the attribute is absent.
+    template <class Target> void read(Names names, Target& value, Range range = Range::Positive) {
+        if (const pugi::xml_attribute found = take(names)) value = toNumber(found, range);
+    }
+    template <class Target> void readInteger(Names names, Target& value, int least, int most) {
+        if (const pugi::xml_attribute found = take(names)) value = toInteger(found, least, most);
+    }
+    template <class Value>
+    void readChoice(Names names, Value& value,
+                    std::initializer_list<std::pair<const char*, Value>> choices) {
+        const pugi::xml_attribute found = take(names);
+        if (!found) return;
+        std::string list;
+        for (const auto& [keyword, meaning] : choices) {
+            if (foldKeyword(keyword) == foldKeyword(found.value())) return void(value = meaning);
+            list += fmt::format("{}{}", list.empty() ? "" : ", ", keyword);
+        }
+        refuse(found, "one of " + list);
+    }
+
+    /// Those that nobody has asked for.
+    const std::vector<pugi::xml_attribute>& unread() const { return unread_; }
+
+private:
+    pugi::xml_attribute take(Names names);
+    Real toNumber(pugi::xml_attribute attribute, Range range) const;
+    int toInteger(pugi::xml_attribute attribute, int least, int most) const;
+    [[noreturn]] void refuse(pugi::xml_attribute attribute, const std::string& wanted) const;
+
+    const XmlFile* file_;
+    std::vector<pugi::xml_attribute> unread_;
+};
+
+} // namespace carom::detail

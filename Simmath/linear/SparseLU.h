@@ -1,0 +1,54 @@
+// Sparse LU in three phases. KLU does the work, out of sight of this header.
+#pragma once
+
+#include "SimTKcommon/checkpoints/Archive.h"
+#include "SimTKcommon/values/Vector.h"
+
+#include <memory>
+#include <span>
+
+namespace carom {
+
+struct SparseEntry {
+    int row;
+    int column;
+    Real value;
+};
+
+/// How often each phase has run.
+struct SparseLUStatistics {
+    long long analyses = 0;         ///< Orderings, from the pattern alone.
+    long long factorizations = 0;   ///< With a search for pivots.
+    long long refactorizations = 0; ///< With the pivots of the last search.
+    long long solutions = 0;
+
+    void transfer(Archive& archive) {
+        archive(analyses, factorizations, refactorizations, solutions);
+    }
+};
+
+/// For a series of square matrices, whose values change more often than their pattern.
+class SparseLU {
+public:
+    /// It counts in statistics of its own, unless it is lent others.
+    explicit SparseLU(SparseLUStatistics* lent = nullptr);
+    SparseLU(const SparseLU&) = delete;
+    SparseLU& operator=(const SparseLU&) = delete;
+    ~SparseLU();
+
+    /// Entries in the same place add up. While they come in the places and the order of the last
+    /// call, the analysis is kept, and so are the pivots until they have degraded. Returns false if
+    /// the matrix is singular or not finite.
+    bool factor(int order, std::span<const SparseEntry> entries);
+    /// Replaces b by the x for which A x = b.
+    void solve(Vector& b);
+    const SparseLUStatistics& getStatistics() const { return *statistics_; }
+
+private:
+    class Phases;
+    std::unique_ptr<Phases> phases_;
+    SparseLUStatistics ownStatistics_;
+    SparseLUStatistics* statistics_;
+};
+
+} // namespace carom
