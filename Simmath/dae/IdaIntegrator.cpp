@@ -207,17 +207,21 @@ private:
         weighVariables(weights);
         Real* const out = NV_DATA_S(weights);
         std::fill(out + ode_->ny(), out + x.size(), Unwatched);
-        if (!residual_->isStabilized() && structure.positionRows > 0) {
-            // The estimate for u grows as the step shrinks. So q must answer for both, as far as
-            // round-off allows.
-            std::fill_n(out + ode_->nq(), ode_->nu(), Unwatched);
-            Vector(ode_->nq(), out, true) *=
-                std::clamp(ode_->settings().accuracy / 1e-11, 1.0, 10.0);
+        const Real accuracy = ode_->settings().accuracy;
+        if (structure.positionRows > 0) {
+            // Round-off in the constraint errors moves q by 1 / d of it, and u by 1 / d^2, at a
+            // distance d from a singular pose. Steps that chased this would only come nearer.
+            const Real noiseInQ = 1e3 * Eps / std::sqrt(margin_), noiseInU = 100 * Eps / margin_;
+            // At index 3 the estimate for u grows as the step shrinks, so q must answer for both.
+            const bool watchesU = residual_->isStabilized();
+            Vector(ode_->nq(), out, true) *= std::min(watchesU ? 1.0 : 10.0, accuracy / noiseInQ);
+            Vector(ode_->nu(), out + ode_->nq(), true) *=
+                watchesU ? std::min(1.0, accuracy / noiseInU) : Unwatched;
         }
         if (impulseScale_ == 0) return;
         const Real scale = std::max(impulseScale_, partOf(x, ode_->ny(), structure.rows).normInf());
         std::fill_n(out + ode_->ny(), structure.rows,
-                    std::sqrt(margin_) / (ode_->settings().accuracy * scale));
+                    std::sqrt(margin_) / (std::max(accuracy, 100 * Eps / margin_) * scale));
     }
 
     static IdaMethod& of(void* self) { return *static_cast<IdaMethod*>(self); }
