@@ -41,6 +41,9 @@ target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Klu Carom::Q
 set_source_files_properties(Simmath/geometry/detail/HullPolygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(carom_simbody PUBLIC carom_math PRIVATE pugixml::pugixml)
 target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers)
+foreach(target carom_common carom_math carom_simbody)
+  carom_compile_by_folder(${target})
+endforeach()
 # Its files are short and share their headers, and a step passes through many of them.
 set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD ON)
 if(NOT CMAKE_UNITY_BUILD)

@@ -34,6 +34,20 @@ function(carom_add_library name folder)
     -fno-math-errno -fno-semantic-interposition $<$<CONFIG:>:-O2 -DNDEBUG>)
 endfunction()
 
+# Compiles the sources of each folder at once, which reads their headers once.
+function(carom_compile_by_folder target)
+  if(CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    if(source MATCHES "^[A-Za-z]+/([a-z]+)/")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+endfunction()
+
 # A program in a folder named solvers links those alone.
 function(carom_add_program target source)
   add_executable(${target} ${source})

@@ -14,5 +14,5 @@ configure() {
 
 # build FOLDER [TARGET...]
 build() {
-  ninja -C "$1" -j "$(nproc)" "${@:2}" >&2
+  CCACHE_BASEDIR=$PWD/$1 ninja -C "$1" -j "$(nproc)" "${@:2}" >&2
 }

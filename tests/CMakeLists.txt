@@ -12,6 +12,15 @@ function(carom_add_tests folder)
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock_main Threads::Threads)
   # Optimizing the tests themselves would cost more time than it saves.
   target_compile_options(${target} PRIVATE -O0)
+  # Under a sanitizer, starting a process takes longer than most tests. The Visualizer's need their own.
+  if(CAROM_SANITIZE AND NOT name STREQUAL viewing)
+    foreach(shard 0 1 2)
+      add_test(NAME ${name}.${shard} COMMAND ${target} --gtest_brief=1)
+      set_tests_properties(${name}.${shard} PROPERTIES
+                           ENVIRONMENT "GTEST_TOTAL_SHARDS=3;GTEST_SHARD_INDEX=${shard}" TIMEOUT 1500)
+    endforeach()
+    return()
+  endif()
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 600)
 endfunction()

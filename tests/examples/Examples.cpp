@@ -269,12 +269,14 @@ TEST(Example, RunDeck) {
     for (int k = 0; k < 3; ++k) EXPECT_THAT(table[6 + k], isRow({-2.0 - k, 0}));
 }
 
+// Loads that are linear over each step h lose h^2 / 12 of the added mass.
 TEST(Example, HeavyFluid) {
     const Table table = outputOf("heavy_fluid");
     ASSERT_EQ(table.size(), 7U);
     for (const std::vector<Real>& row : table) {
-        EXPECT_NEAR(row[1], cos(row[0]), 2e-5);
-        EXPECT_NEAR(row[3], 10 * cos(row[0]), 2e-4);
+        const Real x = cos(row[0] * sqrt(1 + 10 * square(0.005) / 12));
+        EXPECT_NEAR(row[1], x, 2e-6);
+        EXPECT_NEAR(row[3], 10 * x, 2e-5);
     }
 }
 
