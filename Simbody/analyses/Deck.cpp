@@ -71,6 +71,11 @@ Real checkAnalysis(const Analysis& analysis, const MultibodySystem& system, Real
             failArgument("acusolve_cosim is TRUE, but the program has no partner. Set "
                          "DeckHooks::coSimulation, or make it FALSE.");
     }
+    if (analysis.settings.simulation.coSimulates && analysis.type != AnalysisType::Transient &&
+        analysis.type != AnalysisType::Assembly)
+        failArgument(
+            "acusolve_cosim is TRUE, but only a transient analysis can ask a partner. Make it "
+            "FALSE first, to analyse the model without the partner's loads.");
     if (analysis.type == AnalysisType::FrequencyResponse) {
         listFrequencies(analysis);
         if (hooks.inputs.empty() || hooks.outputs.empty())

@@ -32,26 +32,31 @@ public:
     LinearModel run(const std::vector<LinearInput>& inputs) {
         const int n = stateCount(), inputCount = static_cast<int>(inputs.size());
         Matrix slopes(n + outputCount() + base_.getNU(), n + inputCount);
+        centre_ = respond([](State&, Real) {}, 0);
+        const auto nameOf = [&](int y) { return system_->describeVariable(base_, y); };
         int column = 0;
-        for (const int i : model_.moves)
+        for (const int i : model_.moves) {
+            const auto moveAlong = [&](State& state, Real amount) {
+                Vector move(base_.getNU(), 0.0), change;
+                move[i] = amount;
+                system_->multiplyByN(base_, move, change);
+                state.updQ() += change;
+            };
             slopes(column++) =
                 differentiate(Increment * std::min(1.0, system_->getDefaultLengthScale()),
-                              [&](State& state, Real amount) {
-                                  Vector move(base_.getNU(), 0.0), change;
-                                  move[i] = amount;
-                                  system_->multiplyByN(base_, move, change);
-                                  state.updQ() += change;
-                              });
+                              moveAlong, "a move along " + nameOf(base_.getUStart() + i));
+        }
         const auto differentiateVariable = [&](int i) {
-            return differentiate(Increment * std::max(1.0, std::abs(base_.getY()[i])),
-                                 [i](State& state, Real amount) { state.updY()[i] += amount; });
+            return differentiate(
+                Increment * std::max(1.0, std::abs(base_.getY()[i])),
+                [i](State& state, Real amount) { state.updY()[i] += amount; }, nameOf(i));
         };
         for (const int i : model_.speeds)
             slopes(column++) = differentiateVariable(base_.getUStart() + i);
         for (const int i : model_.zs)
             slopes(column++) = differentiateVariable(base_.getZStart() + i);
-        for (const LinearInput& input : inputs)
-            slopes(column++) = differentiate(InputIncrement, input);
+        for (int k = 0; k < inputCount; ++k)
+            slopes(column++) = differentiate(InputIncrement, inputs[k], fmt::format("input {}", k));
         return cutUp(slopes);
     }
 
@@ -68,14 +73,30 @@ private:
     }
     int outputCount() const { return static_cast<int>(outputs_->size()); }
 
-    Vector differentiate(Real increment, const LinearInput& change) {
-        const Vector slope =
-            (respond(change, increment) - respond(change, -increment)) / (2 * increment);
-        if (!slope.isFinite())
-            detail::fail("An output or a rate is NaN or infinite beside the State at t = {}. "
-                         "Linearize where the model is smooth.",
-                         detail::Shown{base_.getTime()});
-        return slope;
+    /// A stiff contact may open within the increment. The slopes on the two sides then differ, and
+    /// it is shortened until they agree, or round-off takes over.
+    Vector differentiate(Real increment, const LinearInput& change, const std::string& name) {
+        constexpr int MostTries = 8;
+        constexpr Real Agreement = 1e-4, Kink = 0.05, Negligible = 1e-8;
+        Vector best;
+        Real leastGap = Infinity;
+        for (int count = 0; count < MostTries; ++count, increment /= 10) {
+            const Vector ahead = (respond(change, increment) - centre_) / increment,
+                         behind = (centre_ - respond(change, -increment)) / increment;
+            if (!ahead.isFinite() || !behind.isFinite()) continue;
+            const Real gap = (ahead - behind).normInf();
+            if (gap > 3 * leastGap) break;
+            if (gap < leastGap) best = (ahead + behind) / 2;
+            leastGap = std::min(gap, leastGap);
+            if (gap <= Agreement * best.normInf() + Negligible) break;
+        }
+        if (!(leastGap <= Kink * best.normInf() + Negligible * (1 + centre_.normInf())))
+            detail::fail(
+                "At t = {} the model has no derivative with respect to {}: its slopes on the "
+                "two sides differ by {}. Linearize where no contact is about to open or "
+                "close, and every output is finite.",
+                detail::Shown{base_.getTime()}, name, detail::Shown{leastGap});
+        return best;
     }
 
     /// xdot, then the outputs, then the moves from the base along all the speeds.
@@ -129,6 +150,7 @@ private:
     const std::vector<LinearOutput>* outputs_;
     State base_;
     State probe_;
+    Vector centre_; // The response to no change.
     detail::DaeEquations equations_;
     detail::Partition partition_;
     LinearModel model_;

@@ -25,7 +25,7 @@ struct TransientSettings {
     Real maximumFirstStep = 1e-8;       ///< h0_max
     int maximumOrder = 12;              ///< max_order
     Real daeConstraintTolerance = 1e-5; ///< dae_constr_tol
-    int daeIndex = 3;                   ///< dae_index
+    int daeIndex = 2;                   ///< dae_index
 };
 
 /// Param_Static.

@@ -7,7 +7,6 @@
 #include "Simmath/dae/PartitioningIntegrator.h"
 #include "Simmath/equations/DifferentialEquation.h"
 #include "Simmath/integrators/CPodesIntegrator.h"
-#include "Simmath/integrators/RungeKutta.h"
 #include "Simmath/stepping/TimeStepper.h"
 
 #include <algorithm>
@@ -39,14 +38,6 @@ std::unique_ptr<Integrator> makePartitioning(const System& system,
     integrator->setConstraintTolerance(settings.simulation.constraintTolerance);
     applyStepSettings(*integrator, settings.transient);
     return integrator;
-}
-
-/// With no independent coordinate, the method only guesses where Newton's method should start, and
-/// integrates the z, which may be stiff.
-std::unique_ptr<Integrator> makeKinematicIntegrator(const System& system, const State& state,
-                                                    const SolverSettings& settings) {
-    return makePartitioning(system, state.getNZ() > 0 ? makeBdfMethod() : makeDormandPrinceMethod(),
-                            settings);
 }
 
 /// A multistep method starts with short steps after every event. So only a long row of them counts
@@ -136,10 +127,18 @@ TransientResult analyseTransient(const MultibodySystem& system, State& state,
     assemble(system, state, settings.simulation);
     setImplicitEquationTolerance(system, state, settings.simulation.implicitEquationTolerance);
 
-    // At a singular pose there seem to be more free motions, never fewer.
+    // At a singular pose there seem to be more free motions, never fewer. With none, the method
+    // only guesses where Newton's should start. But the z may be stiff, and so may what a handler
+    // frees.
     const bool isKinematic = state.getNU() > 0 && countFreeMotions(system, state) == 0;
-    const auto integrator = isKinematic ? makeKinematicIntegrator(system, state, settings)
+    const auto integrator = isKinematic ? makePartitioning(system, makeBdfMethod(), settings)
                                         : makeIntegrator(system, settings);
+    if (coSimulation) coSimulation->clearLoads(state);
+    // Each coupling step restarts the method at first order, and those errors add up.
+    if (settings.simulation.coSimulates)
+        integrator->setAccuracy(std::clamp(1e-4 * coSimulation->getOptions().tolerance,
+                                           std::min(1e-11, settings.transient.tolerance),
+                                           settings.transient.tolerance));
     TimeStepper stepper(system, *integrator);
     stepper.initialize(state);
     ShortStepWatch watch(settings.transient);
@@ -156,6 +155,7 @@ TransientResult analyseTransient(const MultibodySystem& system, State& state,
         throw;
     }
     state = stepper.getState();
+    if (coSimulation) coSimulation->clearLoads(state);
     system.realize(state, Stage::Acceleration);
     return {integrator->getStatistics(), isKinematic, integrator->isSimulationOver()};
 }

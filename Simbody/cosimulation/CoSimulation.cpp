@@ -10,7 +10,7 @@ namespace detail {
 
 /// Six numbers for each body, which change at a steady rate until the end, and then stay.
 struct LoadRamp {
-    Real start = 0, end = 0;
+    Real start = -Infinity, end = -Infinity;
     Vector first, last;
 
     SpatialVec at(Real time, int which) const {
@@ -69,6 +69,8 @@ SpatialVec CoSimulation::getLoad(const State& state, int which) const {
     detail::requireIndex("CoSimulation::getLoad", which, std::ssize(bodies_));
     return element_->get(state).at(state.getTime(), which);
 }
+
+void CoSimulation::clearLoads(State& state) const { element_->upd(state) = element_->defaults; }
 
 void CoSimulation::stepTo(TimeStepper& stepper, Real time) {
     const Real start = stepper.getTime(),
@@ -140,9 +142,11 @@ void CoSimulation::iterate(TimeStepper& stepper, Real end) {
         if (mismatch.normInf() <= options_.tolerance * std::max(largestLoad_, answer.normInf()))
             break;
         if (count == options_.maximumIterations)
-            detail::fail("after {} iterations of the step to t = {}, {}. Shorten the step, tighten "
-                         "the integrator's accuracy, or widen CouplingOptions::tolerance.",
-                         count, Shown{end}, describeMismatch(mismatch));
+            detail::fail(
+                "after {} iterations of the step to t = {}, {}. Check that the partner gives "
+                "its loads with enough digits, or shorten the step, tighten the integrator's "
+                "accuracy, or widen CouplingOptions::tolerance.",
+                count, Shown{end}, describeMismatch(mismatch));
         guess = relaxation.improve(guess, mismatch);
     }
     if (end > start) stepper.stepTo(end);

@@ -22,7 +22,7 @@ struct CouplingOptions {
     Real step = 0.01; ///< The longest time between exchanges.
     Scheme scheme = Scheme::QuasiNewton;
     /// The loads used and those returned may differ by this share of the largest load so far.
-    Real tolerance = 1e-6;
+    Real tolerance = 1e-4;
     int maximumIterations = 50;
 };
 
@@ -38,6 +38,9 @@ public:
 
     /// On one of the bodies, counted as they were given. It is linear in time within a step.
     SpatialVec getLoad(const State& state, int which) const;
+    /// A State keeps the last loads, whatever it is then used for, until this is called.
+    void clearLoads(State& state) const;
+    const CouplingOptions& getOptions() const { return options_; }
     long long getNumSteps() const { return steps_; }
     long long getNumExchanges() const { return exchanges_; }
 

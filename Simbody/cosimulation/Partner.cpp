@@ -40,8 +40,12 @@ public:
         posix_spawn_file_actions_init(&actions);
         for (const int stream : {STDIN_FILENO, STDOUT_FILENO})
             posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
-        const int error =
-            posix_spawnp(&process_, name_.c_str(), &actions, nullptr, arguments.data(), environ);
+        posix_spawnattr_t attributes; // A group of its own, so that what it starts ends with it.
+        posix_spawnattr_init(&attributes);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+        const int error = posix_spawnp(&process_, name_.c_str(), &actions, &attributes,
+                                       arguments.data(), environ);
+        posix_spawnattr_destroy(&attributes);
         posix_spawn_file_actions_destroy(&actions);
         close(ends[1]);
         socket_ = ends[0];
@@ -91,7 +95,7 @@ private:
         for (const Real deadline = realTime() + patience; realTime() < deadline;
              poll(nullptr, 0, 2))
             if (waitpid(process_, &status, WNOHANG) != 0) return status;
-        kill(process_, SIGKILL);
+        kill(-process_, SIGKILL);
         waitpid(process_, &status, 0);
         return status;
     }

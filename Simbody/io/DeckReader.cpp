@@ -91,13 +91,15 @@ public:
                          file_->placeOf(element.name()));
         else if (name != "multibodysystem" && name != "command" && name != "model")
             return notice(element.name(), "the element", {});
+        if (name.starts_with("param")) unusedSettings_.push_back(element);
         for (const pugi::xml_attribute attribute : attributes.unread())
             notice(attribute.name(), "the attribute", element);
-        if (const pugi::xml_node text = element.text().data())
-            notice(element.name(), "the text within", {});
+        if (!element.text().empty()) notice(element.name(), "the text within", {});
     }
 
     Deck finish() {
+        for (const pugi::xml_node element : unusedSettings_)
+            notice(element.name(), "with no Simulate after it,", {});
         if (noticeCount_ > MostNotices)
             deck_.notices.push_back(
                 fmt::format("{} more things have no effect.", noticeCount_ - MostNotices));
@@ -110,6 +112,7 @@ private:
         if (deck_.analyses.size() == MostCommands)
             detail::fail("{}: the deck has over {} Simulate commands. Split it.", place,
                          MostCommands);
+        unusedSettings_.clear();
         readSimulate(attributes,
                      deck_.analyses.emplace_back(Analysis{.settings = settings_, .place = place}));
     }
@@ -122,6 +125,7 @@ private:
 
     const detail::XmlFile* file_;
     SolverSettings settings_;
+    std::vector<pugi::xml_node> unusedSettings_;
     Deck deck_;
     std::size_t noticeCount_ = 0;
 };

@@ -87,6 +87,7 @@ private:
         residual_.emplace(*ode_, form_, traits().name);
         lu_.emplace(&ode_->statistics().sparseLU);
         lastResidual_.clear();
+        listBoundSpeeds();
         makeVectors(residual_->size());
         rate_ = makeSundialsVector(residual_->size(), context_.get());
         Ida made(IDACreate(context_.get()));
@@ -192,6 +193,17 @@ private:
         step.y1 = state.getY();
     }
 
+    void listBoundSpeeds() {
+        const DaeStructure& structure = residual_->equations().structure;
+        std::vector<char> isBound(structure.neighbours.size(), 0);
+        for (int row = 0; row < structure.positionRows; ++row)
+            for (const int group : structure.neighbours[structure.groupOfRow[row]])
+                isBound[group] = 1;
+        boundSpeeds_.clear();
+        for (int i = 0; i < ode_->nu(); ++i)
+            if (isBound[structure.groupOfSpeed[i]] != 0) boundSpeeds_.push_back(i);
+    }
+
     /// An impulse counts beside that which gives the heaviest part a unit speed.
     Real findMass() {
         std::vector<SparseEntry> entries;
@@ -213,10 +225,10 @@ private:
             // distance d from a singular pose. Steps that chased this would only come nearer.
             const Real noiseInQ = 1e3 * Eps / std::sqrt(margin_), noiseInU = 100 * Eps / margin_;
             // At index 3 the estimate for u grows as the step shrinks, so q must answer for both.
-            const bool watchesU = residual_->isStabilized();
-            Vector(ode_->nq(), out, true) *= std::min(watchesU ? 1.0 : 10.0, accuracy / noiseInQ);
-            Vector(ode_->nu(), out + ode_->nq(), true) *=
-                watchesU ? std::min(1.0, accuracy / noiseInU) : Unwatched;
+            const bool isIndex3 = !residual_->isStabilized();
+            Vector(ode_->nq(), out, true) *= std::min(isIndex3 ? 10.0 : 1.0, accuracy / noiseInQ);
+            for (const int i : boundSpeeds_)
+                out[ode_->nq() + i] *= isIndex3 ? Unwatched : std::min(1.0, accuracy / noiseInU);
         }
         if (impulseScale_ == 0) return;
         const Real scale = std::max(impulseScale_, partOf(x, ode_->ny(), structure.rows).normInf());
@@ -282,6 +294,7 @@ private:
     Real impulseScale_ = 0; // 0 leaves the impulses out of the error test.
     Real margin_ = 1;       // Rows that are nearly dependent decide their impulses poorly.
     Real lastChange_ = 1;
+    std::vector<int> boundSpeeds_; // Those that the force of a position constraint may change.
     Vector lastResidual_;
     std::optional<DaeResidual> residual_;
     std::optional<SparseLU> lu_;

@@ -6,7 +6,7 @@
 namespace carom {
 
 enum class DaeForm {
-    /// The constraints on the positions alone. The accuracy then governs q and z, but not u.
+    /// The constraints on the positions alone. The accuracy then governs no speed that they bind.
     Index3,
     /// Those on the speeds as well (Gear, Gupta and Leimkuhler, 1985). It governs all of y.
     StabilizedIndex2,

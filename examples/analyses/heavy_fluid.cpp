@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
     Force::MobilityLinearSpring(forces, ball, 0, 11, 0);
 
     const std::unique_ptr<Partner> fluid = launchPartner({argv[0], "--fluid"});
-    CoSimulation coupling(forces, {ball}, *fluid, {.step = 0.005});
+    CoSimulation coupling(forces, {ball}, *fluid, {.step = 0.005, .tolerance = 1e-7});
     reportEvery(system, 1, [&](const State& state) {
         std::printf("%4.0f %10.6f %10.6f %10.6f\n", state.getTime(), ball.getQ(state),
                     std::cos(state.getTime()), coupling.getLoad(state, 0)[1][0]);

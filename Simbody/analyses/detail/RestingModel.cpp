@@ -96,7 +96,7 @@ void RestingModel::evaluate() {
 }
 
 bool RestingModel::tryMove(const Vector& move) {
-    const Vector before = state_.getY();
+    yBeforeMove_ = state_.getY();
     shift(state_, move, 1);
     try {
         system_->realize(state_, Stage::Position);
@@ -108,10 +108,16 @@ bool RestingModel::tryMove(const Vector& move) {
         evaluate();
         return true;
     } catch (const std::exception&) {
-        state_.setY(before);
+        state_.setY(yBeforeMove_);
         evaluate();
         return false;
     }
+}
+
+bool RestingModel::retryMove(const Vector& move) {
+    state_.setY(yBeforeMove_);
+    system_->realize(state_, Stage::Position);
+    return tryMove(move);
 }
 
 Vec2 RestingModel::measure(const Vector& move) const {
@@ -127,10 +133,41 @@ Real RestingModel::largestRate() const {
     return partOf(imbalance_, saddle_.order(), moveSize() - saddle_.order()).normInf();
 }
 
-bool RestingModel::isBalancedExactly() const {
-    constexpr Real NoAcceleration = 1e-11;
-    return largestForce() <= 100 * Eps * forceScale_ ||
-           partOf(response_, 0, speedCount()).normInf() <= NoAcceleration;
+/// The largest of the numbers whose round-off moves the bodies.
+Real RestingModel::findExtent() const {
+    Real extent = state_.getQ().normInf();
+    for (const auto& body :
+         Instant(Matter::of(system_->getMatterSubsystem()), state_).cache.pos.bodies)
+        extent = std::max(extent, body.p_GM.norm());
+    return std::max(extent, 1e-3 * system_->getDefaultLengthScale());
+}
+
+Real RestingModel::largestStiffness() const {
+    Real stiffest = 0;
+    for (const auto& [row, column, value] : stiffness_.entries())
+        if (std::max(row, column) < speedCount()) stiffest = std::max(stiffest, std::abs(value));
+    return stiffest;
+}
+
+Real RestingModel::forceNoise() const {
+    return 32 * Eps * (forceScale_ + largestStiffness() * findExtent());
+}
+
+const State& RestingModel::realizeAtRest() {
+    system_->realize(state_, Stage::Acceleration);
+    const int rows = equations_.structure.rows;
+    Vector bias(rows);
+    if (rows > 0) equations_.model.calcUDotErrors(state_, Vector(speedCount(), 0.0), bias);
+    if (bias.normInf() == 0) return state_;
+
+    MatterCache& cache = Matter::of(system_->getMatterSubsystem()).uncheckedCache(state_);
+    state_.updMultipliers() = response_(speedCount(), rows);
+    state_.updUDot().setToZero();
+    state_.updQDotDot().setToZero();
+    std::ranges::fill(cache.acc.A, SpatialVec(Vec3(0)));
+    cache.A_GB.refresh([](int) { return SpatialVec(Vec3(0)); });
+    cache.reactions.invalidate();
+    return state_;
 }
 
 Real RestingModel::constrain(Vector& velocity) {
@@ -143,9 +180,13 @@ Real RestingModel::constrain(Vector& velocity) {
 }
 
 // Central differences: a one-sided one would give a neutral direction a stiffness of either sign.
-void RestingModel::calcStiffness() {
+void RestingModel::calcStiffness(Real lastMove) {
     constexpr Real Increment = 1e-6;
-    Vector increments(moveSize(), Increment * std::min(1.0, system_->getDefaultLengthScale()));
+    Vector increments(
+        moveSize(),
+        std::max(1e4 * Eps * findExtent(),
+                 std::min(1e-3 * lastMove,
+                          Increment * std::min(1.0, system_->getDefaultLengthScale()))));
     for (int k = saddle_.order(); const int z : unknownZ_)
         increments[k++] = Increment * std::max(1.0, std::abs(state_.getZ()[z]));
     Vector ahead(moveSize()), behind(moveSize());

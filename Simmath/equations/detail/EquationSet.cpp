@@ -104,10 +104,14 @@ void EquationSet::solveImplicit(const State& state) const {
 
     for (int count = 1;; ++count) {
         for (int k = 0; k < rates.size(); ++k) {
-            trial = rates;
-            trial[k] += 1e-6 * std::max(1.0, std::abs(rates[k]));
-            calcResiduals(state, trial, trialResiduals);
-            trialResiduals -= residuals;
+            // A rate of 1e11 in SI units shows no effect until the increment is of its own order.
+            for (const Real increment : {1e-6, 1e-2, 1e2, 1e6, 1e10, 1e14}) {
+                trial = rates;
+                trial[k] += increment * std::max(1.0, std::abs(rates[k]));
+                calcResiduals(state, trial, trialResiduals);
+                trialResiduals -= residuals;
+                if (!(trialResiduals.normInf() < 1e-10 * residuals.normInf())) break;
+            }
             trialResiduals /= trial[k] - rates[k];
             jacobian(k) = trialResiduals;
         }

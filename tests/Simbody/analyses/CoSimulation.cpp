@@ -111,6 +111,13 @@ TEST(CoSimulation, AnIterationThatFailsNamesTheLoad) {
 }
 
 TEST(CoSimulation, ADeckTurnsItOn) {
+    const Slide cart(0);
+    State resting = cart.stateAt(0, 0);
+    EXPECT_ERROR(
+        runDeck(parseDeck(
+                    "<Param_Simulation acusolve_cosim='TRUE'/><Simulate analysis_type='Static'/>"),
+                cart.system, resting),
+        "only a transient");
     for (const bool isOn : {false, true}) {
         AddedMass fluid;
         Immersed model(fluid, {});
@@ -124,6 +131,8 @@ TEST(CoSimulation, ADeckTurnsItOn) {
         }
         runDeck(deck, model.system, state, {.coSimulation = &model.coupling});
         EXPECT_NEAR(q0(state), cos(isOn ? 0.5 : 0.5 * sqrt(11.0)), 1e-4);
+        findEquilibrium(model.system, state); // The loads have ended with the run.
+        EXPECT_NEAR(q0(state), 0, 1e-9);
     }
 }
 

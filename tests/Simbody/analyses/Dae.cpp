@@ -55,6 +55,17 @@ TEST_P(DaeMethod, AnalysesThePatternOnceAndKeepsItsPivots) {
     EXPECT_GE(phases.solutions, phases.refactorizations);
 }
 
+TEST_P(DaeMethod, FollowsASmallVibrationBesideAConstraint) {
+    Bob bob;
+    const MobilizedBody::Slider cart(bob.matter.Ground(), particle(1));
+    Force::MobilityLinearSpring(bob.forces, cart, 0, 1e8, 0);
+    State state = bob.stateAt(Vec3(0, -1, 0));
+    cart.setU(state, 1e-2);
+    use(bob.system).setAccuracy(1e-6);
+    stepper->initialize(state);
+    EXPECT_NEAR(cart.getU(runTo(2e-3)), 1e-2 * cos(20), 2e-4);
+}
+
 // The closed form is in Jacobi's elliptic functions.
 TEST_P(DaeMethod, GoesOnFromACheckpoint) {
     const ScratchFolder folder;

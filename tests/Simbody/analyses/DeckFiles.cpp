@@ -110,12 +110,13 @@ TEST(DeckFile, AWrongValueNamesTheAttributeItsLineAndTheChoices) {
 TEST(DeckFile, WhatHasNoEffectIsReported) {
     const Deck deck =
         parseDeck("<Model><Body_Rigid id='1'/>\n<Param_Transient hht_alpha='0'/></Model>\n"
-                  "<Simulate analysis_type='Linear' end_time='1'/>");
+                  "<Simulate analysis_type='Linear' end_time='1'/><Param_Static/>");
     EXPECT_THAT(deck.notices,
                 testing::ElementsAre(
                     "deck, line 1: the element Body_Rigid has no effect.",
                     "deck, line 2: the attribute hht_alpha of Param_Transient has no effect.",
-                    "deck, line 3: the attribute end_time of Simulate has no effect."));
+                    "deck, line 3: the attribute end_time of Simulate has no effect.",
+                    "deck, line 3: with no Simulate after it, Param_Static has no effect."));
 }
 
 TEST(DeckFile, DamageGivesAnErrorOrADeck) {

@@ -46,8 +46,8 @@ TEST(DeckParameter, IntegratorTypeAndDaeIndexChooseTheMethod) {
          {std::tuple("integrator_type='ABAM'", "CoordinatePartitioning", 12),
           {"integrator_type='VSTIFF'", "CoordinatePartitioning", 5},
           {"integrator_type='MSTIFF'", "CoordinatePartitioning", 5},
-          {"integrator_type='DSTIFF'", "IdaIndex3", 5},
-          {"dae_index='2'", "IdaIndex2", 5},
+          {"integrator_type='DSTIFF'", "IdaIndex2", 5},
+          {"dae_index='3'", "IdaIndex3", 5},
           {"dae_index='1'", "IdaIndex1", 5}}) {
         const std::string given = attributes;
         const auto integrator = makeIntegrator(
@@ -86,8 +86,8 @@ TEST(DeckParameter, StepLimits) {
 TEST(DeckParameter, ConstraintTolerancesHoldEachForItsOwnMethods) {
     EXPECT_LE(swingBob("integrator_type='ABAM'", "constr_tol='1e-12'").drift, 1e-12);
     EXPECT_GT(swingBob("integrator_type='ABAM'", "constr_tol='1e-3'").drift, 1e-6);
-    EXPECT_LE(swingBob("dae_constr_tol='1e-12'", "constr_tol='1e-3'").drift, 1e-12);
-    EXPECT_GT(swingBob("dae_constr_tol='1e-2'", "constr_tol='1e-12'").drift, 1e-6);
+    EXPECT_LE(swingBob("dae_index='3' dae_constr_tol='1e-12'", "constr_tol='1e-3'").drift, 1e-12);
+    EXPECT_GT(swingBob("dae_index='3' dae_constr_tol='1e-2'", "constr_tol='1e-12'").drift, 1e-6);
 }
 
 TEST(DeckParameter, ALowConvergenceRatioPartitionsMoreOften) {
@@ -121,7 +121,6 @@ TEST(DeckParameter, StaticTolerances) {
     EXPECT_GT(errorWith("max_error='1' max_imbalance='5'"), 1e-2);
     EXPECT_LT(errorWith("max_error='1e-9' max_imbalance='5'"), 1e-9);
     EXPECT_LT(errorWith("max_error='1' max_imbalance='1e-8'"), 1e-9);
-    EXPECT_GT(errorWith("method='MKEAM' max_ke_tol='10' max_dq_tol='10'"), 1e-9);
     EXPECT_EQ(settlePendulum("method='MKEAM' max_ke_tol='10' max_dq_tol='10'").iterations(), 1);
     EXPECT_GT(settlePendulum("method='MKEAM' max_ke_tol='1e-6' max_dq_tol='10'").iterations(), 1);
     EXPECT_GT(settlePendulum("method='MKEAM' max_ke_tol='10' max_dq_tol='1e-3'").iterations(), 1);

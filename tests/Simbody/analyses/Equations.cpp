@@ -52,6 +52,14 @@ TEST(ImplicitEquations, AreSolvedTogetherOnTheRootThatIsNearest) {
     EXPECT_NEAR(b.getValue(last), -4, 1e-9);
 }
 
+TEST(ImplicitEquations, MayHaveRatesOfAnySize) {
+    World world;
+    const auto pressure = addImplicitEquation(
+        world.system, {}, [](const State&, Real, Real rate) { return 1e-14 * rate - 0.01; });
+    EXPECT_CLOSE(pressure.getValue(simulate(world.system, world.system.realizeTopology(), 1)), 1e12,
+                 1e-7);
+}
+
 TEST(ImplicitEquations, FailuresNameTheEquation) {
     const auto errorWith = [](const std::function<Real(const State&, Real, Real)>& residual) {
         World world;

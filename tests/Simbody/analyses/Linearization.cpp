@@ -104,6 +104,20 @@ TEST(Linearization, ABodyOnABushingHasSixModesInAnyPose) {
     }
 }
 
+TEST(Linearization, AVeryStiffPartDoesNotDrownASoftMode) {
+    Oscillator cart(1, 0.1);
+    const MobilizedBody::Slider part(cart.body, particle(1e-3));
+    Force::MobilityLinearSpring(cart.forces, part, 0, 1e14, 0);
+    const auto modes = findModes(linearize(cart.system, cart.system.realizeTopology()));
+    EXPECT_NEAR(modes.at(0).dampingRatio(), 0.05 / sqrt(1.001), 1e-7);
+}
+
+TEST(Linearization, AContactThatJustTouchesIsAnError) {
+    Slide ball(0);
+    ball.push([](const State& s) { return 1e3 * std::max(0.0, -q0(s)); });
+    EXPECT_ERROR(linearize(ball.system, ball.stateAt(0, 0)), "no derivative", "body 1", "1000");
+}
+
 TEST(Linearization, ShowsInstabilityAndTheModesOfUsersEquations) {
     Pendulum pendulum;
     addExplicitEquation(pendulum.system, {}, [](const State&, Real y) { return -7 * y; });

@@ -69,6 +69,65 @@ TEST_P(EachStaticMethod, ABodyThatNothingHoldsIsAnErrorThatNamesIt) {
     EXPECT_EQ(u0(state), 2);
 }
 
+TEST_P(EachStaticMethod, ALightPendulumOnAStiffMountHangsDown) {
+    World world;
+    MobilizedBody::Slider mount(world.matter.Ground(), Rotation(Pi / 2, ZAxis), particle(0.01),
+                                Rotation(Pi / 2, ZAxis));
+    const MobilizedBody::Pin arm(mount, Vec3(0), particle(0.01), Vec3(0, 1, 0));
+    Force::MobilityLinearSpring(world.forces, mount, 0, 1e4, 0);
+    State state = world.system.realizeTopology();
+    arm.setAngle(state, 1);
+    findEquilibrium(world.system, state, {.method = GetParam()});
+    EXPECT_NEAR(arm.getAngle(state), 0, 1e-4);
+}
+
+TEST_P(EachStaticMethod, ATinyBallSettlesIntoAHertzContact) {
+    Slide ball(G);
+    ball.push([](const State& s) { return 1e14 * std::pow(std::max(0.0, -q0(s)), 1.5); });
+    State state = ball.stateAt(5e-4, 0);
+    findEquilibrium(ball.system, state, {.method = GetParam()});
+    const Real depth = std::pow(G / 1e14, 2.0 / 3);
+    EXPECT_NEAR(q0(state) / depth, -1, 1e-4);
+    EXPECT_NEAR(findModes(linearize(ball.system, state)).at(0).eigenvalue.imag() /
+                    sqrt(1.5 * G / depth),
+                1, 1e-4);
+}
+
+TEST(Statics, ATiltedCrateComesToLieFlat) {
+    for (const Real stiffness : {1e5, 1e7, 1e9})
+        for (const Real tilt : {0.001, 0.01, 0.2}) {
+            World world;
+            const MobilizedBody::Free crate(
+                world.matter.Ground(),
+                MassProperties(200, Vec3(0), UnitInertia::brick(0.5, 0.2, 0.4)));
+            addForce(world.forces, [&](const State& s, AppliedForces& applied) {
+                for (const Real x : {-0.5, 0.5})
+                    for (const Real z : {-0.4, 0.4}) {
+                        const Real depth =
+                            -crate.findStationLocationInGround(s, Vec3(x, -0.2, z))[1];
+                        applied.addAtStation(crate, Vec3(x, -0.2, z),
+                                             Vec3(0, stiffness * std::max(depth, 0.0), 0));
+                    }
+            });
+            State state = world.system.realizeTopology();
+            crate.setQToFitTransform(state,
+                                     {Rotation(tilt, UnitVec3(1, 0, 2)), Vec3(0, 0.21 + tilt, 0)});
+            findEquilibrium(world.system, state);
+            EXPECT_NEAR(crate.getBodyOriginLocation(state)[1], 0.2 - 50 * G / stiffness, 1e-7);
+        }
+}
+
+TEST(Statics, RoundOffInStiffPartsDoesNotKeepANeutralOneMoving) {
+    World world(Vec3(0));
+    const MobilizedBody::Free one(world.matter.Ground(), particle(1)),
+        other(world.matter.Ground(), particle(3));
+    const Force::LinearBushing bushing(world.forces, one, Vec3(0.3, 0.2, 0.1), other, Vec3(0),
+                                       Vec6(1e8), Vec6(0));
+    State state = world.system.realizeTopology();
+    findEquilibrium(world.system, state);
+    EXPECT_LT(bushing.getQ(state).norm(), 1e-12);
+}
+
 TEST(Statics, ALongStiffChainStretchesAsItsLoadsSay) {
     const BushingChain chain(60, Vec3(G, 0, 0));
     State state = chain.system.realizeTopology();
@@ -83,14 +142,6 @@ TEST(Statics, ASoftSpringStretchesFar) {
     State state = ball.stateAt(0, 0);
     findEquilibrium(ball.system, state);
     EXPECT_NEAR(q0(state), -1e3 * G, 1e-4);
-}
-
-TEST(Statics, ABallSettlesIntoAHertzContact) {
-    Slide ball(G);
-    ball.push([](const State& s) { return 1e8 * std::pow(std::max(0.0, -q0(s)), 1.5); });
-    State state = ball.stateAt(0.73, 0);
-    findEquilibrium(ball.system, state);
-    EXPECT_NEAR(q0(state), -std::pow(G / 1e8, 2.0 / 3), 1e-9);
 }
 
 TEST(Statics, OnlyForceImbalanceFindsAnUnstableEquilibrium) {
@@ -131,6 +182,42 @@ TEST(QuasiStatics, GivesTheTorqueThatHoldsADrivenLoop) {
     EXPECT_EQ(outputs, 9);
     EXPECT_FALSE(model.left.isLocked(state));
     EXPECT_ERROR(analyseQuasiStatics(model.system, state, {3, 2}, {}), "2 follows 3");
+}
+
+TEST(QuasiStatics, FollowsDrivesOfTheSpeed) {
+    for (const bool isMotion : {true, false}) {
+        SliderCrank model;
+        if (isMotion) Motion::Steady(model.crank, 2);
+        else Constraint::ConstantSpeed(model.crank, 2);
+        State state = model.start();
+        analyseQuasiStatics(model.system, state, {4}, {});
+        EXPECT_NEAR(model.crank.getAngle(state), 8, 1e-7);
+        EXPECT_NEAR(model.slider.getQ(state), SliderCrank::travel(8), 1e-7);
+    }
+    Slide cart(0);
+    Constraint::ConstantAcceleration(cart.body, 1);
+    State state = cart.stateAt(0, 0);
+    EXPECT_ERROR(analyseQuasiStatics(cart.system, state, {1}, {}), "no accelerations");
+}
+
+TEST(QuasiStatics, ReactionsHaveNoInertiaWhenAConstraintDrives) {
+    Slide ball(G);
+    const Constraint::PrescribedMotion drive(ball.matter, new Function::Sinusoid(1, 5, 0),
+                                             ball.body.getMobilizedBodyIndex(), MobilizerQIndex(0));
+    State state = ball.stateAt(0, 0);
+    Real force = NaN;
+    analyseQuasiStatics(ball.system, state, {0.3},
+                        [&](const State& s) { force = s.getMultipliers()[0]; });
+    EXPECT_NEAR(force, -G, 1e-9);
+}
+
+// The load is the critical one at t = 1. At twice that, angle = 2 sin(angle).
+TEST(QuasiStatics, AnImperfectColumnBuckles) {
+    Slide column(0);
+    column.push([](const State& s) { return s.getTime() * sin(q0(s)) - (q0(s) - 1e-4); });
+    State state = column.stateAt(0, 0);
+    analyseQuasiStatics(column.system, state, {0.7, 2}, {});
+    EXPECT_NEAR(q0(state), 1.895494, 1e-3);
 }
 
 TEST(Kinematics, GivesTheMotionAndTheTorqueOfASliderCrank) {
