@@ -34,7 +34,8 @@ function(carom_add_library name folder)
     -fno-math-errno -fno-semantic-interposition $<$<CONFIG:>:-O2 -DNDEBUG>)
 endfunction()
 
-# Compiles the sources of each folder at once, which reads their headers once.
+# Compiles the sources of each folder at once, which reads their headers once. Those of the
+# inner loops stay apart: GCC inlines less in a large file, which costs them speed.
 function(carom_compile_by_folder target)
   if(CMAKE_UNITY_BUILD)
     return()
@@ -42,7 +43,7 @@ function(carom_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source ${sources})
-    if(source MATCHES "^[A-Za-z]+/([a-z]+)/")
+    if(NOT source MATCHES "^Simbody/(tree|system|constraints/detail)/" AND source MATCHES "^[A-Za-z]+/([a-z]+)/")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
     endif()
   endforeach()

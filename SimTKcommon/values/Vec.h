@@ -222,6 +222,10 @@ class Vec : public carom::detail::SmallVector<Vec, N, Elt, Stride> {
 public:
     using Base::Base;
     Vec() = default;
+    /// An inherited constructor loses CAROM_INLINE, and GCC would call this one in large files.
+    template <std::convertible_to<Elt>... Values>
+        requires(N > 1 && sizeof...(Values) == N)
+    CAROM_INLINE Vec(const Values&... values) : Base(values...) {}
     CAROM_INLINE Vec(const Base& other) : Base(other) {}
     /// Not a using-declaration, which would make `v = {1, 2, 3}` ambiguous.
     template <class Other>

@@ -62,6 +62,7 @@ private:
     /// The move has run into a contact. This shortens it, so that it ends just inside.
     void backUpTo(Real force) {
         constexpr int MostHalvings = 50;
+        hasMetContact_ = true;
         Real low = 0, high = 1;
         for (int count = 0; count < MostHalvings; ++count) {
             const Real share = (low + high) / 2;
@@ -94,7 +95,8 @@ private:
         // swings.
         const Real foreseen = 10 * before + model.largestStiffness() * square(lastMove_);
         const bool hasOvershot = work > 0 && calcWork() < 0 && model.largestForce() > before / 2;
-        const bool isRocking = tries > 0 && lastFall_.size() > 0 && ~move_ * lastFall_ < 0;
+        const bool isRocking =
+            hasMetContact_ && tries > 0 && lastFall_.size() > 0 && ~move_ * lastFall_ < 0;
         if (tries > 0) lastFall_ = move_;
         if (isRocking || (hasOvershot && model.largestForce() < foreseen))
             reach_ = std::max(lastMove_ / (isRocking ? 4 : 2), 1e-12);
@@ -110,6 +112,7 @@ private:
     Real reach_ = LargestAngle;
     Real lastMove_ = Infinity;
     bool isFalling_ = false;
+    bool hasMetContact_ = false;
 };
 
 /// Lets the model fall without damping, and stops it at each peak of its kinetic energy.

@@ -136,6 +136,17 @@ TEST(Statics, ALongStiffChainStretchesAsItsLoadsSay) {
                 1e-9);
 }
 
+TEST(Statics, AChainFallsFromTheLevel) {
+    World world;
+    MobilizedBody link = world.matter.Ground();
+    for (int i = 0; i < 20; ++i)
+        link =
+            Mobod::Ball(link, Vec3(0), MassProperties(1, Vec3(0), Inertia(1e-3)), Vec3(-0.2, 0, 0));
+    State state = world.system.realizeTopology();
+    findEquilibrium(world.system, state);
+    EXPECT_CLOSE(link.getBodyOriginLocation(state), Vec3(0, -4, 0), 1e-6);
+}
+
 TEST(Statics, ASoftSpringStretchesFar) {
     Slide ball(G);
     Force::MobilityLinearSpring(ball.forces, ball.body, 0, 1e-3, 0);
