@@ -135,7 +135,9 @@ TEST(DaeFailures, NameTheTimeAndTheWorstEquation) {
         integrator->setAccuracy(1e-6);
         TimeStepper stepper(model.system, *integrator);
         stepper.initialize(state);
-        EXPECT_ERROR(stepper.stepTo(1), "t = 0.276", "bod") << method.name;
+        EXPECT_ERROR(stepper.stepTo(1), "t = 0.276", "bod",
+                     method.name.starts_with("Ida") ? "worst equation" : "")
+            << method.name;
     }
 }
 
