@@ -2,6 +2,7 @@
 # What the scripts share. Sourcing this moves to the top of the checkout.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export CCACHE_BASEDIR=$PWD # So that build folders can share objects.
 
 # configure FOLDER [CMAKE OPTION...]
 configure() {
@@ -14,5 +15,5 @@ configure() {
 
 # build FOLDER [TARGET...]
 build() {
-  CCACHE_BASEDIR=$PWD/$1 ninja -C "$1" -j "$(nproc)" "${@:2}" >&2
+  ninja -C "$1" -j "$(nproc)" "${@:2}" >&2
 }

@@ -10,7 +10,7 @@ if(HOW STREQUAL "find")
   target_link_libraries(table PRIVATE Carom::Solvers)
 elseif(HOW STREQUAL "fetch")
   include(FetchContent)
-  FetchContent_Declare(Carom SOURCE_DIR ${CAROM_SOURCE})
+  FetchContent_Declare(Carom SOURCE_DIR ${CAROM_SOURCE} BINARY_DIR ${CAROM_SOURCE}/build-fetched)
   FetchContent_MakeAvailable(Carom)
   target_link_libraries(bounce PRIVATE Carom::Carom)
 else() # As a project written for Simbody does it.
