@@ -3,7 +3,6 @@
 #include "Simmath/dae/detail/SaddleSystem.h"
 
 #include <numeric>
-#include <optional>
 
 namespace carom {
 
@@ -22,8 +21,9 @@ public:
 
     void restart(Ode& ode, const Step&) override {
         if (equations_ && equations_->isFor(ode.state())) return;
-        equations_.emplace(ode.system(), ode.state(), traits().name);
-        saddle_.emplace(*equations_, &ode.statistics().sparseLU);
+        equations_ =
+            std::make_unique<detail::DaeEquations>(ode.system(), ode.state(), traits().name);
+        saddle_ = std::make_unique<detail::SaddleSystem>(*equations_, &ode.statistics().sparseLU);
         for (Vector& slope : slopes_) slope.resize(ode.ny());
         for (Vector* likeY : {&lastStage_, &quartic_}) likeY->resize(ode.ny());
         unknowns_.resize(saddle_->order());
@@ -164,8 +164,8 @@ private:
         }
     }
 
-    std::optional<detail::DaeEquations> equations_;
-    std::optional<detail::SaddleSystem> saddle_;
+    std::unique_ptr<detail::DaeEquations> equations_;
+    std::unique_ptr<detail::SaddleSystem> saddle_;
     std::array<Vector, Stages> slopes_;
     Vector lastStage_;
     Vector quartic_;

@@ -7,7 +7,6 @@
 #include <sunnonlinsol/sunnonlinsol_newton.h>
 
 #include <algorithm>
-#include <optional>
 
 namespace carom::detail {
 
@@ -84,8 +83,8 @@ private:
 
     void create() {
         ida_.reset();
-        residual_.emplace(*ode_, form_, traits().name);
-        lu_.emplace(&ode_->statistics().sparseLU);
+        residual_ = std::make_unique<DaeResidual>(*ode_, form_, traits().name);
+        lu_ = std::make_unique<SparseLU>(&ode_->statistics().sparseLU);
         lastResidual_.clear();
         listBoundSpeeds();
         makeVectors(residual_->size());
@@ -296,8 +295,8 @@ private:
     Real lastChange_ = 1;
     std::vector<int> boundSpeeds_; // Those that the force of a position constraint may change.
     Vector lastResidual_;
-    std::optional<DaeResidual> residual_;
-    std::optional<SparseLU> lu_;
+    std::unique_ptr<DaeResidual> residual_;
+    std::unique_ptr<SparseLU> lu_;
     Owned<N_Vector> rate_;
     Ida ida_;
 };

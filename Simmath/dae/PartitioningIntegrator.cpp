@@ -4,8 +4,6 @@
 #include "Simmath/dae/detail/Partition.h"
 #include "Simmath/integrators/RungeKutta.h"
 
-#include <optional>
-
 namespace carom {
 
 namespace {
@@ -25,8 +23,10 @@ public:
 
     void restart(Ode& ode, const Step& step) override {
         if (!equations_ || !equations_->isFor(ode.state())) {
-            equations_.emplace(ode.system(), ode.state(), traits().name);
-            partition_.emplace(*equations_, &ode.statistics().sparseLU);
+            equations_ =
+                std::make_unique<detail::DaeEquations>(ode.system(), ode.state(), traits().name);
+            partition_ =
+                std::make_unique<detail::Partition>(*equations_, &ode.statistics().sparseLU);
         }
         mustChoose_ = true;
         inner_->restart(ode, step);
@@ -81,8 +81,8 @@ private:
     }
 
     std::unique_ptr<IntegrationMethod> inner_;
-    std::optional<detail::DaeEquations> equations_;
-    std::optional<detail::Partition> partition_;
+    std::unique_ptr<detail::DaeEquations> equations_;
+    std::unique_ptr<detail::Partition> partition_;
     Real tolerance_ = 0;
     bool mustChoose_ = true;
 };
