@@ -26,22 +26,32 @@ void catchInterrupt() {
     });
 }
 
+void checkOutput(const char* option, const std::string& name,
+                 std::initializer_list<fs::path> inputs) {
+    if (name.empty()) return;
+    std::error_code ignored;
+    for (const fs::path& input : inputs)
+        if (fs::equivalent(input, name, ignored))
+            throw std::invalid_argument(
+                fmt::format("{} names the input {}. Name another file.", option, input.string()));
+    const fs::path output = fs::absolute(name), folder = output.parent_path();
+    if (fs::is_directory(output, ignored) || !fs::is_directory(folder, ignored) ||
+        access((fs::exists(output, ignored) ? output : folder).c_str(), W_OK) != 0)
+        throw std::invalid_argument(fmt::format(
+            "Cannot write {}. Give {} a file in a folder that exists and can be written.", name,
+            option));
+}
+
 /// Finds what would waste a long solve, or destroy its input.
 void checkRequest(const SolveRequest& request, std::initializer_list<fs::path> inputs) {
     if (request.repeat < 1)
         throw std::invalid_argument(fmt::format("--repeat is {}. Give 1 or more.", request.repeat));
-    if (request.output.empty()) return;
-    std::error_code ignored;
-    for (const fs::path& input : inputs)
-        if (fs::equivalent(input, request.output, ignored))
-            throw std::invalid_argument(
-                fmt::format("--output names the input {}. Name another file.", input.string()));
-    const fs::path output = fs::absolute(request.output), folder = output.parent_path();
-    if (fs::is_directory(output, ignored) || !fs::is_directory(folder, ignored) ||
-        access((fs::exists(output, ignored) ? output : folder).c_str(), W_OK) != 0)
-        throw std::invalid_argument(fmt::format(
-            "Cannot write {}. Give --output a file in a folder that exists and can be written.",
-            request.output));
+    checkOutput("--output", request.output, inputs);
+    checkOutput("--multipliers", request.multipliers, inputs);
+    if (!request.output.empty() && !request.multipliers.empty() &&
+        fs::weakly_canonical(fs::absolute(request.output)) ==
+            fs::weakly_canonical(fs::absolute(request.multipliers)))
+        throw std::invalid_argument("--output and --multipliers name one file. Name two.");
 }
 
 void print(const SolveReport& report, const SolveRequest& request) {
@@ -102,6 +112,7 @@ ExitStatus solveAndReport(const SolveRequest& request,
     print(best, request);
     std::cout.flush();
     if (!request.output.empty()) writeNumbers(request.output, best.solution);
+    if (!request.multipliers.empty()) writeNumbers(request.multipliers, best.multipliers);
     return best.converged() ? ExitStatus::Success : ExitStatus::Unsolved;
 }
 
@@ -136,6 +147,35 @@ ExitStatus solveLcpFiles(const std::string& mFile, const std::string& qFile, int
         request, [&](const SolveOptions& options) { return solver.solve(problem, options); });
 }
 
+ExitStatus solveElasticFolder(const std::string& folder, const ElasticRequest& elastic,
+                              const SolveRequest& request) {
+    if (request.solver != "default" && request.solver != "mpcg" && request.solver != "prefiltered")
+        throw std::invalid_argument(fmt::format(
+            "There is no solver \"{}\". Choose from: mpcg, prefiltered.", request.solver));
+    const ElasticMethod method{request.solver == "prefiltered" ? ElasticMethod::Form::Prefiltered
+                                                               : ElasticMethod::Form::Mpcg,
+                               elastic.usesMultigrid ? ElasticMethod::Preconditioner::Multigrid
+                                                     : ElasticMethod::Preconditioner::BlockJacobi,
+                               elastic.usesCuda ? ElasticMethod::Device::Cuda
+                                                : ElasticMethod::Device::Cpu};
+    const auto file = [&](const char* name) {
+        return fs::path(folder) / fmt::format("{}.mtx", name);
+    };
+    checkRequest(request, {file("K"), file("f"), file("C"), file("g"), file("nodes")});
+    BlockSparseMatrix K = readMatrixMarket(file("K")).blocks(3);
+    const ElasticContactProblem problem(
+        std::move(K), readMatrixMarketVector(file("f")), readMatrixMarket(file("C")),
+        readMatrixMarketVector(file("g")),
+        fs::exists(file("nodes")) ? readMatrixMarket(file("nodes")).dense() : DenseMatrix());
+    return solveAndReport(request, [&](const SolveOptions& options) {
+        return solveElasticContact(problem, options, method);
+    });
+}
+
+std::string listElasticSolvers() {
+    return "  mpcg              Conjugate gradients that filter every iteration; the default\n"
+           "  prefiltered       Conjugate gradients on the filtered system\n";
+}
 std::string listFrictionSolvers() { return list(frictionSolvers()); }
 std::string listLcpSolvers() { return list(lcpSolvers()); }
 

@@ -1,4 +1,4 @@
-// carom friction and carom lcp.
+// carom friction, carom lcp and carom qp.
 #pragma once
 
 #include <string>
@@ -14,10 +14,18 @@ struct SolveRequest {
     int threads = 1;
     int repeat = 1;
     std::string output;
+    std::string multipliers;
     bool json = false;
 };
 
+struct ElasticRequest {
+    bool usesMultigrid = true;
+    bool usesCuda = false;
+};
+
 // Bad input is thrown.
+ExitStatus solveElasticFolder(const std::string& folder, const ElasticRequest& elastic,
+                              const SolveRequest& request);
 ExitStatus solveFrictionFile(const std::string& file, const SolveRequest& request);
 ExitStatus solveLcpFiles(const std::string& mFile, const std::string& qFile, int free,
                          const SolveRequest& request);
@@ -25,5 +33,6 @@ ExitStatus solveLcpFiles(const std::string& mFile, const std::string& qFile, int
 // One line for each.
 std::string listFrictionSolvers();
 std::string listLcpSolvers();
+std::string listElasticSolvers();
 
 } // namespace carom::cli

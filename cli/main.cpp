@@ -14,7 +14,7 @@ constexpr const char* exitStatuses =
 
 void addSolveOptions(CLI::App& command, SolveRequest& request, const std::string& solvers) {
     command.add_option("--solver", request.solver, "One of those below")->capture_default_str();
-    command.add_option("--tolerance", request.tolerance, "The largest error, relative to |q|")
+    command.add_option("--tolerance", request.tolerance, "The largest relative error")
         ->capture_default_str();
     command.add_option("--time-limit", request.timeLimit, "In seconds, for each solve")
         ->capture_default_str();
@@ -50,6 +50,15 @@ ExitStatus run(int argc, char** argv) {
     lcp->add_option("--free", free, "The first rows, this many, are equations whose z is free");
     addSolveOptions(*lcp, request, listLcpSolvers());
 
+    ElasticRequest elastic;
+    CLI::App* qp = program.add_subcommand("qp", "Minimize u'K u / 2 - f'u, subject to C u >= g");
+    qp->add_option("FOLDER", file, "It holds K.mtx, f.mtx, C.mtx, g.mtx and perhaps nodes.mtx")
+        ->required();
+    qp->add_option("--multipliers", request.multipliers, "Write the contact forces here");
+    qp->add_flag("!--jacobi", elastic.usesMultigrid, "Precondition by block Jacobi, not multigrid");
+    qp->add_flag("--cuda", elastic.usesCuda, "Iterate on the GPU");
+    addSolveOptions(*qp, request, listElasticSolvers());
+
     const CLI::App* solvers = program.add_subcommand("solvers", "List the solvers");
 
     try {
@@ -59,10 +68,12 @@ ExitStatus run(int argc, char** argv) {
     }
     if (friction->parsed()) return solveFrictionFile(file, request);
     if (lcp->parsed()) return solveLcpFiles(file, qFile, free, request);
+    if (qp->parsed()) return solveElasticFolder(file, elastic, request);
     if (solvers->parsed()) {
         std::cout << "carom friction --solver NAME\n"
                   << listFrictionSolvers() << "\ncarom lcp --solver NAME\n"
-                  << listLcpSolvers();
+                  << listLcpSolvers() << "\ncarom qp --solver NAME\n"
+                  << listElasticSolvers();
         return ExitStatus::Success;
     }
     std::cerr << program.help();

@@ -29,3 +29,11 @@ carom_find_library(Clp ClpSimplex.hpp "coin;coin-or" Clp CoinUtils)
 # Back ends that a program links by itself.
 carom_find_library(Umfpack umfpack.h suitesparse umfpack)
 carom_find_library(SuperLu slu_util.h superlu superlu)
+
+# The static CUDA runtime, with which a program also starts where there is no driver.
+function(carom_find_cuda)
+  file(GLOB toolkits ${CUDAToolkit_ROOT}/targets/* /usr/local/cuda/targets/*)
+  list(APPEND CMAKE_PREFIX_PATH ${toolkits})
+  carom_find_library(Cuda cuda_runtime.h "" cudart_static)
+endfunction()
+carom_find_cuda()

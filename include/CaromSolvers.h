@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Nonsmooth/solvers/complementarity/ComplementaritySolvers.h"
+#include "Nonsmooth/solvers/elastic/ElasticContact.h"
 #include "Nonsmooth/solvers/factorization/SparseFactorization.h"
 #include "Nonsmooth/solvers/files/Fclib.h"
 #include "Nonsmooth/solvers/files/MatrixMarket.h"

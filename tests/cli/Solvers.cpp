@@ -50,6 +50,27 @@ TEST_F(Program, AnUnsolvedProblemExitsWithOneAndKeepsItsBestIterate) {
     EXPECT_THAT(folder.read("z"), ContainsRegex("^[-0-9.e]+\n[-0-9.e]+\n$"));
 }
 
+// A node on springs of stiffness 2 is pressed by 10 onto a floor 1 below it.
+TEST_F(Program, SolvesAFolderOfElasticContact) {
+    writeMatrixMarket(folder / "K.mtx", 2 * identity(3));
+    writeMatrixMarketVector(folder / "f.mtx", vectorOf({4, 0, -10}));
+    writeMatrixMarket(folder / "C.mtx", DenseMatrix{{0, 0, 1}});
+    writeMatrixMarketVector(folder / "g.mtx", vectorOf({-1}));
+    for (const std::string options : {"", "--solver prefiltered --jacobi --threads 2"}) {
+        EXPECT_EQ(carom("qp . --output u --multipliers lambda --json " + options), 0) << err;
+        Real x = 0, y = 1, z = 0;
+        std::istringstream(folder.read("u")) >> x >> y >> z;
+        EXPECT_TRUE(
+            isNear(vectorOf({x, y, z, std::stod(folder.read("lambda"))}), vectorOf({2, 0, -1, 8})));
+    }
+    for (const auto& [options, message] : {std::pair("--solver cg", "mpcg, prefiltered"),
+                                           {"--multipliers g.mtx", "names the input"},
+                                           {"--output u --multipliers ./u", "one file"}}) {
+        EXPECT_EQ(carom(std::string("qp . ") + options), 2);
+        EXPECT_THAT(err, HasSubstr(message));
+    }
+}
+
 TEST_F(Program, SolvesBothFormsOfFriction) {
     if (!hasFclib()) GTEST_SKIP() << "HDF5 is not installed";
     const GlobalFrictionProblem global(2, 4 * identity(2), identity(2), vectorOf({-2, 8}),
