@@ -61,7 +61,7 @@ std::vector<Mode> findModes(const LinearModel& model) {
         for (std::complex<Real>& move : mode.shape) move = doesMove ? move / largest : 0;
         if (isPair) ++k;
     }
-    std::ranges::stable_sort(modes, {}, &Mode::naturalFrequency);
+    std::ranges::sort(modes, {}, &Mode::naturalFrequency);
     return modes;
 }
 
