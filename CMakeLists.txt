@@ -40,7 +40,7 @@ target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Klu Carom::Q
 # Qhull's headers define macros with plain names.
 set_source_files_properties(Simmath/geometry/detail/HullPolygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(carom_simbody PUBLIC carom_math PRIVATE pugixml::pugixml)
-target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers)
+target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers PRIVATE pugixml::pugixml)
 foreach(target carom_common carom_math carom_simbody)
   carom_compile_by_folder(${target})
 endforeach()

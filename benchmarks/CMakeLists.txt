@@ -7,6 +7,7 @@ carom_add_program(recording recording.cpp)
 carom_add_program(bushings_carom dae/bushings.cpp)
 carom_add_program(beads_carom nonsmooth/beads.cpp)
 carom_add_program(contact_bench contact/contact_bench.cpp)
+carom_add_program(blocks deformable/blocks.cpp)
 
 find_path(CAROM_SICONOS_HEADERS kernel/SiconosKernel.hpp PATH_SUFFIXES siconos)
 if(CAROM_SICONOS_HEADERS AND NOT CMAKE_UNITY_BUILD)

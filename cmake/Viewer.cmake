@@ -25,7 +25,7 @@ function(carom_embed_page source)
   if(CAROM_THREE_DIR AND CAROM_DYGRAPHS_DIR)
     set(folder ${PROJECT_SOURCE_DIR}/Simbody/visualizer/page)
     set(extras ${CAROM_THREE_DIR}/examples/js)
-    set(scripts dom recording shapes camera stage plots timeline live main)
+    set(scripts dom recording shapes surfaces camera stage plots timeline live main)
     list(TRANSFORM scripts REPLACE .+ ${folder}/\\0.js)
     carom_read_for_page(LIBRARIES ${CAROM_THREE_DIR}/three.min.js ${extras}/controls/OrbitControls.js
       ${extras}/renderers/Projector.js ${extras}/renderers/SVGRenderer.js ${CAROM_DYGRAPHS_DIR}/dygraph.min.js)

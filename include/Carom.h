@@ -1,6 +1,9 @@
 // Simbody's interface, and all that Carom adds to it.
 #pragma once
 
+#include "Nonsmooth/deformable/DeformableIntegrator.h"
+#include "Nonsmooth/deformable/Vtk.h"
+#include "Nonsmooth/deformable/mesh/Gmsh.h"
 #include "Nonsmooth/events/EventDrivenContact.h"
 #include "Nonsmooth/graph/Simulation.h"
 #include "Nonsmooth/laws/Laws.h"

@@ -38,7 +38,7 @@ public:
     }
 
     void start(Ode& ode) override {
-        shapes_ = RigidShapes::find(ode.system());
+        shapes_ = findGuts<RigidShapes>(ode.system());
         if (!shapes_)
             fail("RigidContactIntegrator needs a System with a RigidContactSubsystem. Add one, or "
                  "use MoreauJeanIntegrator.");
@@ -73,8 +73,8 @@ private:
         for (int parts = std::min(countParts(ode, step.size()), MostParts);; parts *= 2) {
             try {
                 return advanceInParts(ode, step, parts);
-            } catch (const Unconverged& error) {
-                if (2 * parts > MostParts) fail("{}", error.what());
+            } catch (const Unconverged&) {
+                if (2 * parts > MostParts) throw;
             }
             ++ode.statistics().convergenceFailures;
             load(ode, step.t0, step.y0);

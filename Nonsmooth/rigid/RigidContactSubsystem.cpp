@@ -54,7 +54,7 @@ RigidMaterial completed(RigidMaterial material) {
 
 RigidContactSubsystem::RigidContactSubsystem(MultibodySystem& system) {
     SimbodyMatterSubsystem& matter = system.updMatterSubsystem();
-    if (RigidShapes::find(system))
+    if (detail::findGuts<RigidShapes>(system))
         failArgument(
             "This System has a RigidContactSubsystem already. Add all shapes to that one.");
     detail::ContactSubsystem::of(matter).reserveFor(RigidShapes::MethodName,

@@ -290,3 +290,15 @@ private:
 inline bool System::maySchedule() const { return guts().maySchedule_; }
 
 } // namespace SimTK::inline carom_abi
+
+namespace carom::detail {
+
+/// The first subsystem whose Guts are of a type, or null.
+template <class Guts> const Guts* findGuts(const System& system) {
+    for (SubsystemIndex i(0); i < system.getNumSubsystems(); ++i)
+        if (const auto* found = dynamic_cast<const Guts*>(&system.getSubsystem(i).getSubsystemGuts()))
+            return found;
+    return nullptr;
+}
+
+} // namespace carom::detail

@@ -14,6 +14,8 @@ public:
     public:
         using Subsystem::Guts::Guts;
         virtual Real calcPotentialEnergy(const State& state) const = 0;
+        /// Of mass that is its own, and not the matter's.
+        virtual Real calcOwnKineticEnergy(const State&) const { return 0; }
         /// Says which element gives a force that is not finite, for an error message, or nothing.
         virtual std::string describeNonFiniteForce(const State&) const { return {}; }
         virtual void declareCouplings(const State&, carom::Couplings& couplings) const {

@@ -136,6 +136,13 @@ Real MultibodySystem::calcPotentialEnergy(const State& state) const {
     return energy;
 }
 
+Real MultibodySystem::calcKineticEnergy(const State& state) const {
+    Real energy = getMatterSubsystem().calcKineticEnergy(state);
+    for (const ForceSubsystem::Guts* forces : MultibodyGuts::of(*this).forces)
+        energy += forces->calcOwnKineticEnergy(state);
+    return energy;
+}
+
 Vector_<SpatialVec>& MultibodySystem::updRigidBodyForces(const State& state, Stage stage) const {
     return MultibodyGuts::of(*this).appliedForces(state, stage).bodyForces;
 }

@@ -25,9 +25,7 @@ public:
     }
 
     Real calcPotentialEnergy(const State& state) const; ///< Needs stage Position.
-    Real calcKineticEnergy(const State& state) const {
-        return getMatterSubsystem().calcKineticEnergy(state);
-    }
+    Real calcKineticEnergy(const State& state) const;
     Real calcEnergy(const State& state) const {
         return calcKineticEnergy(state) + calcPotentialEnergy(state);
     }

@@ -10,11 +10,7 @@ class NonsmoothModel {
 public:
     /// Null if the System has none.
     static const NonsmoothModel* of(const System& system) {
-        for (SubsystemIndex i(0); i < system.getNumSubsystems(); ++i)
-            if (const auto* model =
-                    dynamic_cast<const NonsmoothModel*>(&system.getSubsystem(i).getSubsystemGuts()))
-                return model;
-        return nullptr;
+        return detail::findGuts<NonsmoothModel>(system);
     }
 
     /// Readies a State for a run by this method. Throws if the method would ignore the laws.

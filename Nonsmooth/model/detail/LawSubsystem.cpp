@@ -21,6 +21,14 @@ void LawSubsystem::useEvents(const ImpulseSolverOptions& options) {
     eventOptions_ = options;
 }
 
+void LawSubsystem::reserveFor(const char* method, const char* part) {
+    if (!reservation_.method.empty())
+        failArgument("No integrator follows both {} and {}. Give the rigid bodies listed contacts, "
+                     "such as SpherePlaneContact, in place of their shapes.",
+                     reservation_.part, part);
+    reservation_ = {method, part};
+}
+
 void LawSubsystem::allocateLaws(State& state, int siteCount) const {
     topology_ = state.getTopologyTag().id;
     memory_ = allocateDiscreteVariable(state, Stage::Dynamics, new Value<ContactMemory>());

@@ -15,7 +15,7 @@ public:
 
     void useEvents(const ImpulseSolverOptions& options);
     /// Has every other method refused, because it would ignore a part of the model.
-    void reserveFor(const char* method, const char* part) { reservation_ = {method, part}; }
+    void reserveFor(const char* method, const char* part);
 
     /// The State's own, which is made when it is first needed. Needs stage Model.
     Assembler& path(const State& state) const { return work(state).path; }

@@ -6,6 +6,7 @@
 //     separate   without friction, the least displacement that removes what overlap there is.
 #pragma once
 
+#include "Nonsmooth/schemes/detail/Unconverged.h"
 #include "Nonsmooth/rigid/RigidContactIntegrator.h"
 #include "Nonsmooth/rigid/detail/ConeSolver.h"
 #include "Nonsmooth/rigid/detail/ContactSet.h"
@@ -22,11 +23,6 @@ struct StepSetting {
     const ShapeMemory& shapeMemory; ///< Of the last step.
     Real duration;
     Real nominalStep; ///< The next one is no longer.
-};
-
-/// An iteration has failed.
-struct Unconverged : std::runtime_error {
-    using std::runtime_error::runtime_error;
 };
 
 class Kick {

@@ -9,14 +9,6 @@ bool ShapeMemory::belongsTo(const State& state) const {
     return time == state.getTime() && fingerprint == fingerprintOf(state);
 }
 
-const RigidShapes* RigidShapes::find(const System& system) {
-    for (SubsystemIndex i(0); i < system.getNumSubsystems(); ++i)
-        if (const auto* own =
-                dynamic_cast<const RigidShapes*>(&system.getSubsystem(i).getSubsystemGuts()))
-            return own;
-    return nullptr;
-}
-
 int RigidShapes::realizeSubsystemTopologyImpl(State& state) const {
     model_.compile(matter_.tree(state));
     memory_ = allocateDiscreteVariable(state, Stage::Dynamics, new Value<ShapeMemory>());

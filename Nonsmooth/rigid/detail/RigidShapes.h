@@ -51,8 +51,6 @@ public:
 
     explicit RigidShapes(const Matter& matter)
         : Guts("RigidContactSubsystem", "1"), matter_(matter) {}
-    /// Null if the System has none.
-    static const RigidShapes* find(const System& system);
 
     const Matter& matter() const { return matter_; }
     const ShapeModel& model() const { return model_; }

@@ -95,7 +95,7 @@ private:
         constexpr Real NearlyFlat = 1e-9;
         const bool isFalling =
             outcome.isFlat || outcome.curvature < NearlyFlat; // It lacks supports.
-        ContactRows::Obstacle obstacle;
+        ElasticRows::Obstacle obstacle;
         if (isCareful_ || isFalling) {
             const DenseVector step = cg_.gather(Step);
             obstacle = rows_.findObstacle(
@@ -115,16 +115,13 @@ private:
             rows_.findObstacle(cg_.gather(Displacement), cg_.gather(Direction), 1e-6 * speed);
         if (row >= 0) cg_.advance(room, Direction);
         else if (problem_->f().dot(direction) > 1e-9 * loads_ * direction.norm())
-            fail("Nothing holds the body that has node {}, counted from 0: its loads move it along "
-                 "{} "
-                 "without end. Give it a support or a contact. Contact here has no friction.",
-                 fastest / 3, "xyz"[fastest % 3]);
+            throw UnheldBody(int(fastest / 3), int(fastest % 3));
         return row;
     }
 
     const ElasticContactProblem* problem_;
     Monitor* monitor_;
-    ContactRows rows_;
+    ElasticRows rows_;
     FilteredCg cg_;
     DenseVector iterate_; // The displacements, then the contact forces.
     Real loads_;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "Nonsmooth/solvers/core/SolveOptions.h"
+#include "Nonsmooth/solvers/elastic/ElasticMethod.h"
 #include "Nonsmooth/solvers/storage/AnyMatrix.h"
+#include "SimTKcommon/errors/Exception.h"
 
 namespace carom {
 
@@ -36,26 +38,26 @@ private:
 Real optimalityError(const ElasticContactProblem& problem, const DenseVector& u,
                      const DenseVector& lambda);
 
-struct ElasticMethod {
-    enum class Form {
-        Mpcg,        ///< Filters every iteration (Baraff and Witkin, 1998).
-        Prefiltered, ///< Filters the system (Tamstorf, Jones and McCormick, 2015).
-    };
-    enum class Preconditioner { Multigrid, BlockJacobi };
-    enum class Device { Cpu, Cuda };
+/// The loads move a body without end.
+class UnheldBody : public Exception::ErrorCheck {
+public:
+    UnheldBody(int givenNode, int givenAxis);
 
-    Form form = Form::Mpcg;
-    Preconditioner preconditioner = Preconditioner::Multigrid;
-    Device device = Device::Cpu;
+    int node, axis; ///< Of the fastest motion.
+};
+
+/// No displacement meets all the rows.
+class ContradictoryRows : public Exception::ErrorCheck {
+public:
+    explicit ContradictoryRows(std::vector<int> givenRows);
+
+    std::vector<int> rows; ///< Those that are at odds.
 };
 
 /// An active set around conjugate gradients, from any start. The multipliers are the contact
-/// forces, and the iterations are those of conjugate gradients. It throws if rows contradict each
-/// other, if nothing holds a loaded body, or if it finds that K is indefinite.
+/// forces, and the iterations are those of conjugate gradients. It throws those two errors, and
+/// another if it finds that K is indefinite.
 SolveReport solveElasticContact(const ElasticContactProblem& problem,
                                 const SolveOptions& options = {}, const ElasticMethod& method = {});
-
-/// Was Carom built with CUDA, and is there a GPU?
-bool hasCudaDevice();
 
 } // namespace carom

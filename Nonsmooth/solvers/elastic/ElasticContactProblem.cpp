@@ -1,8 +1,9 @@
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
 #include "Nonsmooth/solvers/elastic/ElasticContact.h"
-#include "Nonsmooth/solvers/elastic/detail/ContactRows.h"
+#include "Nonsmooth/solvers/elastic/detail/ElasticRows.h"
 
 #include <Eigen/LU>
+#include <fmt/ranges.h>
 
 namespace carom {
 
@@ -40,7 +41,27 @@ void requireStiffness(const BlockSparseMatrix& K) {
     }
 }
 
+std::string listRows(std::span<const int> rows) {
+    constexpr std::size_t MostNamed = 8;
+    return fmt::format("{}{}", fmt::join(rows.first(std::min(rows.size(), MostNamed)), ", "),
+                       rows.size() > MostNamed ? " and others" : "");
+}
+
 } // namespace
+
+UnheldBody::UnheldBody(int givenNode, int givenAxis)
+    : ErrorCheck(fmt::format(
+          "Nothing holds the body that has node {}, counted from 0: its loads move it along {} "
+          "without end. Give it a support or a contact. Contact here has no friction.",
+          givenNode, "xyz"[givenAxis])),
+      node(givenNode), axis(givenAxis) {}
+
+ContradictoryRows::ContradictoryRows(std::vector<int> givenRows)
+    : ErrorCheck(fmt::format(
+          "The constraints contradict each other: no displacement meets rows {} of C, counted from "
+          "0. Check their signs and their g, or free a body that is squeezed between supports.",
+          listRows(givenRows))),
+      rows(std::move(givenRows)) {}
 
 ElasticContactProblem::ElasticContactProblem(BlockSparseMatrix K, DenseVector f, const AnyMatrix& C,
                                              DenseVector g, DenseMatrix nodes)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace carom::detail {
 
@@ -47,6 +48,7 @@ bool WordReader::readLine() {
         line_ += static_cast<char>(c >= 'A' && c <= 'Z' && !keepsCase_ ? c - 'A' + 'a' : c);
     }
     afterReturn_ = c == '\r';
+    isLineOpen_ = c == EOF;
     return true;
 }
 
@@ -61,6 +63,20 @@ bool WordReader::nextLine() {
         }
     }
     return !words_.empty();
+}
+
+bool WordReader::readBytes(std::span<char> bytes) {
+    if (std::exchange(afterReturn_, false) && file_.sgetc() == '\n') {
+        file_.sbumpc();
+        hasConvertedEnds_ = true;
+    }
+    for (char& byte : bytes) {
+        int c = file_.sbumpc();
+        if (hasConvertedEnds_ && c == '\r' && file_.sgetc() == '\n') c = file_.sbumpc();
+        if (c == EOF) return false;
+        byte = static_cast<char>(c);
+    }
+    return true;
 }
 
 std::string WordReader::shown(int index) const { return printable(word(index), 40); }

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,11 +26,16 @@ public:
     bool nextLine();
     int count() const { return static_cast<int>(words_.size()); }
     std::string_view word(int index) const { return words_[index]; }
+    /// Does the file end within this line?
+    bool isLineOpen() const { return isLineOpen_; }
     /// The word as it can stand in a message: short, and without control characters.
     std::string shown(int index) const;
     long long integer(int index) const;
     /// It is finite. The exponent may be marked with Fortran's D.
     Real real(int index) const;
+    /// For binary data that starts on the next line. False if the file ends first. If the line
+    /// ended with CR LF, the data's line ends are taken to have been converted too, and are undone.
+    bool readBytes(std::span<char> bytes);
 
     std::string place() const {
         return fmt::format("{}, line {}", name_, std::max(lineNumber_, 1L));
@@ -51,6 +57,8 @@ private:
     char commentMark_ = '\n';
     bool keepsCase_ = false;
     bool afterReturn_ = false;
+    bool isLineOpen_ = false;
+    bool hasConvertedEnds_ = false;
     long lineNumber_ = 0;
     std::string line_;
     std::vector<std::string_view> words_;

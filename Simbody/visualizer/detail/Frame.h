@@ -45,6 +45,7 @@ struct Cast {
     PartId id = 0;
     std::vector<Body> bodies; ///< Ground is the first.
     std::vector<Series> series;
+    std::vector<std::uint32_t> corners; ///< Of the triangles of deforming surfaces.
     bool showsSkeleton = true;
 };
 
@@ -61,6 +62,7 @@ struct Frame {
     std::vector<Real> values;    ///< By series.
     std::vector<float> poses;    ///< The origin and quaternion of each body.
     std::vector<float> contacts; ///< The point and force of each.
+    std::vector<float> vertices; ///< The position and stress of each, for the cast's triangles.
     std::vector<float> camera;   ///< Its four vectors, or nothing.
 };
 

@@ -35,6 +35,11 @@ Frame FrameMaker::make(const State& state, Array_<DecorativeGeometry>& geometry)
         appendFloats(frame.contacts, point);
         appendFloats(frame.contacts, force);
     }
+    for (const auto& [position, stress] :
+         surfaces_ ? surfaces_->findVertices(state) : std::vector<ShownVertex>()) {
+        appendFloats(frame.vertices, position);
+        frame.vertices.push_back(float(stress));
+    }
     return frame;
 }
 
@@ -60,6 +65,10 @@ void FrameMaker::recast(const State& state) {
              body.getDefaultInboardFrame().p(), body.getDefaultOutboardFrame().p(),
              body.getDefaultMassProperties().getMassCenter()});
     }
+    surfaces_ = findGuts<SurfaceSource>(system_);
+    if (surfaces_)
+        for (const std::array<int, 3>& triangle : surfaces_->listTriangles())
+            cast.corners.insert(cast.corners.end(), triangle.begin(), triangle.end());
     for (const Plot& plot : plots_) cast.series.push_back(plot.series);
     castVariables(state, cast);
     if (matter_)
@@ -98,7 +107,8 @@ void FrameMaker::castVariables(const State& state, Cast& cast) {
     };
     add("Coordinates", 0, state.getNQ());
     add("Speeds", state.getUStart(), state.getNU());
-    add("Variables", state.getZStart(), state.getNZ());
+    // Those of a mesh are many, and the picture shows them better.
+    if (!surfaces_) add("Variables", state.getZStart(), state.getNZ());
 }
 
 // A call of getBodyTransform would have the State keep those results up to date at every step.
@@ -114,7 +124,7 @@ void FrameMaker::readValues(const State& state, std::vector<Real>& values) {
     const Vector& y = state.getY();
     for (const int i : plotted_) values.push_back(y[i]);
     if (!matter_) return;
-    const Real kinetic = matter_->calcKineticEnergy(state), potential = readPotentialEnergy(state);
+    const Real kinetic = MultibodySystem::downcast(system_).calcKineticEnergy(state), potential = readPotentialEnergy(state);
     values.insert(values.end(), {kinetic + potential, kinetic, potential});
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Simbody/visualizer/ContactSource.h"
+#include "Simbody/visualizer/SurfaceSource.h"
 #include "Simbody/visualizer/detail/LayerMaker.h"
 
 namespace carom::detail {
@@ -43,6 +44,7 @@ private:
     std::shared_ptr<const Layer> fixed_;
     const SimbodyMatterSubsystem* matter_ = nullptr;
     std::vector<const ContactSource*> contactSources_;
+    const SurfaceSource* surfaces_ = nullptr;
     std::vector<int> plotted_;            // Indices in y.
     Stage energyStage_ = Stage::Velocity; // Infinity if the model cannot give its energy.
     std::vector<ShownContact> contacts_;

@@ -1,7 +1,7 @@
 // page/recording.js reads this. It is written piece by piece, so that it takes little memory.
 #include "Simbody/visualizer/detail/Page.h"
 
-#include "Simbody/visualizer/detail/Base64Writer.h"
+#include "SimTKcommon/files/detail/Base64Writer.h"
 
 #include <nlohmann/json.hpp>
 
@@ -102,6 +102,7 @@ void describeCast(JsonWriter& object, const Cast& cast) {
     }
     object.add("names", names)
         .addNumbers("skeleton", skeleton)
+        .addNumbers("corners", cast.corners)
         .add("showsSkeleton", cast.showsSkeleton)
         .add("charts", charts)
         .add("series", series);
@@ -151,12 +152,12 @@ void writePageData(std::ostream& out, const Excerpt& excerpt, bool isLive) {
             numbers
                 .add(std::vector{Real(frame->serial), frame->time, Real(frame->cast->id),
                                  Real(frame->fixed->id), Real(frame->moving->id),
-                                 Real(frame->contacts.size()), Real(frame->camera.size())})
+                                 Real(frame->contacts.size()), Real(frame->vertices.size()), Real(frame->camera.size())})
                 .add(frame->values);
     });
     page.addNumbers("floats", [&](Base64Writer& numbers) {
         for (const auto& frame : excerpt.frames)
-            numbers.add(frame->poses).add(frame->contacts).add(frame->camera);
+            numbers.add(frame->poses).add(frame->contacts).add(frame->vertices).add(frame->camera);
     });
     page.addNumbers("marks", [&](Base64Writer& numbers) {
         for (const Mark& mark : excerpt.marks)

@@ -14,10 +14,10 @@ template <class T> std::size_t bytesIn(const std::vector<T>& values) {
 /// What a frame adds to the one before it.
 std::size_t addedBytes(const Frame& frame, const Frame* before) {
     std::size_t size = sizeof frame + bytesIn(frame.values) + bytesIn(frame.poses) +
-                       bytesIn(frame.contacts) + bytesIn(frame.camera);
+                       bytesIn(frame.contacts) + bytesIn(frame.vertices) + bytesIn(frame.camera);
     if (!before) return size; // Thinning could not spare its meshes.
     if (frame.cast != before->cast)
-        size += bytesIn(frame.cast->bodies) + bytesIn(frame.cast->series);
+        size += bytesIn(frame.cast->bodies) + bytesIn(frame.cast->series) + bytesIn(frame.cast->corners);
     for (const auto which : {&Frame::fixed, &Frame::moving}) {
         const Layer &layer = *(frame.*which), &old = *(before->*which);
         if (&layer == &old) continue;

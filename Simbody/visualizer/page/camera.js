@@ -30,7 +30,7 @@ function boundsOfMotion(recording) {
   const scenery = [];
   const { cast, fixed, moving } = recording.frames[0];
   const cost =
-    cast.bodies.length + (fixed.numbers.length + moving.numbers.length) / NUMBERS_IN_SHAPE;
+    cast.bodies.length + cast.corners.length / 100 + (fixed.numbers.length + moving.numbers.length) / NUMBERS_IN_SHAPE;
   for (const frame of recording.sample(Math.min(200, Math.ceil(20000 / cost)))) {
     const poses = frame.cast.bodies.map((_, body) => poseOf(frame, body));
     frame.cast.bodies.forEach(({ outboard, massCenter }, body) => {
@@ -39,6 +39,7 @@ function boundsOfMotion(recording) {
       );
       if (body > 0) include(new THREE.Box3().setFromPoints(points));
     });
+    include(boundsOfSurfaces(frame));
     for (const shape of [...readShapes(frame.fixed), ...readShapes(frame.moving)]) {
       if (shape.isScreenText) continue;
       const placement = new THREE.Matrix4().compose(shape.position, shape.rotation, shape.scale);

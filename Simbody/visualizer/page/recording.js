@@ -49,13 +49,13 @@ function quaternionAt(numbers, at) {
  * @param {Excerpt["casts"][number]} sent
  * @returns {Cast}
  */
-function readCast({ id, names, skeleton, showsSkeleton, charts, series }) {
+function readCast({ id, names, skeleton, corners, showsSkeleton, charts, series }) {
   const numbers = new Float32Array(decodeBase64(skeleton));
   const bodies = names.map((name, i) => {
     const [inboard, outboard, massCenter] = [1, 4, 7].map(at => vectorAt(numbers, 10 * i + at));
     return { name, parent: numbers[10 * i], inboard, outboard, massCenter };
   });
-  return { id, bodies, showsSkeleton, series: series.map((name, i) => [charts[i], name]) };
+  return { id, bodies, corners: new Uint32Array(decodeBase64(corners)), showsSkeleton, series: series.map((name, i) => [charts[i], name]) };
 }
 
 /**
@@ -189,7 +189,7 @@ class Recording {
     const takeFloats = (/** @type {number} */ count) =>
       floats.subarray(inFloats, (inFloats += count));
     while (inDoubles < doubles.length) {
-      const [serial, time, castId, fixedId, movingId, contactCount, cameraCount] = takeDoubles(7);
+      const [serial, time, castId, fixedId, movingId, contactCount, vertexCount, cameraCount] = takeDoubles(8);
       const cast = /** @type {Cast} */ (this.#part(castId));
       const before = this.frames.at(-1);
       if (before && time > before.time) this.#lastInterval = time - before.time;
@@ -205,6 +205,7 @@ class Recording {
         values: takeDoubles(cast.series.length),
         poses: takeFloats(NUMBERS_IN_POSE * (cast.bodies.length - 1)),
         contacts: takeFloats(contactCount),
+        vertices: takeFloats(vertexCount),
         camera: takeFloats(cameraCount),
       });
     }

@@ -56,6 +56,7 @@ class Stage {
   #grid = makeGrid();
   #layers = [new LayerView(), new LayerView()];
   #contacts = new Solids();
+  #surfaces = new SurfaceView();
   #rig = new CameraRig(this.#view, () => this.#requestDrawing());
   /** @type {THREE.Group[]} */
   #bodies = [];
@@ -81,7 +82,7 @@ class Stage {
       this.#light.target,
       new THREE.AmbientLight(0xffffff, 0.55),
     );
-    this.#world.add(this.#contacts.group);
+    this.#world.add(this.#contacts.group, this.#surfaces.mesh);
     // Contacts lie between bodies, which would hide them.
     Object.assign(this.#contacts.material, { depthTest: false, transparent: true });
     this.#contacts.material.color.set("#d8352b");
@@ -127,6 +128,8 @@ class Stage {
     this.#grid.position.y = groundHeight;
     this.#showsGround = showsGround;
     this.#scene.background = showsGround ? SKY : new THREE.Color(...background);
+
+    this.#surfaces.survey(recording);
 
     // Impacts are far above the usual force, and would shrink its arrow to nothing.
     const forces = recording
@@ -182,6 +185,7 @@ class Stage {
     });
     this.#layers[0].show(frame.fixed, this.#bodies, this.#hairline);
     this.#layers[1].show(frame.moving, this.#bodies, this.#hairline);
+    this.#surfaces.show(frame);
     this.#drawContacts(frame);
 
     const { camera, controls } = this.#rig;

@@ -36,6 +36,8 @@ interface Cast {
     outboard: THREE.Vector3;
     massCenter: THREE.Vector3;
   }[];
+  /** Of the triangles of deforming surfaces. */
+  corners: Uint32Array;
   series: [chart: string, name: string][];
   showsSkeleton: boolean;
 }
@@ -50,6 +52,7 @@ interface Excerpt {
     id: number;
     names: string[];
     skeleton: string;
+    corners: string;
     showsSkeleton: boolean;
     charts: string[];
     series: string[];
@@ -112,6 +115,7 @@ interface Frame {
   values: Float64Array;
   poses: Float32Array;
   contacts: Float32Array;
+  vertices: Float32Array;
   camera: Float32Array;
 }
 

@@ -16,11 +16,7 @@ struct EquationScratch {
 } // namespace
 
 const EquationSet* EquationSet::of(const System& system) {
-    for (SubsystemIndex i(0); i < system.getNumSubsystems(); ++i)
-        if (const auto* set =
-                dynamic_cast<const EquationSet*>(&system.getSubsystem(i).getSubsystemGuts()))
-            return set;
-    return nullptr;
+    return findGuts<EquationSet>(system);
 }
 
 DifferentialEquation EquationSet::add(Equation equation) {

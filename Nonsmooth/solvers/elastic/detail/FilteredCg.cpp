@@ -15,7 +15,7 @@ Real findMeanDiagonal(const BlockSparseMatrix& K) {
 } // namespace
 
 FilteredCg::FilteredCg(const ElasticContactProblem& problem, const ElasticMethod& method,
-                       const ContactRows& rows, Backend& backend, WorkerPool& pool)
+                       const ElasticRows& rows, Backend& backend, WorkerPool& pool)
     : rows_(&rows), backend_(&backend),
       isPrefiltered_(method.form == ElasticMethod::Form::Prefiltered), size_(problem.size()),
       stiffness_(findMeanDiagonal(problem.K())),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Nonsmooth/solvers/core/detail/Monitor.h"
-#include "Nonsmooth/solvers/elastic/detail/ContactRows.h"
+#include "Nonsmooth/solvers/elastic/detail/ElasticRows.h"
 #include "Nonsmooth/solvers/elastic/detail/Multigrid.h"
 
 namespace carom::detail {
@@ -16,7 +16,7 @@ public:
     };
 
     FilteredCg(const ElasticContactProblem& problem, const ElasticMethod& method,
-               const ContactRows& rows, Backend& backend, WorkerPool& pool);
+               const ElasticRows& rows, Backend& backend, WorkerPool& pool);
 
     void write(Name name, const Real* whole);
     void read(Name name, Real* whole);
@@ -48,7 +48,7 @@ private:
     /// Sets the Product to the system's matrix times the Direction, and returns their product.
     Real multiply();
 
-    const ContactRows* rows_;
+    const ElasticRows* rows_;
     Backend* backend_;
     bool isPrefiltered_;
     int size_;

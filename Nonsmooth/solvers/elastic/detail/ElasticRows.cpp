@@ -1,9 +1,7 @@
-#include "Nonsmooth/solvers/elastic/detail/ContactRows.h"
+#include "Nonsmooth/solvers/elastic/detail/ElasticRows.h"
 
 #include "Nonsmooth/solvers/complementarity/ComplementaritySolvers.h"
 #include "SimTKcommon/errors/detail/Fail.h"
-
-#include <fmt/ranges.h>
 
 namespace carom::detail {
 
@@ -48,7 +46,7 @@ bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x,
 
 } // namespace
 
-ContactRows::ContactRows(const ElasticContactProblem& problem)
+ElasticRows::ElasticRows(const ElasticContactProblem& problem)
     : C_(problem.C().pruned()), bounds_(problem.g()), lengths_(bounds_.size()),
       pushes_(DenseVector::Zero(bounds_.size())) {
     const std::span<const int> columns(C_.innerIndexPtr(), C_.nonZeros());
@@ -75,7 +73,7 @@ ContactRows::ContactRows(const ElasticContactProblem& problem)
     activeC_.resize(0, C_.cols());
 }
 
-bool ContactRows::project(DenseVector& local) {
+bool ElasticRows::project(DenseVector& local) {
     const DenseVector start = local;
     if (!findNearest(C_, bounds_, local, pushes_)) {
         // The pushes then grow steadily, on just the rows that are at odds.
@@ -94,21 +92,17 @@ bool ContactRows::project(DenseVector& local) {
 }
 
 // Farkas' lemma: a sum of rows that cancels cannot reach a positive bound.
-void ContactRows::requireNoContradiction(const DenseVector& growth) const {
-    constexpr std::size_t MostNamed = 8;
+void ElasticRows::requireNoContradiction(const DenseVector& growth) const {
     const Real size = growth.norm();
     if (!(bounds_.dot(growth) > 0 && (C_.transpose() * growth).norm() < 1e-6 * size)) return;
     std::vector<int> rows;
-    for (int i = 0; i < growth.size() && rows.size() < MostNamed; ++i)
+    for (int i = 0; i < growth.size(); ++i)
         if (growth[i] > 1e-3 * growth.maxCoeff()) rows.push_back(i);
-    fail("The constraints contradict each other: no displacement meets rows {}{} of C, counted "
-         "from 0. "
-         "Check their signs and their g, or free a body that is squeezed between supports.",
-         fmt::format("{}", fmt::join(rows, ", ")), rows.size() == MostNamed ? " and others" : "");
+    throw ContradictoryRows(std::move(rows));
 }
 
 // The shift lets dependent rows stay. What it adds to the multipliers, C' takes away again.
-void ContactRows::activate(std::vector<int> rows) {
+void ElasticRows::activate(std::vector<int> rows) {
     constexpr Real Shift = 1e-12;
     active_ = std::move(rows);
     CsrMatrix choice(std::ssize(active_), C_.rows());
@@ -122,7 +116,7 @@ void ContactRows::activate(std::vector<int> rows) {
 }
 
 // The second pass removes what the shift and round-off left.
-void ContactRows::moveOntoActive(DenseVector& local, bool meetsBounds) const {
+void ElasticRows::moveOntoActive(DenseVector& local, bool meetsBounds) const {
     for (int pass = 0; pass < 2 && !active_.empty(); ++pass) {
         DenseVector excess = activeC_ * local;
         if (meetsBounds) excess -= activeBounds_;
@@ -131,7 +125,7 @@ void ContactRows::moveOntoActive(DenseVector& local, bool meetsBounds) const {
 }
 
 // With dependent rows, least squares could pull where a push exists.
-DenseVector ContactRows::balance(DenseVector& residual) const {
+DenseVector ElasticRows::balance(DenseVector& residual) const {
     DenseVector forces = DenseVector::Zero(C_.rows());
     if (active_.empty()) return forces;
     DenseVector own = gram_.solve(DenseVector(-(activeC_ * residual))).cwiseMax(0);
@@ -140,14 +134,14 @@ DenseVector ContactRows::balance(DenseVector& residual) const {
     return forces;
 }
 
-void ContactRows::hold(int row, DenseVector& local) {
+void ElasticRows::hold(int row, DenseVector& local) {
     std::vector<int> rows = active_;
     rows.insert(std::ranges::lower_bound(rows, row), row);
     activate(std::move(rows));
     moveOntoActive(local, true);
 }
 
-ContactRows::Obstacle ContactRows::findObstacle(const DenseVector& local, const DenseVector& step,
+ElasticRows::Obstacle ElasticRows::findObstacle(const DenseVector& local, const DenseVector& step,
                                                 Real negligible) const {
     DenseVector rates = C_ * step;
     for (const int row : active_) rates[row] = 0;
@@ -159,7 +153,7 @@ ContactRows::Obstacle ContactRows::findObstacle(const DenseVector& local, const 
     return first;
 }
 
-FloatBlocks<3, 3> ContactRows::makeContactTerm(int nodeCount) const {
+FloatBlocks<3, 3> ElasticRows::makeContactTerm(int nodeCount) const {
     FloatBlocks<3, 3> term(nodeCount, nodeCount);
     const CsrMatrix product = activeC_.transpose() * activeC_;
     std::vector<std::vector<int>> neighbours(nodes_.size());

@@ -12,14 +12,14 @@ namespace carom::detail {
 inline Real forceScale(Real loads, Real reactions) { return std::max(loads, 1e-3 * reactions); }
 
 /// A "local" vector has x, y and z for each of nodes(). The rows are scaled to unit length.
-class ContactRows {
+class ElasticRows {
 public:
     struct Obstacle {
         Real room = unbounded;
         int row = -1;
     };
 
-    explicit ContactRows(const ElasticContactProblem& problem);
+    explicit ElasticRows(const ElasticContactProblem& problem);
 
     const std::vector<int>& nodes() const { return nodes_; }
     const std::vector<int>& active() const { return active_; }
