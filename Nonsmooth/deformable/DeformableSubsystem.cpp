@@ -5,6 +5,7 @@
 #include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/multibody/detail/ContactSubsystem.h"
 #include "SimTKcommon/utilities/ProgressBar.h"
+#include "Simmath/collision/detail/Manifold.h"
 
 namespace carom {
 
@@ -55,8 +56,8 @@ ObstacleIndex DeformableSubsystem::addObstacle(const MobilizedBody& body,
     const ObstacleIndex index(Deformables::of(*this).surfaces().obstacles.size());
     const int carrier = checkedCarrier(*this, body);
     const detail::Shape& shape = geometry.shape();
-    if (shape.type == detail::ShapeType::Torus)
-        failArgument("Obstacle {} is a Torus, which meshes cannot touch. Give a TriangleMesh.", int(index));
+    if (!hasManifolds(shape))
+        failArgument("Meshes cannot touch obstacle {}, a {}. Give a TriangleMesh in place of a torus, and give a cylinder a half-length.", int(index), nameOf(shape.type));
     if (!X_BS.isFinite())
         failArgument("The frame of obstacle {} has a NaN or an infinity. Give finite numbers.", int(index));
     updDeformables(*this).updSurfaces().obstacles.push_back({carrier, geometry, X_BS});

@@ -4,6 +4,8 @@
 #include "Nonsmooth/schemes/detail/Unconverged.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 
+#include <numeric>
+
 namespace carom::detail {
 
 ElasticStep::ElasticStep(const Deformables& owner, Ode& ode, const ElasticOptions& options,
@@ -26,6 +28,7 @@ std::vector<KeptTouch> ElasticStep::advance(Real duration, const TouchMemory& la
     last.lendTo(working_);
     arrive();
     stopOvershoot(found);
+    calmGuess();
     converge();
     found.add(TouchMemory::loadedOf(working_), 1);
     removeOverlap();
@@ -106,6 +109,19 @@ void ElasticStep::stopOvershoot(TouchMemory& found) {
     arrive();
 }
 
+// Vibrations that are much faster than the step would carry the nodes far past where they turn back.
+void ElasticStep::calmGuess() {
+    constexpr Real SteepestGradient = 0.4;
+    if (findSteepestGradient(model_, move_) <= SteepestGradient) return;
+    for (const ElasticSolid& solid : model_.solids) {
+        const std::span<Vec3> own = std::span(move_).subspan(solid.firstNode, solid.nodeCount());
+        std::ranges::fill(own, std::accumulate(own.begin(), own.end(), Vec3(0)) / Real(own.size()));
+    }
+    for (const Hold& hold : problem_.holds)
+        move_[hold.node] = drift_[hold.node] + hold.free * (move_[hold.node] - drift_[hold.node]);
+    arrive();
+}
+
 /// Returns the scale of the forces.
 Real ElasticStep::findLoads() {
     const NodeView start = startU();
@@ -170,9 +186,11 @@ void ElasticStep::solveRound(Real allowed) {
 
     for (std::size_t i = 0; i < working_.pairs.size(); ++i)
         working_.pairs[i].force = problem_.rows[i].force;
-    std::ranges::transform(move_, problem_.moves, move_.begin(), std::plus());
-    rigid_.push(problem_.amounts);
+    const Real share = problem_.findRelaxation();
+    for (std::size_t node = 0; node < move_.size(); ++node) move_[node] += share * problem_.moves[node];
+    rigid_.push(problem_.amounts, share);
     arrive();
+    verdict_.error = std::max(verdict_.error, problem_.give);
 }
 
 // A step only keeps an overlap from growing, because speeds that undid it would add energy. What

@@ -26,6 +26,7 @@ private:
     void begin(Real duration);
     void arrive();
     void stopOvershoot(TouchMemory& found);
+    void calmGuess();
     void converge();
     Real findLoads();
     void takeMeanOverStep(MoveRow& row) const;

@@ -3,6 +3,7 @@
 #include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/schemes/detail/Unconverged.h"
 #include "Nonsmooth/solvers/elastic/ElasticContact.h"
+#include "Nonsmooth/solvers/elastic/detail/NearestPoint.h"
 
 namespace carom::detail {
 
@@ -11,6 +12,19 @@ namespace {
 /// The solver stores a block by columns, as a Mat33 does.
 Mat33& blockAt(BlockSparseMatrix& K, int number) {
     return Mat33::updAs(K.values() + std::ptrdiff_t(9) * number);
+}
+
+constexpr Real GiveCoefficient = 0.1;
+
+/// The solver takes rows that depend on others exactly in its stride.
+bool hasNearlyDependentRows(const TripletMatrix& given) {
+    if (given.rows < 2) return false;
+    CsrMatrix C = AnyMatrix(given).csr();
+    for (int i = 0; i < C.rows(); ++i) C.row(i) /= C.row(i).norm();
+    GramOfRows gram;
+    gram.factor(C);
+    const DenseVector pivots = gram.vectorD();
+    return (pivots.array() > 10 * GramOfRows::Shift && pivots.array() < square(GiveCoefficient)).any();
 }
 
 } // namespace
@@ -53,10 +67,8 @@ void MoveProblem::addRocking(BlockSparseMatrix& K, const MoveRow& row) const {
         }
 }
 
-// The modes follow the nodes, three to a block.
-BlockSparseMatrix MoveProblem::assemble(const MoveStiffness& stiffness, NodeField& forces) {
-    const int nodeCount = static_cast<int>(model_->nodeOfUnknown.size()),
-              blockCount = std::max(nodeCount + (modes.count + 2) / 3, 1);
+BlockSparseMatrix MoveProblem::assemble(const MoveStiffness& stiffness, int blockCount, NodeField& forces) const {
+    const int nodeCount = firstMode() / 3;
     std::vector<int> starts{0}, columns;
     if (stiffness.elements) {
         starts = model_->rowStarts;
@@ -71,14 +83,10 @@ BlockSparseMatrix MoveProblem::assemble(const MoveStiffness& stiffness, NodeFiel
 
     for (const MoveRow& row : rows) addRocking(K, row);
 
-    Real sum = 0;
-    for (int i = 0; i < nodeCount; ++i) {
-        Mat33& own = blockAt(K, K.find(i, i));
-        own += Mat33(stiffness.massWeight * model_->masses[model_->nodeOfUnknown[i]]);
-        sum += std::abs(own.trace());
-    }
-    modeScale_ = nodeCount > 0 ? std::sqrt(sum / (3 * nodeCount)) : 1;
-    for (int i = nodeCount; i < blockCount; ++i) blockAt(K, K.find(i, i)) = Mat33(square(modeScale_));
+    for (int i = 0; i < nodeCount; ++i)
+        blockAt(K, K.find(i, i)) += Mat33(stiffness.massWeight * model_->masses[model_->nodeOfUnknown[i]]);
+    for (int k = 0; k < 3 * (blockCount - nodeCount); ++k)
+        blockAt(K, K.find(nodeCount + k / 3, nodeCount + k / 3))(k % 3, k % 3) = extraStiffnesses_[k];
     applyHolds(K);
     return K;
 }
@@ -99,22 +107,7 @@ void MoveProblem::applyHolds(BlockSparseMatrix& K) const {
     }
 }
 
-ElasticContactProblem MoveProblem::pose(const MoveStiffness& stiffness) {
-    NodeField forces = loads;
-    BlockSparseMatrix K = assemble(stiffness, forces);
-    const int size = K.rows(), firstMode = 3 * static_cast<int>(model_->nodeOfUnknown.size());
-    DenseVector f = DenseVector::Zero(size);
-    DenseMatrix positions = DenseMatrix::Zero(K.blockRows(), 3);
-    for (int i = 0; const int node : model_->nodeOfUnknown) {
-        Vec3::updAs(&f[3 * i]) = freePartOf(node, forces[node]);
-        for (int k = 0; k < 3; ++k) positions(i, k) = model_->positions[node][k];
-        if (!displacements.empty() && !model_->solidWith(node).isLinear())
-            for (int k = 0; k < 3; ++k) positions(i, k) += displacements[node][k];
-        ++i;
-    }
-
-    TripletMatrix C{0, size};
-    std::vector<Real> g;
+void MoveProblem::poseRows(TripletMatrix& C, std::vector<Real>& g) {
     posed_.clear();
     for (int r = 0; r < std::ssize(rows); ++r) {
         const auto& [pair, gradient, given, force, rocking] = rows[r];
@@ -135,7 +128,7 @@ ElasticContactProblem MoveProblem::pose(const MoveStiffness& stiffness) {
         const bool canYield = squares > 1e-12;
         if (modes.count > 0 && gradient.obstacle >= 0)
             for (const auto& [mode, motion] : modes.motions[gradient.obstacle])
-                add(firstMode + mode, modeScale_ * dot(gradient.onObstacle, motion));
+                add(firstMode() + mode, modeScale_ * dot(gradient.onObstacle, motion));
         if (canYield || squares > 1e-20) {
             g.push_back(bound);
             posed_.push_back(r);
@@ -148,6 +141,48 @@ ElasticContactProblem MoveProblem::pose(const MoveStiffness& stiffness) {
                               "{:.3g}, where neither can give way. Free those nodes, or move them.",
                               surfaces_->describe(pair->pair.first, pair->pair.second), bound);
     }
+}
+
+// Each row gets a spring of its own, as stiff as its nodes, with a small coefficient.
+void MoveProblem::letRowsGiveWay(const MoveStiffness& stiffness, TripletMatrix& C, std::vector<Real>& g) {
+    for (int k = 0; k < C.rows; ++k) {
+        const MoveRow& row = rows[posed_[k]];
+        Real compliance = 0;
+        for (int i = 0; i < 4; ++i)
+            if (const int node = row.gradient.nodes[i]; node >= 0)
+                compliance += row.gradient.onNodes[i].normSqr() / findStiffnessAt(node, stiffness);
+        C.entries.emplace_back(k, C.columns++, GiveCoefficient);
+        extraStiffnesses_.push_back(1 / compliance);
+        g[k] += square(GiveCoefficient) * compliance * row.force;
+    }
+}
+
+ElasticContactProblem MoveProblem::pose(const MoveStiffness& stiffness, bool mayGiveWay) {
+    Real sum = 0;
+    for (int node = 0; node < model_->nodeCount(); ++node) sum += findStiffnessAt(node, stiffness);
+    const Real typical = sum > 0 ? sum / model_->nodeCount() : 1;
+    modeScale_ = std::sqrt(typical);
+    extraStiffnesses_.assign(modes.count, typical);
+    TripletMatrix C{0, firstMode() + modes.count};
+    std::vector<Real> g;
+    poseRows(C, g);
+    givesWay_ = mayGiveWay && hasNearlyDependentRows(C);
+    if (givesWay_) letRowsGiveWay(stiffness, C, g);
+    const int size = C.columns = std::max((C.columns + 2) / 3 * 3, 3);
+    extraStiffnesses_.resize(size - firstMode(), typical);
+
+    NodeField forces = loads;
+    BlockSparseMatrix K = assemble(stiffness, size / 3, forces);
+    DenseVector f = DenseVector::Zero(size);
+    DenseMatrix positions = DenseMatrix::Zero(K.blockRows(), 3);
+    for (int i = 0; const int node : model_->nodeOfUnknown) {
+        Vec3::updAs(&f[3 * i]) = freePartOf(node, forces[node]);
+        for (int k = 0; k < 3; ++k) positions(i, k) = model_->positions[node][k];
+        if (!displacements.empty() && !model_->solidWith(node).isLinear())
+            for (int k = 0; k < 3; ++k) positions(i, k) += displacements[node][k];
+        ++i;
+    }
+
     return {std::move(K), std::move(f), C, Eigen::Map<const DenseVector>(g.data(), C.rows),
             std::move(positions)};
 }
@@ -173,15 +208,16 @@ bool MoveProblem::trySolving(const MoveStiffness& stiffness, Real allowed) {
 
     SolveReport found;
     try {
-        const ElasticContactProblem problem = pose(stiffness);
+        const ElasticContactProblem problem = pose(stiffness, true);
         SolveOptions settings{.maxIterations = stiffness.hasTwist ? 2000 : 50'000,
                               .timeLimit = unbounded,
                               .threads = options_->threads,
                               .startMultipliers = DenseVector(problem.constraints())};
         for (int k = 0; const int row : posed_) settings.startMultipliers[k++] = rows[row].force;
-        // The modes start where those forces would put them.
-        settings.start = problem.C().transpose() * settings.startMultipliers / square(modeScale_);
-        settings.start.head(3 * std::ssize(model_->nodeOfUnknown)).setZero();
+        // The modes and the gives start where those forces would put them.
+        settings.start = problem.C().transpose() * settings.startMultipliers;
+        settings.start.head(firstMode()).setZero();
+        for (int k = firstMode(); const Real own : extraStiffnesses_) settings.start[k++] /= own;
         const Real scale = problem.f().norm();
         settings.tolerance = allowed > 0 && scale > 0 ? std::clamp(allowed / scale, 1e-14, 1e-3)
                                                       : options_->tolerance;
@@ -210,6 +246,21 @@ bool MoveProblem::trySolving(const MoveStiffness& stiffness, Real allowed) {
     return true;
 }
 
+// Aitken's method (Irons and Tuck 1969).
+Real MoveProblem::findRelaxation() {
+    constexpr int FirstRound = 3;
+    Real along = 0, squares = 0, agreement = 0;
+    for (std::size_t node = 0; node < moves.size() && report.rounds >= FirstRound; ++node) {
+        const Vec3 change = moves[node] - lastMoves_[node];
+        along -= dot(lastMoves_[node], change);
+        squares += change.normSqr();
+        agreement += dot(lastMoves_[node], moves[node]);
+    }
+    lastMoves_ = moves;
+    const bool isCalm = !(along > 0) || (relaxation_ == 1 && agreement >= -0.2 * along);
+    return relaxation_ = isCalm ? 1 : std::clamp(relaxation_ * along / squares, 0.1, 1.0);
+}
+
 void MoveProblem::readSolution(const Real* solution, const Real* forces) {
     moves = heldMoves;
     moves.resize(model_->nodeCount(), Vec3(0));
@@ -221,6 +272,12 @@ void MoveProblem::readSolution(const Real* solution, const Real* forces) {
     for (Real& amount : amounts) amount *= modeScale_;
 
     reactions.assign(model_->nodeCount(), Vec3(0));
+    Real largest = LeastPositiveReal, change = 0;
+    for (int k = 0; const int r : posed_) {
+        largest = std::max({largest, forces[k], rows[r].force});
+        change = std::max(change, std::abs(forces[k++] - rows[r].force));
+    }
+    give = givesWay_ ? 0.01 * square(GiveCoefficient) * change / largest : 0;
     for (MoveRow& row : rows) row.force = 0;
     for (const int r : posed_) {
         rows[r].force = *forces++;

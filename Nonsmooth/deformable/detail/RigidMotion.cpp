@@ -144,7 +144,7 @@ Vector RigidMotion::combineModes(std::span<const Real> amounts) const {
 }
 
 void RigidMotion::kick(std::span<const Real> amounts) { kick_ = combineModes(amounts); }
-void RigidMotion::push(std::span<const Real> amounts) { push_ = combineModes(amounts); }
+void RigidMotion::push(std::span<const Real> amounts, Real share) { push_ += share * (combineModes(amounts) - push_); }
 void RigidMotion::nudge(std::span<const Real> amounts) { nudge_ += combineModes(amounts); }
 
 } // namespace carom::detail

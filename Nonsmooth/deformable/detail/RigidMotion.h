@@ -32,8 +32,8 @@ public:
     // Each takes amounts of the last modes, which are displacements at the end of the step.
     /// By an impulse at the start.
     void kick(std::span<const Real> amounts);
-    /// By forces over the step, in place of the last.
-    void push(std::span<const Real> amounts);
+    /// By forces over the step, which replace a share of the last.
+    void push(std::span<const Real> amounts, Real share);
     /// By moving alone.
     void nudge(std::span<const Real> amounts);
 

@@ -70,7 +70,7 @@ ElasticContactProblem StaticSolve::poseFirstRound(Real reach) {
     findPairs();
     findLoads();
     listRows();
-    return problem_.pose(stiffness_);
+    return problem_.pose(stiffness_, false);
 }
 
 ElasticReport StaticSolve::run() {
@@ -78,6 +78,7 @@ ElasticReport StaticSolve::run() {
     for (;; ++report.rounds) {
         findPairs();
         findLoads();
+        verdict_.error = std::max(verdict_.error, problem_.give);
         const Real unbalance = problem_.findUnbalance(),
                    scale = std::max(scale_, model_.estimateNoise(u_, Infinity) / options_.tolerance);
         const bool hasMoved = problem_.heldMoves.empty();
@@ -128,7 +129,8 @@ bool StaticSolve::solveRound(Real allowed) {
 void StaticSolve::takeMove() {
     constexpr Real SteepestGradient = 0.4;
     const Real share =
-        SteepestGradient / std::max(findSteepestGradient(model_, problem_.moves), SteepestGradient);
+        std::min(SteepestGradient / std::max(findSteepestGradient(model_, problem_.moves), SteepestGradient),
+                 problem_.heldMoves.empty() ? problem_.findRelaxation() : 1);
     for (std::size_t node = 0; node < u_.size(); ++node) u_[node] += share * problem_.moves[node];
     if (share == 1) problem_.heldMoves.clear();
 }

@@ -1,14 +1,12 @@
 // Each round takes a projected gradient step at the contact nodes, which chooses the active rows,
 // and then minimizes roughly along them. At first it lets that pass through the other rows, so that
-// a round adds and drops many: a primal-dual active set. If the choices cycle, it stops at the
-// first row in the way instead, and holds that too. Then every round lowers the energy: a primal
-// active set.
+// a round adds and drops many: a primal-dual active set. That is Newton's method for a convex
+// and smooth function, the forward-backward envelope (Patrinos, Stella and Bemporad, 2014). So if the
+// choices start to cycle, a search along each step for the least of that function ends it.
 #include "Nonsmooth/solvers/elastic/ElasticContact.h"
 
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
 #include "Nonsmooth/solvers/elastic/detail/FilteredCg.h"
-
-#include <set>
 
 namespace carom {
 
@@ -22,11 +20,14 @@ class ElasticActiveSet {
 public:
     ElasticActiveSet(const ElasticContactProblem& problem, const ElasticMethod& method,
                      Monitor& monitor, Backend& backend, WorkerPool& pool)
-        : problem_(&problem), monitor_(&monitor), rows_(problem),
+        : problem_(&problem), monitor_(&monitor), rows_(problem, monitor),
           cg_(problem, method, rows_, backend, pool), iterate_(monitor.best()),
           loads_(safeNorm(problem.f())), gradientStep_(findSafeGradientStep()) {
         cg_.write(Displacement, iterate_.data());
         cg_.noteNewRows();
+        const DenseVector forces = iterate_.tail(problem.constraints());
+        rows_.guessPushes(gradientStep_ * forces);
+        isCareful_ = !forces.isZero(0); // A bold step would throw a warm start away.
     }
 
     void run() {
@@ -83,11 +84,11 @@ private:
     }
 
     void noteNewRows() {
-        constexpr std::size_t MostBoldRounds = 40;
+        constexpr int MostFruitlessRounds = 6;
         cg_.noteNewRows();
-        if (!isCareful_)
-            isCareful_ =
-                !choices_.insert(rows_.active()).second || choices_.size() > MostBoldRounds;
+        fruitlessRounds_ = monitor_->bestError() < 0.5 * milestone_ ? 0 : fruitlessRounds_ + 1;
+        if (fruitlessRounds_ == 0) milestone_ = monitor_->bestError();
+        isCareful_ = isCareful_ || fruitlessRounds_ > MostFruitlessRounds;
     }
 
     /// Returns the row that stopped it, or -1.
@@ -95,14 +96,39 @@ private:
         constexpr Real NearlyFlat = 1e-9;
         const bool isFalling =
             outcome.isFlat || outcome.curvature < NearlyFlat; // It lacks supports.
-        ElasticRows::Obstacle obstacle;
-        if (isCareful_ || isFalling) {
-            const DenseVector step = cg_.gather(Step);
-            obstacle = rows_.findObstacle(
-                start, step, (isFalling ? 1e-6 : 1e-13) * step.lpNorm<Eigen::Infinity>());
+        if (!isFalling) {
+            if (isCareful_) searchAlongStep(start, outcome.energy);
+            else cg_.advance(1, Step);
+            return -1;
         }
-        cg_.advance(std::min(obstacle.room, 1.0), Step);
-        return obstacle.room < 1 ? obstacle.row : outcome.isFlat ? fall() : -1;
+        const DenseVector step = cg_.gather(Step);
+        const auto [room, row] = rows_.findObstacle(start, step, 1e-6 * step.lpNorm<Eigen::Infinity>());
+        cg_.advance(std::min(room, 1.0), Step);
+        return room < 1 ? row : outcome.isFlat ? fall() : -1;
+    }
+
+    /// Finds where the envelope's slope is about zero, by false position, halving the stale end.
+    void searchAlongStep(const DenseVector& start, Real energy) {
+        constexpr int MostTrials = 12;
+        const DenseVector step = cg_.gather(Step), residual = cg_.findLocalResidual();
+        cg_.advance(1, Step);
+        const DenseVector change = cg_.findLocalResidual() - residual;
+        const auto slopeAt = [&](Real share) {
+            const DenseVector descent = gradientStep_ * (residual + share * change),
+                              push = rows_.findPush(start + share * step + descent);
+            return (share - 1) * energy - push.dot(step) / gradientStep_ - (descent + push).dot(change);
+        };
+        std::array<Real, 2> shares{0, 1}, slopes{-energy, slopeAt(1)};
+        Real share = 1, slope = slopes[1];
+        for (int trial = 0; trial < MostTrials && (trial == 0 ? slope : std::abs(slope)) > 0.1 * energy; ++trial) {
+            share = shares[0] + std::max(slopes[0] / (slopes[0] - slopes[1]), 0.1) * (shares[1] - shares[0]);
+            slope = slopeAt(share);
+            const int side = slope > 0 ? 1 : 0;
+            shares[side] = share;
+            slopes[side] = slope;
+            slopes[1 - side] /= 2;
+        }
+        cg_.advance(share - 1, Step);
     }
 
     /// Along the Direction, which has no stiffness, until a row stops it.
@@ -126,7 +152,8 @@ private:
     DenseVector iterate_; // The displacements, then the contact forces.
     Real loads_;
     Real gradientStep_;
-    std::set<std::vector<int>> choices_;
+    Real milestone_ = unbounded; // The error when it last halved.
+    int fruitlessRounds_ = 0;
     bool isCareful_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "Nonsmooth/deformable/contact/detail/Intrusion.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "Simmath/collision/detail/Separation.h"
 
 namespace carom::detail {
 
@@ -18,34 +19,82 @@ Real findDistanceToTriangle(const Vec3& point, const std::array<Vec3, 3>& corner
     return least < Infinity ? least : std::abs(dot(area.normalize(), point - corners[0]));
 }
 
+/// The signed volumes between a line and the triangle's edges. They agree if it passes through.
+Vec3 findVolumes(const Vec3& origin, const Vec3& direction, const std::array<Vec3, 3>& corners) {
+    const Vec3 a = corners[0] - origin, b = corners[1] - origin, c = corners[2] - origin;
+    return {dot(direction, b % c), dot(direction, c % a), dot(direction, a % b)};
+}
+
 class Prober {
 public:
     Prober(const Surfaces& all, const Placement& at) : all_(all), at_(at) {
         all.fitBoxes(at, at, 0, 0, boxes_);
     }
 
-    void probeWith(int intruder, int host, bool probesFaces) {
-        const Surfaces::Surface& own = all_.surfaces[intruder];
-        if (own.isSmooth()) {
-            if (own.shape->reach < Infinity)
-                probe(at_.obstacles[own.obstacle()].p(), Infinity, intruder, host);
-            return;
-        }
-        own.tree.search(
-            boxes_[intruder], [&](const AlignedBox& box) { return mayEnter(box, host); },
-            [&](int f) {
-                const Surfaces::Face& face = all_.faces[f];
-                for (const int point : face.ownPoints)
-                    if (point >= 0) probe(at_.points[point], all_.sizes[point], intruder, host);
-                if (!probesFaces) return;
-                const auto [a, b, c] = cornersOf(face.corners, at_.points.data());
-                probe((a + b + c) / 3, all_.sizes[face.corners[0]], intruder, host);
+    void probePoints(int intruder, int host, bool probesFaces) {
+        forFacesNear(intruder, host, [&](const Surfaces::Face& face) {
+            for (const int point : face.ownPoints)
+                if (point >= 0) probe(at_.points[point], all_.sizes[point], intruder, host);
+            if (!probesFaces) return;
+            const auto [a, b, c] = cornersOf(face.corners, at_.points.data());
+            probe((a + b + c) / 3, all_.sizes[face.corners[0]], intruder, host);
+        });
+    }
+
+    /// Halfway between the places where an edge passes through faces.
+    void probeEdges(int intruder, int host) {
+        std::vector<std::pair<int, Real>> crossings;
+        all_.surfaces[intruder].tree.searchPairs(
+            boxes_[intruder], all_.surfaces[host].tree, boxes_[host], [&](int own, int other) {
+                const auto corners = cornersOf(all_.faces[other].corners, at_.points.data());
+                const Vec3 normal = calcAreaVector(corners).normalize();
+                for (const int edge : all_.faces[own].ownEdges) {
+                    if (edge < 0) continue;
+                    const auto [from, to] = cornersOf(all_.edges[edge].ends, at_.points.data());
+                    const Real one = dot(normal, from - corners[0]), two = dot(normal, to - corners[0]);
+                    if (one * two >= 0) continue;
+                    if (const Vec3 volumes = findVolumes(from, to - from, corners);
+                        min(volumes) >= 0 || max(volumes) <= 0)
+                        crossings.emplace_back(edge, one / (one - two));
+                }
             });
+        std::ranges::sort(crossings);
+        for (std::size_t k = 1; k < crossings.size(); ++k) {
+            if (crossings[k].first != crossings[k - 1].first) continue;
+            const auto [from, to] = all_.edges[crossings[k].first].ends;
+            const Real share = (crossings[k - 1].second + crossings[k].second) / 2;
+            probe((1 - share) * at_.points[from] + share * at_.points[to], all_.sizes[from], intruder, host);
+        }
+    }
+
+    /// Of a smooth shape that is bounded.
+    void probeShape(int intruder, int host) {
+        const Surfaces::Surface& own = all_.surfaces[intruder];
+        const Transform& X_GS = at_.obstacles[own.obstacle()];
+        probe(X_GS.p(), Infinity, intruder, host);
+        const Core core(*own.shape, X_GS);
+        forFacesNear(host, intruder, [&](const Surfaces::Face& face) {
+            const auto corners = cornersOf(face.corners, at_.points.data());
+            if (const auto found = findSeparation(Core(corners), core, core.radius))
+                note(core.radius - found->gap, all_.sizes[face.corners[0]], found->onFirst, intruder, host);
+        });
     }
 
     Intrusion deepest;
 
 private:
+    template <class Visit> void forFacesNear(int own, int other, Visit visit) const {
+        all_.surfaces[own].tree.search(
+            boxes_[own], [&](const AlignedBox& box) { return mayEnter(box, other); },
+            [&](int face) { visit(all_.faces[face]); });
+    }
+
+    void note(Real depth, Real size, const Vec3& point, int intruder, int host) {
+        const Real most = std::max(deepest.depth, depth);
+        if (depth > deepest.share * size) deepest = {depth / size, depth, point, intruder, host};
+        deepest.depth = most;
+    }
+
     bool mayEnter(const AlignedBox& box, int host) const {
         const Surfaces::Surface& surface = all_.surfaces[host];
         if (!surface.isSmooth()) return box.meets(boxes_[host][0]);
@@ -74,7 +123,7 @@ private:
                 });
             size = std::min(size, hostSize);
         }
-        if (depth > deepest.share * size) deepest = {depth / size, depth, point, intruder, host};
+        note(depth, size, point, intruder, host);
     }
 
     /// Does a ray leave more often than it enters? Its direction is none that a mesh is built on.
@@ -88,11 +137,11 @@ private:
                 return exit >= 0 && entry <= exit + 1e-9 * std::abs(exit);
             },
             [&](int f) {
-                auto [a, b, c] = cornersOf(all_.faces[f].corners, at_.points.data());
-                for (Vec3* corner : {&a, &b, &c}) *corner -= point;
-                const Vec3 volumes(dot(ray, b % c), dot(ray, c % a), dot(ray, a % b));
-                if (min(volumes) > 0 && dot(a, b % c) > 0) ++exits;
-                if (max(volumes) < 0 && dot(a, b % c) < 0) --exits;
+                const auto corners = cornersOf(all_.faces[f].corners, at_.points.data());
+                const Vec3 volumes = findVolumes(point, ray, corners);
+                const Real behind = dot(calcAreaVector(corners), corners[0] - point);
+                if (min(volumes) > 0 && behind > 0) ++exits;
+                if (max(volumes) < 0 && behind < 0) --exits;
             });
         return exits > 0;
     }
@@ -113,8 +162,14 @@ Intrusion findDeepestIntrusion(const Surfaces& surfaces, const Placement& at, bo
     if (surfaces.meetings.empty()) return {};
     Prober prober(surfaces, at);
     for (const auto& [first, second, isFull] : surfaces.meetings) {
-        prober.probeWith(first, second, probesFaces && isFull);
-        if (isFull) prober.probeWith(second, first, probesFaces);
+        prober.probePoints(first, second, probesFaces && isFull);
+        if (!isFull) continue;
+        if (!surfaces.surfaces[second].isSmooth()) {
+            prober.probePoints(second, first, probesFaces);
+            prober.probeEdges(first, second);
+        } else if (surfaces.surfaces[second].shape->type != ShapeType::HalfSpace) {
+            prober.probeShape(second, first);
+        }
     }
     return prober.deepest;
 }

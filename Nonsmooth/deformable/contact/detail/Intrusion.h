@@ -11,7 +11,7 @@ struct Intrusion {
     std::string describe(const Surfaces& surfaces) const;
 
     Real share = 0; ///< Of the size of the elements there.
-    Real depth = 0;
+    Real depth = 0; ///< The greatest anywhere.
     Vec3 position{0};
     int first = 0, second = 0;
 };

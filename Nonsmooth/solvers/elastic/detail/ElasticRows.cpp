@@ -1,53 +1,11 @@
 #include "Nonsmooth/solvers/elastic/detail/ElasticRows.h"
 
-#include "Nonsmooth/solvers/complementarity/ComplementaritySolvers.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 
 namespace carom::detail {
 
-namespace {
-
-/// Hildreth's method for the nearest point with C x >= bounds, where x = start + C'pushes. It is
-/// quick unless rows are nearly dependent. Returns false if it is not yet at round-off.
-bool sweepToNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x,
-                    DenseVector& pushes, int mostSweeps) {
-    const Real before = x.lpNorm<Eigen::Infinity>();
-    x += C.transpose() * pushes;
-    for (int sweep = 0; sweep < mostSweeps; ++sweep) {
-        Real largest = 0;
-        for (int i = 0; i < C.rows(); ++i) {
-            const Real change = std::max(bounds[i] - C.row(i).dot(x), -pushes[i]);
-            if (change == 0) continue;
-            pushes[i] += change;
-            for (CsrMatrix::InnerIterator entry(C, i); entry; ++entry)
-                x[entry.index()] += change * entry.value();
-            largest = std::max(largest, std::abs(change));
-        }
-        if (largest <= 1e-14 * std::max(before, x.lpNorm<Eigen::Infinity>())) return true;
-    }
-    return false;
-}
-
-/// The same point, by the sweeps and then by the solver for LCPs.
-bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x,
-                 DenseVector& pushes) {
-    constexpr int MostSweeps = 300;
-    const DenseVector start = x;
-    if (sweepToNearest(C, bounds, x, pushes, MostSweeps)) return true;
-    const CsrMatrix gram = C * C.transpose();
-    const SolveReport report =
-        solveLcp(LcpProblem(gram, C * start - bounds),
-                 {.tolerance = 1e-13, .maxIterations = 10'000, .start = pushes});
-    if (report.error > 1e-9) return false;
-    pushes = report.solution.cwiseMax(0);
-    x = start + C.transpose() * pushes;
-    return true;
-}
-
-} // namespace
-
-ElasticRows::ElasticRows(const ElasticContactProblem& problem)
-    : C_(problem.C().pruned()), bounds_(problem.g()), lengths_(bounds_.size()),
+ElasticRows::ElasticRows(const ElasticContactProblem& problem, Monitor& monitor)
+    : monitor_(&monitor), C_(problem.C().pruned()), bounds_(problem.g()), lengths_(bounds_.size()),
       pushes_(DenseVector::Zero(bounds_.size())) {
     const std::span<const int> columns(C_.innerIndexPtr(), C_.nonZeros());
     for (const int column : columns) nodes_.push_back(column / 3);
@@ -75,11 +33,13 @@ ElasticRows::ElasticRows(const ElasticContactProblem& problem)
 
 bool ElasticRows::project(DenseVector& local) {
     const DenseVector start = local;
-    if (!findNearest(C_, bounds_, local, pushes_)) {
+    if (!findNearest(C_, bounds_, local, pushes_, *monitor_)) {
+        if (!monitor_->running()) return false;
         // The pushes then grow steadily, on just the rows that are at odds.
-        sweepToNearest(C_, bounds_, local = start, pushes_, 1000);
+        local = start + C_.transpose() * pushes_;
+        sweepToNearest(C_, bounds_, local, pushes_, 1000);
         const DenseVector before = pushes_;
-        sweepToNearest(C_, bounds_, local = start, pushes_, 100);
+        sweepToNearest(C_, bounds_, local, pushes_, 100);
         requireNoContradiction((pushes_ - before).cwiseMax(0));
         return false;
     }
@@ -89,6 +49,12 @@ bool ElasticRows::project(DenseVector& local) {
     if (rows != active_) activate(std::move(rows));
     moveOntoActive(local, true);
     return true;
+}
+
+DenseVector ElasticRows::findPush(const DenseVector& local) {
+    DenseVector nearest = local;
+    findNearest(C_, bounds_, nearest, pushes_, *monitor_);
+    return C_.transpose() * pushes_;
 }
 
 // Farkas' lemma: a sum of rows that cancels cannot reach a positive bound.
@@ -101,18 +67,11 @@ void ElasticRows::requireNoContradiction(const DenseVector& growth) const {
     throw ContradictoryRows(std::move(rows));
 }
 
-// The shift lets dependent rows stay. What it adds to the multipliers, C' takes away again.
 void ElasticRows::activate(std::vector<int> rows) {
-    constexpr Real Shift = 1e-12;
     active_ = std::move(rows);
-    CsrMatrix choice(std::ssize(active_), C_.rows());
-    choice.reserve(Eigen::VectorXi::Ones(choice.rows()));
-    for (int k = 0; const int row : active_) choice.insert(k++, row) = 1;
-    activeC_ = choice * C_;
-    activeBounds_ = choice * bounds_;
-    if (active_.empty()) return;
-    gram_.setShift(Shift);
-    gram_.compute(CscMatrix(activeC_ * activeC_.transpose()));
+    activeC_ = chooseRows(C_, active_);
+    activeBounds_ = bounds_(active_);
+    if (!active_.empty()) gram_.factor(activeC_);
 }
 
 // The second pass removes what the shift and round-off left.
@@ -129,7 +88,7 @@ DenseVector ElasticRows::balance(DenseVector& residual) const {
     DenseVector forces = DenseVector::Zero(C_.rows());
     if (active_.empty()) return forces;
     DenseVector own = gram_.solve(DenseVector(-(activeC_ * residual))).cwiseMax(0);
-    findNearest(activeC_, DenseVector::Zero(own.size()), residual, own);
+    findNearest(activeC_, DenseVector::Zero(own.size()), residual, own, *monitor_);
     for (int k = 0; const int row : active_) forces[row] = own[k++] / lengths_[row];
     return forces;
 }
@@ -156,20 +115,31 @@ ElasticRows::Obstacle ElasticRows::findObstacle(const DenseVector& local, const 
 FloatBlocks<3, 3> ElasticRows::makeContactTerm(int nodeCount) const {
     FloatBlocks<3, 3> term(nodeCount, nodeCount);
     const CsrMatrix product = activeC_.transpose() * activeC_;
-    std::vector<std::vector<int>> neighbours(nodes_.size());
-    for (int row = 0; row < product.rows(); ++row)
-        for (CsrMatrix::InnerIterator entry(product, row); entry; ++entry)
-            if (auto& own = neighbours[row / 3]; std::ranges::count(own, entry.index() / 3) == 0)
-                own.push_back(entry.index() / 3);
-    for (std::size_t i = 0; i < nodes_.size(); ++i)
-        term.starts[nodes_[i] + 1] = static_cast<int>(neighbours[i].size());
-    term.allocateRows();
-    for (int i = 0, k = 0; i < std::ssize(nodes_); ++i)
-        for (const int j : neighbours[i]) {
-            for (int e = 0; e < 9; ++e)
-                term.block(k)[e] = static_cast<float>(product.coeff(3 * i + e % 3, 3 * j + e / 3));
-            term.columns[k++] = nodes_[j];
+    const int count = static_cast<int>(nodes_.size());
+    // Calls visit(block, row, entry). Each node's blocks count from 0, in the order of their use.
+    std::vector<int> blockOf(count);
+    const auto forEachEntry = [&](auto visit) {
+        std::ranges::fill(blockOf, -1);
+        for (int row = 0, first = 0, next = 0; row < product.rows(); ++row) {
+            if (row % 3 == 0) first = next;
+            for (CsrMatrix::InnerIterator entry(product, row); entry; ++entry) {
+                int& block = blockOf[entry.index() / 3];
+                if (block < first) block = next++;
+                visit(block - first, row, entry);
+            }
         }
+    };
+    forEachEntry([&](int block, int row, const auto&) {
+        int& length = term.starts[nodes_[row / 3] + 1];
+        length = std::max(length, block + 1);
+    });
+    term.allocateRows();
+    for (int k = 0; k < term.starts.back(); ++k) std::fill_n(term.block(k), 9, 0.0F);
+    forEachEntry([&](int block, int row, const auto& entry) {
+        const int k = term.starts[nodes_[row / 3]] + block;
+        term.columns[k] = nodes_[entry.index() / 3];
+        term.block(k)[3 * (entry.index() % 3) + row % 3] = static_cast<float>(entry.value());
+    });
     return term;
 }
 

@@ -3,8 +3,7 @@
 
 #include "Nonsmooth/solvers/elastic/ElasticContact.h"
 #include "Nonsmooth/solvers/elastic/detail/FloatBlocks.h"
-
-#include <Eigen/SparseCholesky>
+#include "Nonsmooth/solvers/elastic/detail/NearestPoint.h"
 
 namespace carom::detail {
 
@@ -19,14 +18,18 @@ public:
         int row = -1;
     };
 
-    explicit ElasticRows(const ElasticContactProblem& problem);
+    ElasticRows(const ElasticContactProblem& problem, Monitor& monitor);
 
     const std::vector<int>& nodes() const { return nodes_; }
     const std::vector<int>& active() const { return active_; }
 
+    /// In the units of the problem's own rows.
+    void guessPushes(const DenseVector& pushes) { pushes_ = pushes.cwiseProduct(lengths_).cwiseMax(0); }
     /// Moves to the nearest point that no row forbids. Those that stop it there become the active
     /// ones. Returns false if it found none, and throws if it has shown that there is none.
     bool project(DenseVector& local);
+    /// How project() would move a point. The active rows stay.
+    DenseVector findPush(const DenseVector& local);
     /// Removes from a direction what the active rows forbid.
     void filter(DenseVector& local) const { moveOntoActive(local, false); }
     /// The forces, none of them pulling, with which the active rows best balance a residual f - K
@@ -45,6 +48,7 @@ private:
     void activate(std::vector<int> rows);
     void requireNoContradiction(const DenseVector& growth) const;
 
+    Monitor* monitor_;
     std::vector<int> nodes_;
     CsrMatrix C_;
     DenseVector bounds_, lengths_;
@@ -52,7 +56,7 @@ private:
     std::vector<int> active_;
     CsrMatrix activeC_;
     DenseVector activeBounds_;
-    Eigen::SimplicialLDLT<CscMatrix> gram_;
+    GramOfRows gram_;
 };
 
 } // namespace carom::detail

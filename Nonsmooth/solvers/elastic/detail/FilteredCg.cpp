@@ -142,6 +142,7 @@ FilteredCg::Outcome FilteredCg::solve(Real reduction, Real floor, Monitor& monit
     }
     filter(Step);
     if (outcome.isFlat) filter(Direction);
+    outcome.energy = energy;
     outcome.curvature = squares > 0 ? energy / (stiffness_ * squares) : 1;
     return outcome;
 }

@@ -12,6 +12,7 @@ public:
     enum class Name { Displacement, Residual, Step, Direction, Product, Preconditioned };
     struct Outcome {
         Real curvature = 0;  ///< step'K step / step'step, beside the mean diagonal of K.
+        Real energy = 0;     ///< step'K step.
         bool isFlat = false; ///< It stopped at a Direction along which K has no stiffness.
     };
 
