@@ -281,6 +281,15 @@ void MoveProblem::readSolution(const Real* solution, const Real* forces) {
     for (MoveRow& row : rows) row.force = 0;
     for (const int r : posed_) {
         rows[r].force = *forces++;
+        // As a feature rocks, the force moves over it. That is only known to first order.
+        const Touch& touch = rows[r].pair->now;
+        for (int a = 0; a < 3; ++a)
+            for (int b = 0; b < 3; ++b) {
+                if (rows[r].rocking(a, b) == 0) continue;
+                const Real shifted = rows[r].rocking(a, b) * dot(touch.normal, moves[touch.points[b]]);
+                reactions[touch.points[a]] -= shifted * touch.normal;
+                give = std::max(give, 1e-3 * std::abs(shifted) / largest);
+            }
         for (int k = 0; k < 4; ++k)
             if (const int node = rows[r].gradient.nodes[k]; node >= 0)
                 reactions[node] += rows[r].force * rows[r].gradient.onNodes[k];

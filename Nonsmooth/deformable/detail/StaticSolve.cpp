@@ -83,7 +83,8 @@ ElasticReport StaticSolve::run() {
                    scale = std::max(scale_, model_.estimateNoise(u_, Infinity) / options_.tolerance);
         const bool hasMoved = problem_.heldMoves.empty();
         report.error = hasMoved ? unbalance / std::max(scale, LeastPositiveReal) : 1;
-        if (verdict_.overlap <= ShallowOverlap / 2) {
+        if (verdict_.overlap <= ShallowOverlap / 2 &&
+            findDeepestIntrusion(owner_.surfaces(), now_, false).share <= ShallowOverlap / 2) {
             start_ = now_;
             startU_ = u_;
             range_.startOverlap = 0;

@@ -6,21 +6,16 @@ namespace {
 
 using PairKind = FeaturePair::Kind;
 
-/// A flat end has these on its rim, since its lowest point leaps about as it lands.
-constexpr int FixedRimAnchors = 8;
-
 /// Both are in the shape's frame. The direction leads towards the face.
 Vec3 findAnchor(const Shape& shape, int anchor, const Vec3& direction) {
     Vec3 point = shape.support(direction);
     if (countAnchors(shape) == 1) return point;
-    const Real angle = 2 * Pi / FixedRimAnchors * (anchor >> 1);
-    if (anchor > 1) point = shape.size[0] * Vec3(std::cos(angle), std::sin(angle), 0);
-    else point[2] -= std::copysign(shape.size[2], direction[2]);
-    return point + Vec3(0, 0, anchor % 2 == 0 ? -shape.size[2] : shape.size[2]);
+    point[2] += (anchor == 0 ? -shape.size[2] : shape.size[2]) - std::copysign(shape.size[2], direction[2]);
+    return point;
 }
 
 /// How an anchor moves as its direction turns: the radii of curvature there.
-Mat33 findRadii(const Shape& shape, int anchor, const Vec3& direction) {
+Mat33 findRadii(const Shape& shape, const Vec3& direction) {
     constexpr Real LeastTilt = 1e-3;
     if (shape.type == ShapeType::Ellipsoid) {
         const Vec3 point = shape.support(direction), squares = shape.size.elementwiseMultiply(shape.size);
@@ -29,7 +24,7 @@ Mat33 findRadii(const Shape& shape, int anchor, const Vec3& direction) {
     }
     if (shape.type != ShapeType::Cylinder) return Mat33(shape.size[0]);
     const Vec3 along(-direction[1], direction[0], 0);
-    return anchor > 1 ? Mat33(0) : shape.size[0] / cube(std::max(along.norm(), LeastTilt)) * along * ~along;
+    return shape.size[0] / cube(std::max(along.norm(), LeastTilt)) * along * ~along;
 }
 
 /// The weights are those of the corners, and the normal is the face's.
@@ -80,16 +75,6 @@ Touch touchEdges(const Placement& at, const Surfaces::Edge& one, const Surfaces:
     return touch;
 }
 
-/// For the point that the touch's weights give.
-void touchShape(const Placement& at, const Shape& shape, const Transform& X_GS, Touch& touch) {
-    for (int k = 0; k < 3 && touch.points[k] >= 0; ++k)
-        touch.position += touch.weights[k] * at.points[touch.points[k]];
-    const SurfacePoint nearest = shape.nearest(~X_GS * touch.position);
-    touch.gap = nearest.distance;
-    touch.normal = X_GS.R() * nearest.normal;
-    touch.margins = Vec4(Infinity);
-}
-
 // The distance from a convex shape is convex along the edge, so bisection finds its least. At a
 // rim the normal jumps there, and the blend of the two is square to the edge.
 Touch touchEdgeAndShape(const Placement& at, const Surfaces::Edge& edge, const Shape& shape,
@@ -135,21 +120,18 @@ Real findLeanOfEdge(const Placement& at, const Surfaces::Edge& edge, const Vec3&
 } // namespace
 
 int countAnchors(const Shape& shape) {
-    if (shape.reach == Infinity) return 0;
-    if (shape.type == ShapeType::Cylinder) return 2 * (1 + FixedRimAnchors);
-    return shape.type == ShapeType::Capsule ? 2 : 1;
+    if (shape.type == ShapeType::HalfSpace) return 0;
+    return shape.type == ShapeType::Capsule || shape.type == ShapeType::Cylinder ? 2 : 1;
 }
 
 Touch Gauge::measure(const FeaturePair& pair) const {
     const Surfaces::Surface& second = surfaces.surfaces[pair.second];
     const Transform* const X_GS = second.isSmooth() ? &at.obstacles[second.obstacle()] : nullptr;
     Touch touch;
-    if (pair.isSpot() || pair.kind == PairKind::PointShape) {
-        if (pair.isOnFace()) std::ranges::copy(surfaces.faces[pair.b].corners, touch.points.begin());
-        else if (pair.isOnEdge()) std::ranges::copy(surfaces.edges[pair.a].ends, touch.points.begin());
-        else touch.points[0] = pair.a;
-        touch.weights = {pair.isSpot() ? pair.spot[0] : 1, pair.spot[1], pair.spot[2], 0};
-        touchShape(at, *second.shape, *X_GS, touch);
+    if (pair.kind == PairKind::PointShape) {
+        const SurfacePoint nearest = second.shape->nearest(~*X_GS * at.points[pair.a]);
+        touch = {nearest.distance, X_GS->R() * nearest.normal, at.points[pair.a], {pair.a, -1, -1, -1},
+                 Vec4(1, 0, 0, 0), Vec4(Infinity)};
     } else if (pair.kind == PairKind::PointFace) {
         touch = touchFace(at, surfaces.faces[pair.b].corners,
                           [&](const Vec3&) { return at.points[pair.a]; });
@@ -175,17 +157,15 @@ Real Gauge::findLean(const FeaturePair& pair, const Touch& touch) const {
     if (pair.kind == PairKind::EdgeEdge)
         return std::max(findLeanOfEdge(at, surfaces.edges[pair.a], -touch.normal),
                         findLeanOfEdge(at, surfaces.edges[pair.b], touch.normal));
-    if (pair.kind == PairKind::EdgeShape)
-        return findLeanOfEdge(at, surfaces.edges[pair.a], -touch.normal);
-    if (pair.kind == PairKind::AnchorFace) {
-        const Vec3 area = calcAreaVector(cornersOf(surfaces.faces[pair.b].corners, at.points.data()));
-        if (pair.isSpot()) return (area.normalize() % touch.normal).norm();
+    if (pair.roams()) {
         const Surfaces::Surface& second = surfaces.surfaces[pair.second];
-        if (countAnchors(*second.shape) == 1) return 0;
-        // The axis leads from the anchor's end to the other.
-        const Real along = dot(at.obstacles[second.obstacle()].R().z(), touch.normal) *
-                           (pair.a % 2 == 0 ? 1 : -1);
-        return pair.a > 1 && along > -0.9 ? 1 : along;
+        const Real along = dot(at.obstacles[second.obstacle()].R().z(), touch.normal);
+        // Within some 25 degrees of a cylinder's axis, its lining takes over.
+        const Real ofEnd = second.shape->type == ShapeType::Cylinder ? 20 * (std::abs(along) - 0.9) : -1;
+        if (pair.kind == PairKind::EdgeShape)
+            return std::max(ofEnd, findLeanOfEdge(at, surfaces.edges[pair.a], -touch.normal));
+        // The axis leads from the first anchor's end to the other.
+        return countAnchors(*second.shape) == 1 ? -1 : std::max(ofEnd, pair.a == 0 ? along : -along);
     }
     if (dot(surfaces.findOutward(pair.a, at).normalize(), touch.normal) > 0.5) return 1;
     Real lean = -1;
@@ -213,7 +193,7 @@ Mat33 Gauge::findRocking(const FeaturePair& pair, const Touch& touch) const {
     }
     const Vec3 c = ~X_GS * at.points[touch.points[2]], normal = (b - a) % (c - a);
     const Mat33 slopes = Mat33(normal % (c - b), normal % (a - c), normal % (b - a)) / normal.normSqr();
-    return ~slopes * findRadii(*second.shape, pair.a, -normal.normalize()) * slopes;
+    return ~slopes * findRadii(*second.shape, -normal.normalize()) * slopes;
 }
 
 GapGradient Gauge::findGradient(const FeaturePair& pair, const Touch& touch) const {

@@ -16,16 +16,13 @@ struct FeaturePair {
     bool isOnFace() const { return kind == Kind::PointFace || kind == Kind::AnchorFace; }
     bool isOnEdge() const { return kind == Kind::EdgeEdge || kind == Kind::EdgeShape; }
     /// Does the shape's nearest point roam over the feature, as that tilts?
-    bool roams() const { return !isSpot() && (kind == Kind::EdgeShape || kind == Kind::AnchorFace); }
-    bool isSpot() const { return spot != std::array<Real, 3>{}; }
+    bool roams() const { return kind == Kind::EdgeShape || kind == Kind::AnchorFace; }
     auto operator<=>(const FeaturePair&) const = default;
-    void transfer(Archive& archive) { archive(first, second, kind, a, b, spot); }
+    void transfer(Archive& archive) { archive(first, second, kind, a, b); }
 
     int first = 0, second = 0; ///< Surfaces.
     Kind kind = Kind::PointFace;
     int a = 0, b = 0; ///< The features, in the order of the kind's name.
-    /// If they are given, the weights of the one point of the edge or face that meets the shape.
-    std::array<Real, 3> spot = {};
 };
 
 /// Faces count as whole planes, and edges as whole lines.

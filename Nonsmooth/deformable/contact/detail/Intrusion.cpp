@@ -109,7 +109,7 @@ private:
         if (!surface.isElastic()) {
             depth = -surface.shape->nearest(~at_.obstacles[surface.obstacle()] * point).distance;
         } else {
-            if (!encloses(host, point)) return;
+            if (!encloses(all_, at_, host, boxes_[host], point)) return;
             Real hostSize = Infinity;
             surface.tree.search(
                 boxes_[host],
@@ -126,18 +126,25 @@ private:
         note(depth, size, point, intruder, host);
     }
 
-    /// Does a ray leave more often than it enters? Its direction is none that a mesh is built on.
-    bool encloses(int host, const Vec3& point) const {
+    const Surfaces& all_;
+    const Placement& at_;
+    std::vector<BoxTree::Boxes> boxes_;
+};
+
+} // namespace
+
+// Does a ray leave more often than it enters? Its direction is none that a mesh is built on.
+bool encloses(const Surfaces& all, const Placement& at, int host, const BoxTree::Boxes& boxes, const Vec3& point) {
         const Vec3 ray(0.5410927, 0.6283717, 0.5589153);
         int exits = 0;
-        all_.surfaces[host].tree.search(
-            boxes_[host],
+        all.surfaces[host].tree.search(
+            boxes,
             [&](const AlignedBox& box) {
                 const auto [entry, exit] = clipLineToBox(point - box.center(), ray, (1 + 1e-9) * box.half());
                 return exit >= 0 && entry <= exit + 1e-9 * std::abs(exit);
             },
             [&](int f) {
-                const auto corners = cornersOf(all_.faces[f].corners, at_.points.data());
+                const auto corners = cornersOf(all.faces[f].corners, at.points.data());
                 const Vec3 volumes = findVolumes(point, ray, corners);
                 const Real behind = dot(calcAreaVector(corners), corners[0] - point);
                 if (min(volumes) > 0 && behind > 0) ++exits;
@@ -145,13 +152,6 @@ private:
             });
         return exits > 0;
     }
-
-    const Surfaces& all_;
-    const Placement& at_;
-    std::vector<BoxTree::Boxes> boxes_;
-};
-
-} // namespace
 
 std::string Intrusion::describe(const Surfaces& surfaces) const {
     return fmt::format("{} overlap by {:.3g} at ({:.4g}, {:.4g}, {:.4g})",
@@ -162,6 +162,7 @@ Intrusion findDeepestIntrusion(const Surfaces& surfaces, const Placement& at, bo
     if (surfaces.meetings.empty()) return {};
     Prober prober(surfaces, at);
     for (const auto& [first, second, isFull] : surfaces.meetings) {
+        if (surfaces.surfaces[second].isLining()) continue;
         prober.probePoints(first, second, probesFaces && isFull);
         if (!isFull) continue;
         if (!surfaces.surfaces[second].isSmooth()) {

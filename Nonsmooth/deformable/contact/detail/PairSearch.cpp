@@ -1,6 +1,23 @@
 #include "Nonsmooth/deformable/contact/detail/PairSearch.h"
 
+#include "Nonsmooth/deformable/contact/detail/Intrusion.h"
+
 namespace carom::detail {
+
+namespace {
+
+/// Sorts the pairs, and visits those of each key, the deepest first.
+template <class Visit> void forEachKey(std::vector<FoundPair>& pairs, Visit visit) {
+    std::ranges::sort(pairs, {}, [](const FoundPair& found) {
+        return std::tuple(found.key(), found.now.gap, found.pair.b);
+    });
+    for (auto from = pairs.begin(), to = from; from != pairs.end(); from = to) {
+        to = std::find_if(from, pairs.end(), [&](const FoundPair& found) { return found.key() != from->key(); });
+        visit({from, to});
+    }
+}
+
+} // namespace
 
 class PairSearch::Pass {
     using enum FeaturePair::Kind;
@@ -52,10 +69,22 @@ public:
                 search_.found_.push_back(own);
     }
 
+    /// A point may be inside and under no face, as below a pit. It gets the nearest that it is behind.
+    void adopt(std::span<const FoundPair> strays) {
+        const FoundPair& nearest = *std::ranges::min_element(strays, {}, [](const FoundPair& stray) {
+            return std::hypot(stray.now.gap, std::min(stray.now.inset(), 0.0));
+        });
+        const int host = nearest.pair.second;
+        if (!std::ranges::binary_search(search_.candidates_, nearest.key(), {}, &FoundPair::key) &&
+            encloses(all_, now_.at, host, search_.boxes_[host], nearest.now.position))
+            search_.found_.push_back(nearest);
+    }
+
 private:
     void meetFaces(const Surfaces::Meeting& meeting, int one, int other) {
         const Surfaces::Face &a = all_.faces[one], &b = all_.faces[other];
         for (int k = 0; k < 3; ++k) {
+            if (!all_.surfaces[meeting.second].isLining())
             consider({meeting.first, meeting.second, PointFace, a.ownPoints[k], other});
             if (!meeting.isFull) continue;
             consider({meeting.second, meeting.first, PointFace, b.ownPoints[k], one});
@@ -77,13 +106,19 @@ private:
         if (!overlaps(now) && (!isWithin || (pair.isOnEdge() && !now_.isSharp(pair)))) return;
 
         const Touch start = start_.measure(pair);
-        if (!isWithin && !hasPassedThrough(start, now, border)) return;
-        if (pair.kind != PointShape && pair.kind != EdgeShape && isBehind(start, now)) return;
+        const FoundPair found{pair, start, now};
+        if ((isWithin || hasPassedThrough(start, now, border)) && isFacing(found) &&
+            (pair.kind == PointShape || pair.kind == EdgeShape || !isBehind(start, now)))
+            search_.candidates_.push_back(found);
+        else if (pair.kind == PointFace && overlaps(now) && now.inset() > 2 * now.gap)
+            search_.strays_.push_back(found);
+    }
+
+    bool isFacing(const FoundPair& found) const {
+        const auto& [pair, start, now] = found;
         const Real mostLean = pair.isOnEdge() ? 0.05 : 0.6;
-        if (now_.findLean(pair, now) <= mostLean ||
-            (overlaps(now) && start.exists() && start.gap > 0 &&
-             start_.findLean(pair, start) <= mostLean))
-            search_.candidates_.push_back({pair, start, now});
+        return now_.findLean(pair, now) <= mostLean ||
+               (overlaps(now) && start.exists() && start.gap > 0 && start_.findLean(pair, start) <= mostLean);
     }
 
     bool hasPassedThrough(const Touch& start, const Touch& now, Real border) const {
@@ -126,6 +161,7 @@ const std::vector<FoundPair>& PairSearch::find(const Gauge& start, const Gauge& 
                                                const SearchRange& range) {
     const Surfaces& all = now.surfaces;
     candidates_.clear();
+    strays_.clear();
     found_.clear();
     if (all.meetings.empty()) return found_;
     all.fitBoxes(start.at, now.at, range.share, std::max(range.distance, 2 * range.startOverlap),
@@ -134,14 +170,8 @@ const std::vector<FoundPair>& PairSearch::find(const Gauge& start, const Gauge& 
     for (const Surfaces::Meeting& meeting : all.meetings)
         all.surfaces[meeting.second].isSmooth() ? pass.meetShape(meeting) : pass.meetMeshes(meeting);
 
-    std::ranges::sort(candidates_, {}, [](const FoundPair& found) {
-        return std::tuple(found.key(), found.now.gap, found.pair.b);
-    });
-    for (auto from = candidates_.begin(), to = from; from != candidates_.end(); from = to) {
-        to = std::find_if(from, candidates_.end(),
-                          [&](const FoundPair& found) { return found.key() != from->key(); });
-        pass.choose({from, to});
-    }
+    forEachKey(candidates_, [&](std::span<const FoundPair> rivals) { pass.choose(rivals); });
+    forEachKey(strays_, [&](std::span<const FoundPair> strays) { pass.adopt(strays); });
     return found_;
 }
 

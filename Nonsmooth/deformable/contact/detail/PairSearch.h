@@ -24,7 +24,7 @@ struct FoundPair {
         return hasSpotOf(other) && dot(now.normal, other.now.normal) > 0.9;
     }
     bool hasSpotOf(const FoundPair& other) const {
-        return pair.isOnFace() && !pair.isSpot() && !other.pair.isSpot() && key() == other.key() &&
+        return pair.isOnFace() && key() == other.key() &&
                (now.position - other.now.position).norm() < ShallowOverlap * now.size;
     }
     std::array<int, 4> key() const { return {pair.first, pair.second, int(pair.kind), pair.a}; }
@@ -35,7 +35,6 @@ struct FoundPair {
 
 class PairSearch {
 public:
-    /// In the order of their keys.
     const std::vector<FoundPair>& find(const Gauge& start, const Gauge& now, const SearchRange& range);
 
 private:
@@ -43,6 +42,7 @@ private:
 
     std::vector<BoxTree::Boxes> boxes_;
     std::vector<FoundPair> candidates_, found_;
+    std::vector<FoundPair> strays_; // Points behind faces that were not taken.
 };
 
 } // namespace carom::detail

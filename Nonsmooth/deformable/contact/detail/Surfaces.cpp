@@ -26,6 +26,22 @@ std::vector<int> findPieces(const TetrahedralMesh& mesh) {
     return leaders;
 }
 
+/// Appends its corners, of which the last two are the middles of the ends.
+std::vector<SurfaceTriangle> makePrism(const Shape& cylinder, std::vector<Vec3>& points) {
+    constexpr int Sides = 128, Bottom = 2 * Sides, Top = Bottom + 1;
+    const Real radius = cylinder.size[0], half = cylinder.size[2];
+    std::vector<SurfaceTriangle> triangles;
+    for (int k = 0; k < Sides; ++k) {
+        const Real angle = 2 * Pi * k / Sides;
+        for (const Real z : {-half, half}) points.emplace_back(radius * std::cos(angle), radius * std::sin(angle), z);
+        const int own = 2 * k, next = (own + 2) % Bottom;
+        triangles.insert(triangles.end(),
+                         {{own, next, next + 1}, {own, next + 1, own + 1}, {Bottom, next, own}, {Top, own + 1, next + 1}});
+    }
+    points.insert(points.end(), {Vec3(0, 0, -half), Vec3(0, 0, half)});
+    return triangles;
+}
+
 } // namespace
 
 void Surfaces::compile(const ElasticModel& model) {
@@ -55,7 +71,13 @@ void Surfaces::addObstacle(int index, std::vector<Vec3>& points) {
     const Shape& shape = obstacles[index].geometry.shape();
     const int first = static_cast<int>(points.size());
     std::vector<SurfaceTriangle> triangles;
-    if (shape.type == ShapeType::Brick) {
+    const Surface surface{partyOfObstacle(index),
+                          fmt::format("obstacle {} (a {} on body {})", index, nameOf(shape.type), obstacles[index].body),
+                          &shape};
+    if (shape.type == ShapeType::Cylinder) {
+        addSurface(surface, {}, points);
+        triangles = makePrism(shape, points);
+    } else if (shape.type == ShapeType::Brick) {
         const TetrahedralMesh cell = TetrahedralMesh::box(-shape.size, shape.size, {1, 1, 1});
         points.insert(points.end(), cell.nodes().begin(), cell.nodes().end());
         triangles = cell.surface();
@@ -66,11 +88,7 @@ void Surfaces::addObstacle(int index, std::vector<Vec3>& points) {
     for (SurfaceTriangle& triangle : triangles)
         for (int& corner : triangle) corner += first;
     for (const Vec3& vertex : std::span(points).subspan(first)) vertices_.emplace_back(index, vertex);
-    addSurface({partyOfObstacle(index),
-                fmt::format("obstacle {} (a {} on body {})", index, nameOf(shape.type),
-                            obstacles[index].body),
-                &shape},
-               triangles, points);
+    addSurface(surface, triangles, points);
 }
 
 void Surfaces::addSurface(Surface surface, const std::vector<SurfaceTriangle>& triangles,
@@ -133,7 +151,7 @@ void Surfaces::listMeetings() {
             const bool isReversed = a != b && rules.contains({b, a});
             const auto given = rules.find(isReversed ? std::pair(b, a) : std::pair(a, b));
             const ContactRule rule = given == rules.end() ? ContactRule::Full : given->second;
-            if (rule != ContactRule::None)
+            if (rule == ContactRule::Full || (rule == ContactRule::Nodes && !surfaces[other].isLining()))
                 meetings.push_back(
                     {isReversed ? other : one, isReversed ? one : other, rule == ContactRule::Full});
         }

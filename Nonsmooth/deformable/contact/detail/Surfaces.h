@@ -1,5 +1,7 @@
 // Everything that an elastic body can touch. Each connected piece of a mesh is a surface of
 // triangles, and so is a rigid polyhedron. Any other rigid shape is "smooth", and is convex.
+// A cylinder also has a lining: a prism of many sides, whose corners and edges stand in for its rims
+// where an end lies nearly flat. The nearest point of a true rim would leap about there.
 //
 // The points are the nodes of the elastic bodies, and then the vertices of the polyhedra.
 #pragma once
@@ -42,6 +44,7 @@ public:
     struct Surface {
         bool isElastic() const { return party >= 0; }
         bool isSmooth() const { return firstFace == endFace; }
+        bool isLining() const { return shape && shape->type == ShapeType::Cylinder && !isSmooth(); }
         int obstacle() const { return -1 - party; } ///< Negative if it is elastic.
 
         Party party;

@@ -10,7 +10,7 @@ bool isStillWithin(const Touch& touch) { return touch.inset() >= -ShallowOverlap
 } // namespace
 
 void WorkingPairs::restart() {
-    std::erase_if(pairs, [](const WorkingPair& own) { return own.force <= 0 || own.pair.isSpot(); });
+    std::erase_if(pairs, [](const WorkingPair& own) { return own.force <= 0; });
     dropped_.clear();
     pinned_.clear();
     isFresh_ = true;
@@ -18,7 +18,7 @@ void WorkingPairs::restart() {
 
 bool WorkingPairs::stays(const WorkingPair& own, const Gauge& now, Verdict& verdict) {
     constexpr Real MostLean = 0.8;
-    if (own.now.exists() && (own.force > 0 || !own.pair.isSpot())) {
+    if (own.now.exists()) {
         if (isStillWithin(own.now) && now.findLean(own.pair, own.now) <= MostLean) return true;
         if (pinned_.contains(own.pair)) {
             verdict.hasGhosts = verdict.hasGhosts || own.force > 0;
@@ -34,9 +34,6 @@ bool WorkingPairs::stays(const WorkingPair& own, const Gauge& now, Verdict& verd
 
 WorkingPairs::Verdict WorkingPairs::update(const Gauge& start, const Gauge& now,
                                            const SearchRange& range, bool toleratesStart) {
-    const auto measured = [&](const FeaturePair& pair, Real force) {
-        return WorkingPair{{pair, start.measure(pair), now.measure(pair)}, 0, force};
-    };
     const auto overlaps = [&](WorkingPair& own) {
         if (toleratesStart && isStillWithin(own.start))
             own.leastGap = std::clamp(own.start.gap, -ShallowOverlap * own.now.size, 0.0);
@@ -45,17 +42,9 @@ WorkingPairs::Verdict WorkingPairs::update(const Gauge& start, const Gauge& now,
     Verdict verdict;
     std::vector<WorkingPair> next;
     for (const WorkingPair& last : pairs) {
-        WorkingPair own = measured(last.pair, last.force);
-        const bool hasSlipped = !own.now.exists() || overlaps(own) || !isStillWithin(own.now);
+        WorkingPair own{{last.pair, start.measure(last.pair), now.measure(last.pair)}, 0, last.force};
+        overlaps(own);
         if (stays(own, now, verdict)) next.push_back(own);
-        // A facet would rock on a round shape, if the point that it last pressed did not stay too.
-        if (last.pair.roams() && last.force > 0 && hasSlipped && !isFresh_ && last.now.inset() > 0) {
-            FeaturePair spot = last.pair;
-            spot.spot = {last.now.weights[0], last.now.weights[1], last.now.weights[2]};
-            WorkingPair pressed = measured(spot, 0);
-            overlaps(pressed);
-            next.push_back(pressed);
-        }
     }
     std::ranges::sort(next, {}, &WorkingPair::pair);
 
