@@ -10,7 +10,8 @@ namespace carom {
 namespace detail {
 namespace {
 
-/// The listed contacts, such as stops, have Moreau and Jean's laws. They take turns with the meshes'.
+/// The listed contacts, such as stops, have Moreau and Jean's laws. They take turns with the
+/// meshes'.
 class DeformableScheme final : public Scheme {
 public:
     DeformableScheme() : Scheme(Deformables::MethodName, 1, 2) {}
@@ -29,7 +30,8 @@ public:
         for (const ElasticSolid& solid : owner_->model().solids)
             for (int e = 0; e < solid.elementCount(); ++e)
                 if (solid.materialOf(e).density == 0)
-                    fail("The density of {} is 0. Give its ElasticMaterial one, or use solveStatics.",
+                    fail("The density of {} is 0. Give its ElasticMaterial one, or use "
+                         "solveStatics.",
                          solid.name);
         Scheme::start(ode);
         step_ = std::make_unique<ElasticStep>(

@@ -20,8 +20,9 @@ Deformables& updDeformables(DeformableSubsystem& handle) {
 
 int checkedCarrier(const DeformableSubsystem& handle, const MobilizedBody& body) {
     if (!body.isInSameSubsystem(Deformables::of(handle).matter().getGround()))
-        failArgument("A DeformableSubsystem was given a body that is not in its System. Give one of "
-                     "that System's matter.");
+        failArgument(
+            "A DeformableSubsystem was given a body that is not in its System. Give one of "
+            "that System's matter.");
     return body.getMobilizedBodyIndex();
 }
 
@@ -38,7 +39,8 @@ DeformableSubsystem::DeformableSubsystem(MultibodySystem& system) {
 }
 
 bool DeformableSubsystem::isInstanceOf(const Subsystem& handle) {
-    return handle.hasGuts() && dynamic_cast<const Deformables*>(&handle.getSubsystemGuts()) != nullptr;
+    return handle.hasGuts() &&
+           dynamic_cast<const Deformables*>(&handle.getSubsystemGuts()) != nullptr;
 }
 
 ElasticBody DeformableSubsystem::addBody(TetrahedralMesh mesh, const ElasticMaterial& material,
@@ -47,19 +49,24 @@ ElasticBody DeformableSubsystem::addBody(TetrahedralMesh mesh, const ElasticMate
     std::string name = fmt::format("elastic body {}", int(index));
     detail::requireSound(material, name);
     detail::ElasticModel& model = updDeformables(*this).updModel();
-    model.solids.push_back({std::move(name), std::move(mesh), elasticity, model.nodeCount(), {material}});
+    model.solids.push_back(
+        {std::move(name), std::move(mesh), elasticity, model.nodeCount(), {material}});
     return getBody(index);
 }
 
 ObstacleIndex DeformableSubsystem::addObstacle(const MobilizedBody& body,
-                                               const ContactGeometry& geometry, const Transform& X_BS) {
+                                               const ContactGeometry& geometry,
+                                               const Transform& X_BS) {
     const ObstacleIndex index(Deformables::of(*this).surfaces().obstacles.size());
     const int carrier = checkedCarrier(*this, body);
     const detail::Shape& shape = geometry.shape();
     if (!hasManifolds(shape))
-        failArgument("Meshes cannot touch obstacle {}, a {}. Give a TriangleMesh in place of a torus, and give a cylinder a half-length.", int(index), nameOf(shape.type));
+        failArgument("Meshes cannot touch obstacle {}, a {}. Give a TriangleMesh in place of a "
+                     "torus, and give a cylinder a half-length.",
+                     int(index), nameOf(shape.type));
     if (!X_BS.isFinite())
-        failArgument("The frame of obstacle {} has a NaN or an infinity. Give finite numbers.", int(index));
+        failArgument("The frame of obstacle {} has a NaN or an infinity. Give finite numbers.",
+                     int(index));
     updDeformables(*this).updSurfaces().obstacles.push_back({carrier, geometry, X_BS});
     return index;
 }
@@ -83,10 +90,12 @@ void DeformableSubsystem::setContact(const ElasticBody& first, const ElasticBody
     updDeformables(*this).updSurfaces().setRule(one, other, rule);
 }
 
-void DeformableSubsystem::setContact(const ElasticBody& first, ObstacleIndex second, ContactRule rule) {
+void DeformableSubsystem::setContact(const ElasticBody& first, ObstacleIndex second,
+                                     ContactRule rule) {
     const int one = checkedIndex(first);
     detail::requireIndex("An obstacle", second, Deformables::of(*this).surfaces().obstacles.size());
-    updDeformables(*this).updSurfaces().setRule(one, detail::Surfaces::partyOfObstacle(second), rule);
+    updDeformables(*this).updSurfaces().setRule(one, detail::Surfaces::partyOfObstacle(second),
+                                                rule);
 }
 
 int DeformableSubsystem::getNumBodies() const {
@@ -121,12 +130,14 @@ std::vector<ElasticContact> DeformableSubsystem::findContacts(const State& state
     return Deformables::of(*this).findContacts(state);
 }
 
-SpatialVec DeformableSubsystem::calcForceOnBody(const State& state, const MobilizedBody& body) const {
+SpatialVec DeformableSubsystem::calcForceOnBody(const State& state,
+                                                const MobilizedBody& body) const {
     const Deformables& own = Deformables::of(*this);
     const int carrier = checkedCarrier(*this, body);
     SpatialVec sum(Vec3(0));
     for (const ElasticContact& contact : own.findContacts(state))
-        if (contact.obstacle.isValid() && own.surfaces().obstacles[contact.obstacle].body == carrier)
+        if (contact.obstacle.isValid() &&
+            own.surfaces().obstacles[contact.obstacle].body == carrier)
             sum += own.calcForceOnObstacle(state, contact);
     return sum;
 }

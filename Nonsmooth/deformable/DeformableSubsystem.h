@@ -48,7 +48,8 @@ public:
     ElasticBody getBody(ElasticBodyIndex index) const;
 
     /// Brings the elastic bodies to rest under the supports and loads of the State's time. They may
-    /// start in overlap. The rigid bodies stay where they are. If it throws, the State is unchanged.
+    /// start in overlap. The rigid bodies stay where they are. If it throws, the State is
+    /// unchanged.
     ElasticReport solveStatics(State& state, const ElasticOptions& options = {}) const;
 
     // These tell of the solve or the step that led to the State.

@@ -17,7 +17,8 @@ template <class Field> auto shareOf(const ElasticSolid& solid, Field& field) {
 
 void requireFiniteOn(const ElasticSolid& solid, const char* what, const Vec3& value) {
     if (!value.isFinite())
-        failArgument("The {} on {} has a NaN or an infinity. Give finite numbers.", what, solid.name);
+        failArgument("The {} on {} has a NaN or an infinity. Give finite numbers.", what,
+                     solid.name);
 }
 
 /// Each node's share of the region's volume, or else of its area, or else of its nodes.
@@ -29,7 +30,9 @@ std::map<int, Real> shareOut(const ElasticSolid& solid, const MeshRegion& region
     if (weights.empty())
         for (const int t : region.triangles)
             for (const int node : mesh.surface()[t])
-                weights[node] += detail::calcAreaVector(detail::cornersOf(mesh.surface()[t], mesh.nodes().data())).norm();
+                weights[node] += detail::calcAreaVector(
+                                     detail::cornersOf(mesh.surface()[t], mesh.nodes().data()))
+                                     .norm();
     if (weights.empty())
         for (const int node : region.nodes) weights[node] = 1;
     Real total = 0;
@@ -64,9 +67,11 @@ ElasticBody& ElasticBody::setMaterial(const MeshRegion& region, const ElasticMat
     ElasticSolid& own = updSolid(region);
     detail::requireSound(material, own.name);
     if (region.tetrahedra.empty())
-        failArgument("A material of {} is for a region without tetrahedra. Give a volume.", own.name);
+        failArgument("A material of {} is for a region without tetrahedra. Give a volume.",
+                     own.name);
     own.materialIndices.resize(own.elementCount());
-    for (const int element : region.tetrahedra) own.materialIndices[element] = int(own.materials.size());
+    for (const int element : region.tetrahedra)
+        own.materialIndices[element] = int(own.materials.size());
     own.materials.push_back(material);
     return *this;
 }
@@ -92,27 +97,32 @@ ElasticBody& ElasticBody::move(const MeshRegion& region, NodeMotion motion) {
 ElasticBody& ElasticBody::moveAlong(const MeshRegion& region, const UnitVec3& direction,
                                     NodeMotion motion) {
     requireFiniteOn(solid(), "direction of a support", direction);
-    if (!motion) failArgument("The motion of a support on {} is empty. Give a function.", solid().name);
+    if (!motion)
+        failArgument("The motion of a support on {} is empty. Give a function.", solid().name);
     updSolid(region).supports.push_back({region.nodes, {direction}, std::move(motion)});
     return *this;
 }
 
-ElasticBody& ElasticBody::addPressure(const MeshRegion& region, Real pressure, LoadProfile profile) {
+ElasticBody& ElasticBody::addPressure(const MeshRegion& region, Real pressure,
+                                      LoadProfile profile) {
     ElasticSolid& own = updSolid(region);
     requireFiniteOn(own, "pressure", Vec3(pressure));
     if (region.triangles.empty())
-        failArgument("A pressure on {} is for a region without triangles. Give a part of its surface.",
-                     own.name);
+        failArgument(
+            "A pressure on {} is for a region without triangles. Give a part of its surface.",
+            own.name);
     own.loads.push_back({{}, region.triangles, pressure, std::move(profile)});
     return *this;
 }
 
-ElasticBody& ElasticBody::addForce(const MeshRegion& region, const Vec3& force, LoadProfile profile) {
+ElasticBody& ElasticBody::addForce(const MeshRegion& region, const Vec3& force,
+                                   LoadProfile profile) {
     ElasticSolid& own = updSolid(region);
     requireFiniteOn(own, "force", force);
     detail::NodeLoad& load = own.loads.emplace_back();
     load.profile = std::move(profile);
-    for (const auto& [node, weight] : shareOut(own, region)) load.forces.emplace_back(node, weight * force);
+    for (const auto& [node, weight] : shareOut(own, region))
+        load.forces.emplace_back(node, weight * force);
     return *this;
 }
 
@@ -195,7 +205,8 @@ Vec3 ElasticBody::calcSupportForce(const State& state, const MeshRegion& region)
     const std::vector<detail::Hold> holds = owner().model().findHolds(state.getTime());
     Vec3 sum(0);
     for (const int own : region.nodes)
-        if (const int node = solid().firstNode + own, hold = owner().model().holdOfNode[node]; hold >= 0)
+        if (const int node = solid().firstNode + own, hold = owner().model().holdOfNode[node];
+            hold >= 0)
             sum += holds[hold].free * forces[node] - forces[node];
     return sum;
 }

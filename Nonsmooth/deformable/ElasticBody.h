@@ -31,7 +31,8 @@ public:
 
     // Supports. Those "along" a direction leave the nodes free across it, as rollers do.
     ElasticBody& fix(const MeshRegion& region, const Vec3& displacement = Vec3(0));
-    ElasticBody& fixAlong(const MeshRegion& region, const UnitVec3& direction, Real displacement = 0);
+    ElasticBody& fixAlong(const MeshRegion& region, const UnitVec3& direction,
+                          Real displacement = 0);
     ElasticBody& move(const MeshRegion& region, NodeMotion motion);
     ElasticBody& moveAlong(const MeshRegion& region, const UnitVec3& direction, NodeMotion motion);
 
@@ -68,7 +69,8 @@ public:
 
 private:
     friend class DeformableSubsystem;
-    ElasticBody(detail::Deformables& owner, ElasticBodyIndex index) : owner_(&owner), index_(index) {}
+    ElasticBody(detail::Deformables& owner, ElasticBodyIndex index)
+        : owner_(&owner), index_(index) {}
 
     const detail::Deformables& owner() const;
     const detail::ElasticSolid& solid() const;

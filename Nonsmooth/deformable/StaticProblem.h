@@ -1,4 +1,5 @@
-// The matrices behind a static solve, for other solvers and for benchmarks. This header needs Eigen.
+// The matrices behind a static solve, for other solvers and for benchmarks. This header needs
+// Eigen.
 #pragma once
 
 #include "Nonsmooth/deformable/DeformableSubsystem.h"

@@ -14,11 +14,12 @@ namespace {
 template <class Number>
 void writeDataArray(std::ostream& out, const char* name, int components,
                     const std::vector<Number>& numbers) {
-    out << fmt::format(R"(<DataArray type="{}{}" Name="{}" NumberOfComponents="{}" format="binary">)",
-                       std::is_floating_point_v<Number> ? "Float"
-                       : std::is_signed_v<Number>       ? "Int"
-                                                        : "UInt",
-                       8 * sizeof(Number), name, components);
+    out << fmt::format(
+        R"(<DataArray type="{}{}" Name="{}" NumberOfComponents="{}" format="binary">)",
+        std::is_floating_point_v<Number> ? "Float"
+        : std::is_signed_v<Number>       ? "Int"
+                                         : "UInt",
+        8 * sizeof(Number), name, components);
     detail::Base64Writer(out)
         .add(std::vector<std::uint64_t>{numbers.size() * sizeof(Number)})
         .add(numbers)
@@ -35,7 +36,8 @@ struct VtuGrid {
         const int first = static_cast<int>(pressures.size());
         append(points, mesh.nodes());
         append(displacements, body.getDisplacements(state));
-        for (std::size_t i = 3 * std::size_t(first); i < points.size(); ++i) points[i] += displacements[i];
+        for (std::size_t i = 3 * std::size_t(first); i < points.size(); ++i)
+            points[i] += displacements[i];
         append(velocities, body.getVelocities(state));
         append(forces, body.calcContactForces(state));
         for (const Real pressure : body.calcContactPressures(state)) pressures.push_back(pressure);
@@ -85,14 +87,16 @@ public:
         : PeriodicEventReporter(interval), deformables_(std::move(deformables)),
           path_(std::filesystem::absolute(path)) {
         if (path_.extension() != ".pvd")
-            detail::failArgument("recordVtk was given the path \"{}\". Give one that ends in .pvd.", path);
+            detail::failArgument("recordVtk was given the path \"{}\". Give one that ends in .pvd.",
+                                 path);
         const std::filesystem::path folder = path_.parent_path() / path_.stem();
         std::error_code error;
         std::filesystem::create_directory(folder, error);
         if (error)
-            detail::fail("Cannot create the folder \"{}\": {}. Choose a path in a folder that exists "
-                         "and can be written.",
-                         folder.string(), error.message());
+            detail::fail(
+                "Cannot create the folder \"{}\": {}. Choose a path in a folder that exists "
+                "and can be written.",
+                folder.string(), error.message());
     }
 
     void handleEvent(const State& state) const override {
@@ -129,12 +133,14 @@ private:
 
 void writeVtu(const std::string& path, const DeformableSubsystem& deformables, const State& state) {
     VtuGrid grid;
-    for (ElasticBodyIndex b(0); b < deformables.getNumBodies(); ++b) grid.add(deformables.getBody(b), state);
+    for (ElasticBodyIndex b(0); b < deformables.getNumBodies(); ++b)
+        grid.add(deformables.getBody(b), state);
     detail::replaceFile(path, [&](std::ostream& out) { grid.write(out); });
 }
 
 void recordVtk(DeformableSubsystem& deformables, const std::string& path, Real interval) {
-    deformables.updSystem().addEventReporter(std::make_unique<VtkRecorder>(deformables, path, interval));
+    deformables.updSystem().addEventReporter(
+        std::make_unique<VtkRecorder>(deformables, path, interval));
 }
 
 } // namespace carom

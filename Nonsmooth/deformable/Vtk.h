@@ -5,8 +5,9 @@
 
 namespace carom {
 
-/// Writes all the elastic bodies, as they are deformed, to a .vtu file. The points have displacement,
-/// velocity, contact_force and contact_pressure. The cells have stress, von_mises and body.
+/// Writes all the elastic bodies, as they are deformed, to a .vtu file. The points have
+/// displacement, velocity, contact_force and contact_pressure. The cells have stress, von_mises and
+/// body.
 void writeVtu(const std::string& path, const DeformableSubsystem& deformables, const State& state);
 
 /// Adds a reporter that writes such a file at each multiple of the interval, into a folder named as

@@ -296,7 +296,8 @@ namespace carom::detail {
 /// The first subsystem whose Guts are of a type, or null.
 template <class Guts> const Guts* findGuts(const System& system) {
     for (SubsystemIndex i(0); i < system.getNumSubsystems(); ++i)
-        if (const auto* found = dynamic_cast<const Guts*>(&system.getSubsystem(i).getSubsystemGuts()))
+        if (const auto* found =
+                dynamic_cast<const Guts*>(&system.getSubsystem(i).getSubsystemGuts()))
             return found;
     return nullptr;
 }

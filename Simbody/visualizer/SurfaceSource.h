@@ -1,4 +1,5 @@
-// The optional interface of the one subsystem that has deforming surfaces for the Visualizer to show.
+// The optional interface of the one subsystem that has deforming surfaces for the Visualizer to
+// show.
 #pragma once
 
 #include "SimTKcommon/state/State.h"

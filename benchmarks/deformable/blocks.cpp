@@ -31,7 +31,8 @@ void save(const ElasticContactProblem& problem, const std::filesystem::path& fol
     write(&nodeCount, 1);
     write(K.rowStarts().data(), K.rowStarts().size());
     write(K.columns().data(), K.columns().size());
-    for (int k = 0; k < K.blockCount(); ++k) write(Eigen::Matrix3d(K.block(k).transpose()).data(), 9);
+    for (int k = 0; k < K.blockCount(); ++k)
+        write(Eigen::Matrix3d(K.block(k).transpose()).data(), 9);
     writeMatrixMarket(folder / "C.mtx", problem.C());
     writeMatrixMarketVector(folder / "f.mtx", problem.f());
     writeMatrixMarketVector(folder / "g.mtx", problem.g());
@@ -50,15 +51,17 @@ int main(int count, char** arguments) try {
     SolveReport best{.seconds = Infinity, .solution = {}, .multipliers = {}};
     for (int round = std::stoi(arguments[3]); round > 0; --round) {
         SolveReport report = solveElasticContact(
-            problem, {.tolerance = 1e-6, .timeLimit = unbounded, .threads = std::stoi(arguments[2])});
+            problem,
+            {.tolerance = 1e-6, .timeLimit = unbounded, .threads = std::stoi(arguments[2])});
         if (report.seconds < best.seconds) best = std::move(report);
     }
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
-    std::printf("unknowns %d rows %d assembly %.3f total %.4f iterations %d residual %.2e force %.10g "
-                "gigabytes %.2f\n",
-                problem.size(), problem.constraints(), assembly, best.seconds, best.iterations,
-                best.error, best.multipliers.sum(), 1024e-9 * double(usage.ru_maxrss));
+    std::printf(
+        "unknowns %d rows %d assembly %.3f total %.4f iterations %d residual %.2e force %.10g "
+        "gigabytes %.2f\n",
+        problem.size(), problem.constraints(), assembly, best.seconds, best.iterations, best.error,
+        best.multipliers.sum(), 1024e-9 * double(usage.ru_maxrss));
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

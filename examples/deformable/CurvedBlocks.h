@@ -18,7 +18,8 @@ struct CurvedBlocks {
         lower = meshes.addBody(TetrahedralMesh::box(Vec3(-1), Vec3(1, 1, 0), {2 * n, 2 * n, n}),
                                Material, Elasticity::Linear);
         upper = meshes.addBody(
-            TetrahedralMesh::box(Vec3(-Side, -Side, 0), Vec3(Side), {2 * n + 1, 2 * n + 1, n}).mapped(curve),
+            TetrahedralMesh::box(Vec3(-Side, -Side, 0), Vec3(Side), {2 * n + 1, 2 * n + 1, n})
+                .mapped(curve),
             Material, Elasticity::Linear);
         lower.fix(lower.getMesh().regionAt(ZAxis, -1));
         upper.fix(upper.getMesh().regionAt(ZAxis, Side), Vec3(0, 0, -approach));

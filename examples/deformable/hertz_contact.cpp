@@ -1,5 +1,5 @@
-// A curved block is pressed on a flat one, and the patch on which they touch is compared with that of
-// Hertz's theory for the same force. Usage: hertz_contact [FILE.vtu]
+// A curved block is pressed on a flat one, and the patch on which they touch is compared with that
+// of Hertz's theory for the same force. Usage: hertz_contact [FILE.vtu]
 #include "CurvedBlocks.h"
 
 #include <cstdio>

@@ -16,12 +16,13 @@ int main(int count, char** arguments) {
 
     const ContactGeometry::Sphere ball(Radius);
     const MobilizedBody::Pin pendulum(matter.Ground(), Vec3(0, Length + 0.16, 0),
-                                      Body::Rigid(ball.calcMassProperties(7800)), Vec3(0, Length, 0));
+                                      Body::Rigid(ball.calcMassProperties(7800)),
+                                      Vec3(0, Length, 0));
     meshes.addObstacle(pendulum, ball);
 
-    ElasticBody post =
-        meshes.addBody(TetrahedralMesh::box(Vec3(Radius, 0, -0.05), Vec3(Radius + 0.06, 0.2, 0.05), {3, 10, 5}),
-                       {.youngsModulus = 2e6, .poissonsRatio = 0.4, .density = 1100});
+    ElasticBody post = meshes.addBody(
+        TetrahedralMesh::box(Vec3(Radius, 0, -0.05), Vec3(Radius + 0.06, 0.2, 0.05), {3, 10, 5}),
+        {.youngsModulus = 2e6, .poissonsRatio = 0.4, .density = 1100});
     post.fix(post.getMesh().regionAt(YAxis, 0));
     const MeshRegion top = post.getMesh().regionAt(YAxis, 0.2);
     recordReplay(system, 5 * Step).setRealTimeScale(0.15);
@@ -41,6 +42,7 @@ int main(int count, char** arguments) {
         const State& state = stepper.getState();
         std::printf("%5.2f %9.4f %9.3f %9.2f %12.5f\n", state.getTime(), pendulum.getAngle(state),
                     1000 * post.calcMeanDisplacement(state, top)[0],
-                    meshes.calcForceOnBody(state, pendulum)[1].norm(), energy - system.calcEnergy(state));
+                    meshes.calcForceOnBody(state, pendulum)[1].norm(),
+                    energy - system.calcEnergy(state));
     }
 }

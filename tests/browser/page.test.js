@@ -209,6 +209,23 @@ pageTest("every shape", async session => {
   assert.match(await page.textContent("#notices"), /A mesh is not shown.*lost\.stl/);
 });
 
+pageTest("a deforming surface", async session => {
+  const highest = [0x4d, 0x12, 0x49];
+  const page = await session.replayOf("tests/scenes", "pressed");
+  assert.equal(await page.textContent("#stress-highest"), "400");
+  await moveTimeBar(page, 0);
+  assert.ok((await findColor(page, highest)).count < 200); // The legend has a little.
+  await moveTimeBar(page, 1);
+  assert.ok((await findColor(page, highest)).count > 5000);
+  const tops = await page.evaluate(() =>
+    replay.recording.frames.map(({ vertices }) =>
+      Math.max(...vertices.filter((_, i) => i % 4 === 1)),
+    ),
+  );
+  assertNear(tops[0], 1, 1e-6);
+  assertNear(tops[1], 0.6, 1e-5);
+});
+
 pageTest("a thinned run", async session => {
   const page = await session.replayOf("tests/scenes", "long");
   const swings = Math.round(100 / ((Math.PI * (1 + 0.1 ** 2 / 16)) / Math.sqrt(G)));

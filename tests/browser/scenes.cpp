@@ -127,6 +127,22 @@ void runTwice() {
     for (const Real duration : {1, 2}) simulate(swing.system, swing.start(), duration);
 }
 
+/// At rest, and then under a uniform stress of 400.
+void pressCube() {
+    MultibodySystem system;
+    const SimbodyMatterSubsystem matter(system);
+    DeformableSubsystem meshes(system);
+    const auto mesh = TetrahedralMesh::box(Vec3(0), Vec3(1), {2, 2, 2});
+    meshes.addBody(mesh, {1000, 0}, Elasticity::Linear)
+        .fix(mesh.regionAt(YAxis, 0))
+        .addPressure(mesh.regionAt(YAxis, 1), 400);
+    const Visualizer viewer(system);
+    State state = system.realizeTopology();
+    viewer.report(state);
+    meshes.solveStatics(state);
+    viewer.report(state);
+}
+
 void reportNothing() {
     const Swing swing;
     const Visualizer unused(swing.system);
@@ -139,6 +155,6 @@ int main(int count, char** arguments) {
     const std::map<std::string, void (*)()> scenes{
         {"names", showHostileNames}, {"shapes", showEveryShape},  {"long", runLong},
         {"throws", throwMidway},     {"follow", followFarFlight}, {"twice", runTwice},
-        {"empty", reportNothing}};
+        {"empty", reportNothing},    {"pressed", pressCube}};
     scenes.at(count > 1 ? arguments[1] : "")();
 }

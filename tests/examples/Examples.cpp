@@ -269,6 +269,30 @@ TEST(Example, RunDeck) {
     for (int k = 0; k < 3; ++k) EXPECT_THAT(table[6 + k], isRow({-2.0 - k, 0}));
 }
 
+TEST(Example, StackedBlocks) {
+    const Table table = outputOf("stacked_blocks");
+    ASSERT_EQ(table.size(), 2U);
+    EXPECT_NEAR(table[0][1], 0.015, 2e-5);
+    EXPECT_THAT(std::vector({table[1][1], table[1][2]}), isRow({0.015, 10}));
+}
+
+// The blocks are only twice as wide as the patch, which makes it smaller.
+TEST(Example, HertzContact) {
+    const Table table = outputOf("hertz_contact");
+    ASSERT_EQ(table.size(), 2U);
+    for (const std::vector<Real>& row : table) EXPECT_NEAR(row[3] / row[4], 0.98, 0.02);
+}
+
+TEST(Example, PendulumOnBlock) {
+    const Table table = outputOf("pendulum_on_block");
+    ASSERT_EQ(table.size(), 9U);
+    const Real energy = 7800 * 4 * Pi / 3 * cube(0.04) * G * 0.5 * (1 - cos(0.6));
+    EXPECT_NEAR(table[0][4], 0, 1e-4 * energy);
+    EXPECT_GT(table[1][2], 10);
+    EXPECT_LT(table[8][1], -0.2);
+    EXPECT_NEAR(table[8][4], 0.05 * energy, 0.05 * energy);
+}
+
 // Loads that are linear over each step h lose h^2 / 12 of the added mass.
 TEST(Example, HeavyFluid) {
     const Table table = outputOf("heavy_fluid");

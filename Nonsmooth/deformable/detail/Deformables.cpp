@@ -28,7 +28,8 @@ std::vector<KeptTouch> TouchMemory::loadedOf(const WorkingPairs& working) {
 
 void TouchMemory::lendTo(WorkingPairs& working) const {
     working.pairs.clear();
-    for (const KeptTouch& kept : touches) working.pairs.push_back({{kept.pair, {}, {}}, 0, kept.force});
+    for (const KeptTouch& kept : touches)
+        working.pairs.push_back({{kept.pair, {}, {}}, 0, kept.force});
     working.restart();
 }
 
@@ -38,7 +39,7 @@ bool Deformables::isMemoryOf(const State& state) const {
 
 void Deformables::remember(State& state, std::vector<KeptTouch> touches) const {
     valueAs<TouchMemory>(updDiscreteVariable(state, memory_)) = {fingerprintOf(state),
-                                                                std::move(touches)};
+                                                                 std::move(touches)};
 }
 
 int Deformables::realizeSubsystemTopologyImpl(State& state) const {
@@ -82,15 +83,17 @@ std::vector<ElasticContact> Deformables::findContacts(const State& state) const 
                                 *other = &surfaces_.surfaces[pair.second];
         const Real sign = own->isElastic() ? 1 : -1;
         if (sign < 0) std::swap(own, other);
-        contacts.push_back({ElasticBodyIndex(own->party),
-                            other->isElastic() ? ElasticBodyIndex(other->party) : ElasticBodyIndex(),
-                            other->isElastic() ? ObstacleIndex() : ObstacleIndex(other->obstacle()),
-                            touch.position, sign * force * touch.normal, touch.gap});
+        contacts.push_back(
+            {ElasticBodyIndex(own->party),
+             other->isElastic() ? ElasticBodyIndex(other->party) : ElasticBodyIndex(),
+             other->isElastic() ? ObstacleIndex() : ObstacleIndex(other->obstacle()),
+             touch.position, sign * force * touch.normal, touch.gap});
     }
     return contacts;
 }
 
-SpatialVec Deformables::calcForceOnObstacle(const State& state, const ElasticContact& contact) const {
+SpatialVec Deformables::calcForceOnObstacle(const State& state,
+                                            const ElasticContact& contact) const {
     const Vec3& origin = bodyOf(surfaces_.obstacles[contact.obstacle]).getBodyOriginLocation(state);
     return {(origin - contact.point) % contact.force, -contact.force};
 }
@@ -123,12 +126,14 @@ NodeField Deformables::calcNodeForces(const State& state) const {
 }
 
 int Deformables::realizeSubsystemDynamicsImpl(const State& state) const {
-    if (surfaces_.obstacles.empty() || laws_.path(state).omitsForces || !isMemoryOf(state)) return 0;
+    if (surfaces_.obstacles.empty() || laws_.path(state).omitsForces || !isMemoryOf(state))
+        return 0;
     Vector_<SpatialVec>& forces =
         MultibodySystem::downcast(getSystem()).updRigidBodyForces(state, Stage::Dynamics);
     for (const ElasticContact& contact : findContacts(state))
         if (contact.obstacle.isValid())
-            forces[surfaces_.obstacles[contact.obstacle].body] += calcForceOnObstacle(state, contact);
+            forces[surfaces_.obstacles[contact.obstacle].body] +=
+                calcForceOnObstacle(state, contact);
     return 0;
 }
 
@@ -202,8 +207,8 @@ std::vector<ShownVertex> Deformables::findVertices(const State& state) const {
     for (int node = 0; const ElasticSolid& solid : model_.solids)
         for (const Mat33& stress : calcNodeStresses(solid, u)) {
             if (isShown(node))
-                vertices.push_back(
-                    {model_.positions[node] + u[node], calcVonMises(SymMat33().setFromLower(stress))});
+                vertices.push_back({model_.positions[node] + u[node],
+                                    calcVonMises(SymMat33().setFromLower(stress))});
             ++node;
         }
     return vertices;

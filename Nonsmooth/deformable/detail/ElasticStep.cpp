@@ -10,8 +10,9 @@ namespace carom::detail {
 
 ElasticStep::ElasticStep(const Deformables& owner, Ode& ode, const ElasticOptions& options,
                          RigidMotion::LawSolver solveLaws)
-    : owner_(owner), model_(owner.model()), surfaces_(owner.surfaces()), ode_(ode), options_(options),
-      rigid_(owner, ode, std::move(solveLaws)), elements_(model_), problem_(owner, options) {}
+    : owner_(owner), model_(owner.model()), surfaces_(owner.surfaces()), ode_(ode),
+      options_(options), rigid_(owner, ode, std::move(solveLaws)), elements_(model_),
+      problem_(owner, options) {}
 
 void ElasticStep::requireApart() {
     owner_.placeObstacles(ode_.state(), now_);
@@ -30,11 +31,14 @@ std::vector<KeptTouch> ElasticStep::advance(Real duration, const TouchMemory& la
     stopOvershoot(found);
     calmGuess();
     converge();
+    requireNoWork();
     found.add(TouchMemory::loadedOf(working_), 1);
     removeOverlap();
+    requireUpright(model_, u_);
     if (const Intrusion deepest = findDeepestIntrusion(surfaces_, now_, false);
         deepest.share > ShallowOverlap)
-        fail<Unconverged>("A contact was missed: {}. Shorten the step.", deepest.describe(surfaces_));
+        fail<Unconverged>("A contact was missed: {}. Shorten the step.",
+                          deepest.describe(surfaces_));
     return found.touches;
 }
 
@@ -75,8 +79,8 @@ void ElasticStep::arrive() {
     rigid_.finish(std::max(options_.tolerance / 100, 1e-13), y_);
     owner_.placeObstacles(ode_.state(), now_);
     surfaces_.place(model_, u_, now_);
-    verdict_ = working_.update({surfaces_, start_}, {surfaces_, now_}, {options_.gapTolerance, Reach},
-                               true);
+    verdict_ = working_.update({surfaces_, start_}, {surfaces_, now_},
+                               {options_.gapTolerance, Reach}, true);
 }
 
 void ElasticStep::stopOvershoot(TouchMemory& found) {
@@ -87,10 +91,9 @@ void ElasticStep::stopOvershoot(TouchMemory& found) {
         const Real least = options_.gapTolerance * own.now.size;
         if (!own.start.exists() || (own.force == 0 && own.shortfall() <= least)) continue;
         const GapGradient gradient = gauge.findGradient(own.pair, own.start);
-        Real bound = -std::max(own.start.gap, 0.0);
-        for (int k = 0; k < 4; ++k)
-            if (gradient.nodes[k] >= 0) bound -= dot(gradient.onNodes[k], drift_[gradient.nodes[k]]);
-        if (gradient.obstacle >= 0) bound -= dot(gradient.onObstacle, rigid_.driftOf(gradient.obstacle));
+        const SpatialVec ofObstacle =
+            gradient.obstacle < 0 ? SpatialVec(Vec3(0)) : rigid_.driftOf(gradient.obstacle);
+        const Real bound = -std::max(own.start.gap, 0.0) - gradient.along(drift_, ofObstacle);
         problem_.rows.push_back({&own, gradient, bound, 0});
         overshoots = overshoots || bound > 1e-6 * least;
     }
@@ -109,7 +112,8 @@ void ElasticStep::stopOvershoot(TouchMemory& found) {
     arrive();
 }
 
-// Vibrations that are much faster than the step would carry the nodes far past where they turn back.
+// Vibrations that are much faster than the step would carry the nodes far past where they turn
+// back.
 void ElasticStep::calmGuess() {
     constexpr Real SteepestGradient = 0.4;
     if (findSteepestGradient(model_, move_) <= SteepestGradient) return;
@@ -126,7 +130,8 @@ void ElasticStep::calmGuess() {
 Real ElasticStep::findLoads() {
     const NodeView start = startU();
     middleU_.resize(u_.size());
-    for (std::size_t node = 0; node < u_.size(); ++node) middleU_[node] = start[node] + move_[node] / 2;
+    for (std::size_t node = 0; node < u_.size(); ++node)
+        middleU_[node] = start[node] + move_[node] / 2;
     elements_.evaluate(u_, resisting_);
     model_.calcLoads(middleTime_, gravity_, middleU_, problem_.loads);
     const Real scale = std::max(normOf(problem_.loads), normOf(resisting_));
@@ -164,7 +169,8 @@ void ElasticStep::converge() {
 // With the mean of the gradients at both ends, a contact that slides on a curve does no work.
 void ElasticStep::takeMeanOverStep(MoveRow& row) const {
     const WorkingPair& own = *row.pair;
-    if (own.start.inset() < -own.now.size / 2 || dot(own.start.normal, own.now.normal) < 0.9) return;
+    if (own.start.inset() < -own.now.size / 2 || dot(own.start.normal, own.now.normal) < 0.9)
+        return;
     const GapGradient first = Gauge{surfaces_, start_}.findGradient(own.pair, own.start);
     GapGradient& mean = row.gradient;
     for (int k = 0; k < 4; ++k) mean.onNodes[k] = (mean.onNodes[k] + first.onNodes[k]) / 2;
@@ -187,10 +193,34 @@ void ElasticStep::solveRound(Real allowed) {
     for (std::size_t i = 0; i < working_.pairs.size(); ++i)
         working_.pairs[i].force = problem_.rows[i].force;
     const Real share = problem_.findRelaxation();
-    for (std::size_t node = 0; node < move_.size(); ++node) move_[node] += share * problem_.moves[node];
+    for (std::size_t node = 0; node < move_.size(); ++node)
+        move_[node] += share * problem_.moves[node];
     rigid_.push(problem_.amounts, share);
     arrive();
     verdict_.error = std::max(verdict_.error, problem_.give);
+}
+
+// A contact would add energy if the move lay along its force, as when it comes round a corner and
+// so starts behind the plane of its face.
+void ElasticStep::requireNoWork() const {
+    constexpr Real MostGrowth = 1e-3; // In sizes of the elements.
+    for (const WorkingPair& own : working_.pairs) {
+        if (own.force == 0) continue;
+        MoveRow row{&own, Gauge{surfaces_, now_}.findGradient(own.pair, own.now), 0, own.force};
+        takeMeanOverStep(row);
+        SpatialVec ofObstacle(Vec3(0));
+        if (const int k = row.gradient.obstacle; k >= 0) {
+            const Vec4 turn =
+                (now_.obstacles[k].R() * ~start_.obstacles[k].R()).convertRotationToAngleAxis();
+            ofObstacle = {turn[0] * turn.getSubVec<3>(1),
+                          now_.obstacles[k].p() - start_.obstacles[k].p()};
+        }
+        if (row.gradient.along(move_, ofObstacle) >
+            std::max(MostGrowth, 10 * options_.gapTolerance) * own.now.size)
+            fail<Unconverged>(
+                "The contact of {} goes round a corner within a step. Shorten the step.",
+                surfaces_.describe(own.pair.first, own.pair.second));
+    }
 }
 
 // A step only keeps an overlap from growing, because speeds that undid it would add energy. What
@@ -201,8 +231,7 @@ void ElasticStep::removeOverlap() {
         if (round == MostRounds) failUnconverged();
         const Gauge gauge{surfaces_, now_};
         problem_.rows.clear();
-        for (const WorkingPair& own : working_.pairs)
-            problem_.addRow(gauge, own, -own.now.gap, 0);
+        for (const WorkingPair& own : working_.pairs) problem_.addRow(gauge, own, -own.now.gap, 0);
         problem_.loads.assign(u_.size(), Vec3(0));
         rigid_.findModes(problem_.rows, problem_.modes);
         problem_.solve(stiffness_, 0);
@@ -219,9 +248,10 @@ void ElasticStep::failUnconverged() const {
                           "step, loosen gapTolerance, or use ContactRule::Nodes.",
                           surfaces_.describe(pair.first, pair.second));
     }
-    fail<Unconverged>("The step did not converge: after {} rounds a share of {:.3g} of the forces is "
-                      "out of balance. Shorten the step.",
-                      options_.maxRounds, problem_.report.error);
+    fail<Unconverged>(
+        "The step did not converge: after {} rounds a share of {:.3g} of the forces is "
+        "out of balance. Shorten the step.",
+        options_.maxRounds, problem_.report.error);
 }
 
 } // namespace carom::detail

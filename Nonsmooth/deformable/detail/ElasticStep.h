@@ -16,8 +16,9 @@ public:
     ElasticStep(const Deformables& owner, Ode& ode, const ElasticOptions& options,
                 RigidMotion::LawSolver solveLaws);
 
-    /// From the Ode's State, at stage Velocity, and the contacts that led there. It leaves the State
-    /// at the end, and returns the contacts with their mean forces. Throws Unconverged if it fails.
+    /// From the Ode's State, at stage Velocity, and the contacts that led there. It leaves the
+    /// State at the end, and returns the contacts with their mean forces. Throws Unconverged if it
+    /// fails.
     std::vector<KeptTouch> advance(Real duration, const TouchMemory& last);
     /// Throws if the State has an overlap that steps cannot take for a touch.
     void requireApart();
@@ -31,6 +32,7 @@ private:
     Real findLoads();
     void takeMeanOverStep(MoveRow& row) const;
     void solveRound(Real allowed);
+    void requireNoWork() const;
     void removeOverlap();
     [[noreturn]] void failUnconverged() const;
     NodeView startU() const { return owner_.nodesAt(rigid_.start().data() + first_, 0); }

@@ -24,7 +24,8 @@ bool hasNearlyDependentRows(const TripletMatrix& given) {
     GramOfRows gram;
     gram.factor(C);
     const DenseVector pivots = gram.vectorD();
-    return (pivots.array() > 10 * GramOfRows::Shift && pivots.array() < square(GiveCoefficient)).any();
+    return (pivots.array() > 10 * GramOfRows::Shift && pivots.array() < square(GiveCoefficient))
+        .any();
 }
 
 } // namespace
@@ -53,7 +54,8 @@ Real MoveProblem::findUnbalance() const {
 
 MoveRow& MoveProblem::addRow(const Gauge& gauge, const WorkingPair& own, Real bound, Real force) {
     rows.push_back({&own, gauge.findGradient(own.pair, own.now), bound, force});
-    if (own.pair.roams() && force > 0) rows.back().rocking = force * gauge.findRocking(own.pair, own.now);
+    if (own.pair.roams() && force > 0)
+        rows.back().rocking = force * gauge.findRocking(own.pair, own.now);
     return rows.back();
 }
 
@@ -62,12 +64,15 @@ void MoveProblem::addRocking(BlockSparseMatrix& K, const MoveRow& row) const {
     for (int a = 0; a < 3; ++a)
         for (int b = 0; b < 3; ++b) {
             if (row.rocking(a, b) == 0) continue;
-            const int i = model_->unknownOfNode[touch.points[a]], j = model_->unknownOfNode[touch.points[b]];
-            if (i >= 0 && j >= 0) blockAt(K, K.find(i, j)) += row.rocking(a, b) * touch.normal * ~touch.normal;
+            const int i = model_->unknownOfNode[touch.points[a]],
+                      j = model_->unknownOfNode[touch.points[b]];
+            if (i >= 0 && j >= 0)
+                blockAt(K, K.find(i, j)) += row.rocking(a, b) * touch.normal * ~touch.normal;
         }
 }
 
-BlockSparseMatrix MoveProblem::assemble(const MoveStiffness& stiffness, int blockCount, NodeField& forces) const {
+BlockSparseMatrix MoveProblem::assemble(const MoveStiffness& stiffness, int blockCount,
+                                        NodeField& forces) const {
     const int nodeCount = firstMode() / 3;
     std::vector<int> starts{0}, columns;
     if (stiffness.elements) {
@@ -79,14 +84,17 @@ BlockSparseMatrix MoveProblem::assemble(const MoveStiffness& stiffness, int bloc
         starts.push_back(static_cast<int>(columns.size()));
     }
     BlockSparseMatrix K(3, blockCount, std::move(starts), std::move(columns));
-    if (stiffness.elements) stiffness.elements->addStiffness(K, stiffness.hasTwist, heldMoves, forces);
+    if (stiffness.elements)
+        stiffness.elements->addStiffness(K, stiffness.hasTwist, heldMoves, forces);
 
     for (const MoveRow& row : rows) addRocking(K, row);
 
     for (int i = 0; i < nodeCount; ++i)
-        blockAt(K, K.find(i, i)) += Mat33(stiffness.massWeight * model_->masses[model_->nodeOfUnknown[i]]);
+        blockAt(K, K.find(i, i)) +=
+            Mat33(stiffness.massWeight * model_->masses[model_->nodeOfUnknown[i]]);
     for (int k = 0; k < 3 * (blockCount - nodeCount); ++k)
-        blockAt(K, K.find(nodeCount + k / 3, nodeCount + k / 3))(k % 3, k % 3) = extraStiffnesses_[k];
+        blockAt(K, K.find(nodeCount + k / 3, nodeCount + k / 3))(k % 3, k % 3) =
+            extraStiffnesses_[k];
     applyHolds(K);
     return K;
 }
@@ -144,7 +152,8 @@ void MoveProblem::poseRows(TripletMatrix& C, std::vector<Real>& g) {
 }
 
 // Each row gets a spring of its own, as stiff as its nodes, with a small coefficient.
-void MoveProblem::letRowsGiveWay(const MoveStiffness& stiffness, TripletMatrix& C, std::vector<Real>& g) {
+void MoveProblem::letRowsGiveWay(const MoveStiffness& stiffness, TripletMatrix& C,
+                                 std::vector<Real>& g) {
     for (int k = 0; k < C.rows; ++k) {
         const MoveRow& row = rows[posed_[k]];
         Real compliance = 0;
@@ -223,17 +232,17 @@ bool MoveProblem::trySolving(const MoveStiffness& stiffness, Real allowed) {
                                                       : options_->tolerance;
         if (options_->progress)
             settings.progress = [&](const SolveProgress& progress) {
-                return options_->progress(
-                    {report.rounds, report.iterations + progress.iterations,
-                     std::min(progress.error, report.error)});
+                return options_->progress({report.rounds, report.iterations + progress.iterations,
+                                           std::min(progress.error, report.error)});
             };
         found = solveElasticContact(problem, settings, method);
     } catch (const ContradictoryRows& error) {
         const WorkingPair& pair = *rows[posed_[error.rows.front()]].pair;
-        fail<Unconverged>("The contacts and supports contradict each other: there is no room between "
-                          "{} at ({:.4g}, {:.4g}, {:.4g}). Free a body that is squeezed.",
-                          surfaces_->describe(pair.pair.first, pair.pair.second),
-                          pair.now.position[0], pair.now.position[1], pair.now.position[2]);
+        fail<Unconverged>(
+            "The contacts and supports contradict each other: there is no room between "
+            "{} at ({:.4g}, {:.4g}, {:.4g}). Free a body that is squeezed.",
+            surfaces_->describe(pair.pair.first, pair.pair.second), pair.now.position[0],
+            pair.now.position[1], pair.now.position[2]);
     } catch (const Exception::Base&) {
         if (stiffness.hasTwist) return false;
         throw;
@@ -286,7 +295,8 @@ void MoveProblem::readSolution(const Real* solution, const Real* forces) {
         for (int a = 0; a < 3; ++a)
             for (int b = 0; b < 3; ++b) {
                 if (rows[r].rocking(a, b) == 0) continue;
-                const Real shifted = rows[r].rocking(a, b) * dot(touch.normal, moves[touch.points[b]]);
+                const Real shifted =
+                    rows[r].rocking(a, b) * dot(touch.normal, moves[touch.points[b]]);
                 reactions[touch.points[a]] -= shifted * touch.normal;
                 give = std::max(give, 1e-3 * std::abs(shifted) / largest);
             }

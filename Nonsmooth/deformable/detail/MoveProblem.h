@@ -29,7 +29,7 @@ struct MoveRow {
     const WorkingPair* pair;
     GapGradient gradient;
     Real bound;
-    Real force; ///< A guess, and then the result.
+    Real force;       ///< A guess, and then the result.
     Mat33 rocking{0}; ///< The stiffness that this gives the pair's points, along its normal.
 };
 
@@ -69,19 +69,22 @@ public:
     std::vector<Real> amounts; ///< Of the modes.
     /// How far rows gave way, as a gap tolerance, if the most loaded element were strained by 1%.
     Real give = 0;
-    ElasticReport report;      ///< solve() adds its iterations.
+    ElasticReport report; ///< solve() adds its iterations.
 
 private:
     Vec3 freePartOf(int node, const Vec3& vector) const {
-        return model_->holdOfNode[node] < 0 ? vector : holds[model_->holdOfNode[node]].free * vector;
+        return model_->holdOfNode[node] < 0 ? vector
+                                            : holds[model_->holdOfNode[node]].free * vector;
     }
     int firstMode() const { return 3 * static_cast<int>(model_->nodeOfUnknown.size()); }
     Real findStiffnessAt(int node, const MoveStiffness& stiffness) const {
-        return stiffness.massWeight * model_->masses[node] + (stiffness.elements ? model_->stiffnesses[node] : 0);
+        return stiffness.massWeight * model_->masses[node] +
+               (stiffness.elements ? model_->stiffnesses[node] : 0);
     }
     void poseRows(TripletMatrix& C, std::vector<Real>& g);
     void letRowsGiveWay(const MoveStiffness& stiffness, TripletMatrix& C, std::vector<Real>& g);
-    BlockSparseMatrix assemble(const MoveStiffness& stiffness, int blockCount, NodeField& forces) const;
+    BlockSparseMatrix assemble(const MoveStiffness& stiffness, int blockCount,
+                               NodeField& forces) const;
     void addRocking(BlockSparseMatrix& K, const MoveRow& row) const;
     void applyHolds(BlockSparseMatrix& K) const;
     bool trySolving(const MoveStiffness& stiffness, Real allowed);
@@ -90,11 +93,12 @@ private:
     const ElasticModel* model_;
     const Surfaces* surfaces_;
     const ElasticOptions* options_;
-    Real modeScale_ = 1;    // It gives the modes the stiffness of a node.
+    Real modeScale_ = 1; // It gives the modes the stiffness of a node.
     NodeField lastMoves_ = NodeField(model_->nodeCount(), Vec3(0));
     bool givesWay_ = false;
     Real relaxation_ = 1;
-    std::vector<Real> extraStiffnesses_; // Of the unknowns after the nodes: the modes, and the gives.
+    std::vector<Real>
+        extraStiffnesses_;   // Of the unknowns after the nodes: the modes, and the gives.
     std::vector<int> posed_; // The rows that something can move.
 };
 

@@ -37,11 +37,13 @@ Real RigidMotion::iterate(Vector& y) {
     forEachSpeed([&](int i) { next_[i] = start_[i] + h * slope[i]; });
     for (int i = 0; i < nu; ++i) next_[nq + i] += (kick_[i] + 2 * push_[i]) / h;
     Real size = TinyReal, change = 0;
-    forEachSpeed([&](int i) { size = std::max({size, std::abs(start_[i]), std::abs(h * slope[i])}); });
+    forEachSpeed(
+        [&](int i) { size = std::max({size, std::abs(start_[i]), std::abs(h * slope[i])}); });
     solveLaws_(start_.data() + nq, next_.data() + nq);
 
     Vector meanSpeeds(nu), qDot;
-    for (int i = 0; i < nu; ++i) meanSpeeds[i] = (start_[nq + i] + kick_[i] / h + next_[nq + i]) / 2;
+    for (int i = 0; i < nu; ++i)
+        meanSpeeds[i] = (start_[nq + i] + kick_[i] / h + next_[nq + i]) / 2;
     ode_.system().multiplyByN(ode_.state(), meanSpeeds, qDot);
     const auto replace = [&](Real& old, Real value) {
         change = std::max(change, std::abs(value - std::exchange(old, value)));
@@ -58,10 +60,11 @@ void RigidMotion::finish(Real tolerance, Vector& y) {
         Real change = Infinity;
         for (int count = 0; change > tolerance; ++count) {
             if (count == MostIterations || (count > 3 && change > 0.5))
-                fail<Unconverged>("The iteration on the rigid bodies did not converge: it still "
-                                  "changes their speeds by a share of {:.3g}. A spring or a damper is "
-                                  "too stiff for the step. Shorten the step.",
-                                  change);
+                fail<Unconverged>(
+                    "The iteration on the rigid bodies did not converge: it still "
+                    "changes their speeds by a share of {:.3g}. A spring or a damper is "
+                    "too stiff for the step. Shorten the step.",
+                    change);
             change = iterate(y);
         }
         Vector nudged;
@@ -144,7 +147,9 @@ Vector RigidMotion::combineModes(std::span<const Real> amounts) const {
 }
 
 void RigidMotion::kick(std::span<const Real> amounts) { kick_ = combineModes(amounts); }
-void RigidMotion::push(std::span<const Real> amounts, Real share) { push_ += share * (combineModes(amounts) - push_); }
+void RigidMotion::push(std::span<const Real> amounts, Real share) {
+    push_ += share * (combineModes(amounts) - push_);
+}
 void RigidMotion::nudge(std::span<const Real> amounts) { nudge_ += combineModes(amounts); }
 
 } // namespace carom::detail

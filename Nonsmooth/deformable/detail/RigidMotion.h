@@ -10,7 +10,8 @@ namespace carom::detail {
 
 class RigidMotion {
 public:
-    /// Adds the impulses of the listed contacts to the speeds at the end. The State is at the middle.
+    /// Adds the impulses of the listed contacts to the speeds at the end. The State is at the
+    /// middle.
     using LawSolver = std::function<void(const Real* before, Real* speeds)>;
 
     RigidMotion(const Deformables& owner, Ode& ode, LawSolver solveLaws)

@@ -6,7 +6,8 @@
 
 namespace carom::detail {
 
-StaticSolve::StaticSolve(const Deformables& owner, const State& state, const ElasticOptions& options)
+StaticSolve::StaticSolve(const Deformables& owner, const State& state,
+                         const ElasticOptions& options)
     : owner_(owner), model_(owner.model()), options_(options), time_(state.getTime()),
       gravity_(owner.findGravity(state)),
       u_(owner.displacements(state).begin(), owner.displacements(state).end()), startU_(u_),
@@ -80,7 +81,8 @@ ElasticReport StaticSolve::run() {
         findLoads();
         verdict_.error = std::max(verdict_.error, problem_.give);
         const Real unbalance = problem_.findUnbalance(),
-                   scale = std::max(scale_, model_.estimateNoise(u_, Infinity) / options_.tolerance);
+                   scale =
+                       std::max(scale_, model_.estimateNoise(u_, Infinity) / options_.tolerance);
         const bool hasMoved = problem_.heldMoves.empty();
         report.error = hasMoved ? unbalance / std::max(scale, LeastPositiveReal) : 1;
         if (verdict_.overlap <= ShallowOverlap / 2 &&
@@ -97,8 +99,10 @@ ElasticReport StaticSolve::run() {
         if (report.rounds == options_.maxRounds) failUnconverged();
         // A linearization that is far from the answer is not worth solving well.
         const Real allowed = hasMoved ? options_.tolerance / 2 * scale : 0;
-        if (solveRound(model_.isLinear() ? allowed : std::max(allowed, 1e-4 * unbalance))) takeMove();
+        if (solveRound(model_.isLinear() ? allowed : std::max(allowed, 1e-4 * unbalance)))
+            takeMove();
     }
+    requireUpright(model_, u_);
     if (const Intrusion left = findDeepestIntrusion(owner_.surfaces(), now_, false);
         left.share > ShallowOverlap)
         fail("The static solve cannot part its bodies: {}. Start them apart, or in a shallower "
@@ -117,9 +121,11 @@ bool StaticSolve::solveRound(Real allowed) {
     } catch (const UnheldBody& error) {
         if (std::exchange(range_.share, FurthestReach) < FurthestReach) return false;
         const int node = model_.nodeOfUnknown[error.node];
-        fail("Nothing holds {}: its loads move its node {} along {} without end. Give it a support, "
-             "or start it on what it should rest on. Contact here has no friction.",
-             model_.solidWith(node).name, node - model_.solidWith(node).firstNode, "xyz"[error.axis]);
+        fail(
+            "Nothing holds {}: its loads move its node {} along {} without end. Give it a support, "
+            "or start it on what it should rest on. Contact here has no friction.",
+            model_.solidWith(node).name, node - model_.solidWith(node).firstNode,
+            "xyz"[error.axis]);
     }
     for (std::size_t i = 0; i < working_.pairs.size(); ++i)
         working_.pairs[i].force = problem_.rows[i].force;
@@ -129,14 +135,15 @@ bool StaticSolve::solveRound(Real allowed) {
 // The linearization holds only while no element turns or stretches far.
 void StaticSolve::takeMove() {
     constexpr Real SteepestGradient = 0.4;
-    const Real share =
-        std::min(SteepestGradient / std::max(findSteepestGradient(model_, problem_.moves), SteepestGradient),
-                 problem_.heldMoves.empty() ? problem_.findRelaxation() : 1);
+    const Real share = std::min(
+        SteepestGradient / std::max(findSteepestGradient(model_, problem_.moves), SteepestGradient),
+        problem_.heldMoves.empty() ? problem_.findRelaxation() : 1);
     for (std::size_t node = 0; node < u_.size(); ++node) u_[node] += share * problem_.moves[node];
     if (share == 1) problem_.heldMoves.clear();
 }
 
 void StaticSolve::failUnconverged() const {
+    requireUpright(model_, u_);
     if (verdict_.error > options_.gapTolerance && verdict_.worst >= 0) {
         const FeaturePair& pair = working_.pairs[verdict_.worst].pair;
         fail("The static solve did not converge: after {} rounds the contact of {} still changes. "
@@ -144,9 +151,10 @@ void StaticSolve::failUnconverged() const {
              "gapTolerance, or use ContactRule::Nodes.",
              options_.maxRounds, owner_.surfaces().describe(pair.first, pair.second));
     }
-    fail("The static solve did not converge: after {} rounds a share of {:.3g} of the forces is out "
-         "of balance. A body may be buckling. Apply the load in stages, or raise maxRounds.",
-         options_.maxRounds, problem_.report.error);
+    fail(
+        "The static solve did not converge: after {} rounds a share of {:.3g} of the forces is out "
+        "of balance. A body may be buckling. Apply the load in stages, or raise maxRounds.",
+        options_.maxRounds, problem_.report.error);
 }
 
 void StaticSolve::writeTo(State& state) const {

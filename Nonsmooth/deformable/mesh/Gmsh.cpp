@@ -53,8 +53,9 @@ private:
     void readFormat() {
         const Real version = in_.realWord();
         if (version != 4.1 && !(version >= 2 && version <= 2.2))
-            in_.fail("the format has the version {:.1f}. Save the mesh with -format msh41 or msh22.",
-                     version);
+            in_.fail(
+                "the format has the version {:.1f}. Save the mesh with -format msh41 or msh22.",
+                version);
         version_ = static_cast<int>(version);
         const long long isBinary = in_.integerWord(), bytes = in_.integerWord();
         if (isBinary == 0) return;
@@ -211,7 +212,8 @@ private:
     void mergeRepeats() {
         std::vector<std::pair<Tetrahedron, int>> sorted;
         sorted.reserve(tetrahedra_.size());
-        for (const Tetrahedron& own : tetrahedra_) sorted.emplace_back(sortedNodes(own), sorted.size());
+        for (const Tetrahedron& own : tetrahedra_)
+            sorted.emplace_back(sortedNodes(own), sorted.size());
         std::ranges::sort(sorted);
         std::vector<int> numbers(sorted.size()); // At first, of the first that is like it.
         for (std::size_t k = 0; k < sorted.size(); ++k)
@@ -237,7 +239,8 @@ private:
         for (const auto& [label, draft] : groups_) {
             const std::string& name = names_[label];
             RegionDraft& region =
-                regions[name.empty() ? fmt::format("{} {}", Kinds[label.first], label.second) : name];
+                regions[name.empty() ? fmt::format("{} {}", Kinds[label.first], label.second)
+                                     : name];
             append(region.nodes, draft.nodes);
             append(region.triangles, draft.triangles);
             append(region.tetrahedra, draft.tetrahedra);

@@ -38,7 +38,8 @@ std::vector<int> findElementsWithin(const std::vector<Element>& elements,
 
 TetrahedralMesh::TetrahedralMesh(std::vector<Vec3> nodes, std::vector<Tetrahedron> tetrahedra)
     : nodes_(std::move(nodes)), tetrahedra_(std::move(tetrahedra)) {
-    if (tetrahedra_.empty()) failArgument("A TetrahedralMesh has no tetrahedra. Give at least one.");
+    if (tetrahedra_.empty())
+        failArgument("A TetrahedralMesh has no tetrahedra. Give at least one.");
     std::vector<bool> isUsed(nodes_.size());
     for (const Tetrahedron& tetrahedron : tetrahedra_)
         for (const int node : tetrahedron) {
@@ -138,7 +139,8 @@ TetrahedralMesh TetrahedralMesh::transformed(const Transform& X) const {
 TetrahedralMesh TetrahedralMesh::part(const MeshRegion& region) const {
     requireOwn(region);
     if (region.tetrahedra.empty())
-        failArgument("A part of a mesh was asked for by a region without tetrahedra. Give a volume.");
+        failArgument(
+            "A part of a mesh was asked for by a region without tetrahedra. Give a volume.");
     std::vector<Tetrahedron> kept;
     std::vector<int> numbers(tetrahedra_.size(), -1);
     for (const int t : region.tetrahedra) {
@@ -185,10 +187,13 @@ MeshRegion TetrahedralMesh::regionAt(CoordinateAxis axis, Real value) const {
         size = std::max(size, (node - nodes_[0]).norm());
         if (!(std::abs(node[axis] - value) >= std::abs(nearest - value))) nearest = node[axis];
     }
-    const auto isThere = [&](Real coordinate) { return std::abs(coordinate - value) <= 1e-9 * size; };
+    const auto isThere = [&](Real coordinate) {
+        return std::abs(coordinate - value) <= 1e-9 * size;
+    };
     if (!isThere(nearest))
-        failArgument("The mesh has no node at {} = {}. Give the coordinate of one, such as {}.",
-                     "xyz"[axis], Shown{value}, Shown{nearest});
+        failArgument(
+            "The mesh has no node at {} = {}. Give the coordinate of one, such as {}.",
+            "xyz" [axis], Shown { value }, Shown{nearest});
     return regionWhere([&](const Vec3& node) { return isThere(node[axis]); });
 }
 

@@ -6,11 +6,11 @@
 //     separate   without friction, the least displacement that removes what overlap there is.
 #pragma once
 
-#include "Nonsmooth/schemes/detail/Unconverged.h"
 #include "Nonsmooth/rigid/RigidContactIntegrator.h"
 #include "Nonsmooth/rigid/detail/ConeSolver.h"
 #include "Nonsmooth/rigid/detail/ContactSet.h"
 #include "Nonsmooth/rigid/detail/SpeedResponse.h"
+#include "Nonsmooth/schemes/detail/Unconverged.h"
 
 namespace carom::detail {
 

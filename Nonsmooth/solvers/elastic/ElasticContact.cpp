@@ -1,8 +1,8 @@
 // Each round takes a projected gradient step at the contact nodes, which chooses the active rows,
 // and then minimizes roughly along them. At first it lets that pass through the other rows, so that
 // a round adds and drops many: a primal-dual active set. That is Newton's method for a convex
-// and smooth function, the forward-backward envelope (Patrinos, Stella and Bemporad, 2014). So if the
-// choices start to cycle, a search along each step for the least of that function ends it.
+// and smooth function, the forward-backward envelope (Patrinos, Stella and Bemporad, 2014). So if
+// the choices start to cycle, a search along each step for the least of that function ends it.
 #include "Nonsmooth/solvers/elastic/ElasticContact.h"
 
 #include "Nonsmooth/solvers/core/detail/InputChecks.h"
@@ -102,7 +102,8 @@ private:
             return -1;
         }
         const DenseVector step = cg_.gather(Step);
-        const auto [room, row] = rows_.findObstacle(start, step, 1e-6 * step.lpNorm<Eigen::Infinity>());
+        const auto [room, row] =
+            rows_.findObstacle(start, step, 1e-6 * step.lpNorm<Eigen::Infinity>());
         cg_.advance(std::min(room, 1.0), Step);
         return room < 1 ? row : outcome.isFlat ? fall() : -1;
     }
@@ -116,12 +117,15 @@ private:
         const auto slopeAt = [&](Real share) {
             const DenseVector descent = gradientStep_ * (residual + share * change),
                               push = rows_.findPush(start + share * step + descent);
-            return (share - 1) * energy - push.dot(step) / gradientStep_ - (descent + push).dot(change);
+            return (share - 1) * energy - push.dot(step) / gradientStep_ -
+                   (descent + push).dot(change);
         };
         std::array<Real, 2> shares{0, 1}, slopes{-energy, slopeAt(1)};
         Real share = 1, slope = slopes[1];
-        for (int trial = 0; trial < MostTrials && (trial == 0 ? slope : std::abs(slope)) > 0.1 * energy; ++trial) {
-            share = shares[0] + std::max(slopes[0] / (slopes[0] - slopes[1]), 0.1) * (shares[1] - shares[0]);
+        for (int trial = 0;
+             trial < MostTrials && (trial == 0 ? slope : std::abs(slope)) > 0.1 * energy; ++trial) {
+            share = shares[0] +
+                    std::max(slopes[0] / (slopes[0] - slopes[1]), 0.1) * (shares[1] - shares[0]);
             slope = slopeAt(share);
             const int side = slope > 0 ? 1 : 0;
             shares[side] = share;

@@ -9,7 +9,8 @@
 
 namespace carom::detail {
 
-static_assert(std::endian::native == std::endian::little, "Its readers expect little-endian numbers.");
+static_assert(std::endian::native == std::endian::little,
+              "Its readers expect little-endian numbers.");
 
 /// It holds only a block at a time, however long the text is.
 class Base64Writer {

@@ -124,7 +124,8 @@ void FrameMaker::readValues(const State& state, std::vector<Real>& values) {
     const Vector& y = state.getY();
     for (const int i : plotted_) values.push_back(y[i]);
     if (!matter_) return;
-    const Real kinetic = MultibodySystem::downcast(system_).calcKineticEnergy(state), potential = readPotentialEnergy(state);
+    const Real kinetic = MultibodySystem::downcast(system_).calcKineticEnergy(state),
+               potential = readPotentialEnergy(state);
     values.insert(values.end(), {kinetic + potential, kinetic, potential});
 }
 

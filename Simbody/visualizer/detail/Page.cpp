@@ -152,7 +152,8 @@ void writePageData(std::ostream& out, const Excerpt& excerpt, bool isLive) {
             numbers
                 .add(std::vector{Real(frame->serial), frame->time, Real(frame->cast->id),
                                  Real(frame->fixed->id), Real(frame->moving->id),
-                                 Real(frame->contacts.size()), Real(frame->vertices.size()), Real(frame->camera.size())})
+                                 Real(frame->contacts.size()), Real(frame->vertices.size()),
+                                 Real(frame->camera.size())})
                 .add(frame->values);
     });
     page.addNumbers("floats", [&](Base64Writer& numbers) {

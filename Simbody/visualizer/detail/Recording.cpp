@@ -17,7 +17,8 @@ std::size_t addedBytes(const Frame& frame, const Frame* before) {
                        bytesIn(frame.contacts) + bytesIn(frame.vertices) + bytesIn(frame.camera);
     if (!before) return size; // Thinning could not spare its meshes.
     if (frame.cast != before->cast)
-        size += bytesIn(frame.cast->bodies) + bytesIn(frame.cast->series) + bytesIn(frame.cast->corners);
+        size += bytesIn(frame.cast->bodies) + bytesIn(frame.cast->series) +
+                bytesIn(frame.cast->corners);
     for (const auto which : {&Frame::fixed, &Frame::moving}) {
         const Layer &layer = *(frame.*which), &old = *(before->*which);
         if (&layer == &old) continue;

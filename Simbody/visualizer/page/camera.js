@@ -30,7 +30,9 @@ function boundsOfMotion(recording) {
   const scenery = [];
   const { cast, fixed, moving } = recording.frames[0];
   const cost =
-    cast.bodies.length + cast.corners.length / 100 + (fixed.numbers.length + moving.numbers.length) / NUMBERS_IN_SHAPE;
+    cast.bodies.length +
+    cast.corners.length / 100 +
+    (fixed.numbers.length + moving.numbers.length) / NUMBERS_IN_SHAPE;
   for (const frame of recording.sample(Math.min(200, Math.ceil(20000 / cost)))) {
     const poses = frame.cast.bodies.map((_, body) => poseOf(frame, body));
     frame.cast.bodies.forEach(({ outboard, massCenter }, body) => {

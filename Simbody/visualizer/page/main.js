@@ -58,7 +58,9 @@ class Replay {
       this.#stage !== null ||
       frames.some(
         ({ cast, fixed, moving }) =>
-          cast.bodies.length > 1 || cast.corners.length > 0 || fixed.numbers.length + moving.numbers.length > 0,
+          cast.bodies.length > 1 ||
+          cast.corners.length > 0 ||
+          fixed.numbers.length + moving.numbers.length > 0,
       );
     const hasControls = byId("controls").childElementCount > 0;
     byId("stage").hidden = !hasScene && !hasControls;

@@ -55,7 +55,13 @@ function readCast({ id, names, skeleton, corners, showsSkeleton, charts, series 
     const [inboard, outboard, massCenter] = [1, 4, 7].map(at => vectorAt(numbers, 10 * i + at));
     return { name, parent: numbers[10 * i], inboard, outboard, massCenter };
   });
-  return { id, bodies, corners: new Uint32Array(decodeBase64(corners)), showsSkeleton, series: series.map((name, i) => [charts[i], name]) };
+  return {
+    id,
+    bodies,
+    corners: new Uint32Array(decodeBase64(corners)),
+    showsSkeleton,
+    series: series.map((name, i) => [charts[i], name]),
+  };
 }
 
 /**
@@ -189,7 +195,8 @@ class Recording {
     const takeFloats = (/** @type {number} */ count) =>
       floats.subarray(inFloats, (inFloats += count));
     while (inDoubles < doubles.length) {
-      const [serial, time, castId, fixedId, movingId, contactCount, vertexCount, cameraCount] = takeDoubles(8);
+      const [serial, time, castId, fixedId, movingId, contactCount, vertexCount, cameraCount] =
+        takeDoubles(8);
       const cast = /** @type {Cast} */ (this.#part(castId));
       const before = this.frames.at(-1);
       if (before && time > before.time) this.#lastInterval = time - before.time;

@@ -15,9 +15,7 @@ struct EquationScratch {
 
 } // namespace
 
-const EquationSet* EquationSet::of(const System& system) {
-    return findGuts<EquationSet>(system);
-}
+const EquationSet* EquationSet::of(const System& system) { return findGuts<EquationSet>(system); }
 
 DifferentialEquation EquationSet::add(Equation equation) {
     requireFinite("The initial value of a differential equation", equation.options.initialValue);

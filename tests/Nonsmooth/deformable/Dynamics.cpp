@@ -5,9 +5,10 @@ namespace carom::test {
 
 namespace {
 
-void setRigidVelocity(const ElasticBody& body, State& state, const Vec3& spin, const Vec3& velocity) {
+void setRigidVelocity(const ElasticBody& body, State& state, const Vec3& spin,
+                      const Vec3& velocity) {
     const Vec3 center = body.calcMassCenter(state);
-    for (int node = 0; Vec3& own : body.updVelocities(state))
+    for (int node = 0; Vec3 & own : body.updVelocities(state))
         own = velocity + spin % (body.getMesh().nodes()[node++] - center);
 }
 
@@ -28,26 +29,28 @@ auto watchEnergy(const MultibodySystem& system, Real allowed) {
 
 TEST(ElasticDynamics, AStiffBodyThatTumblesKeepsItsEnergyAtLongSteps) {
     ElasticScene scene(9.81);
-    const ElasticBody brick =
-        scene.meshes.addBody(TetrahedralMesh::box(Vec3(0), Vec3(0.3, 0.2, 0.1), {3, 2, 1}), {1e8, 0.3, 1000});
+    const ElasticBody brick = scene.meshes.addBody(
+        TetrahedralMesh::box(Vec3(0), Vec3(0.3, 0.2, 0.1), {3, 2, 1}), {1e8, 0.3, 1000});
     State initial = scene.system.realizeTopology();
     setRigidVelocity(brick, initial, Vec3(1, 9, 2), Vec3(1, 0, 3));
     scene.system.realize(initial, Stage::Velocity);
     const Real energy = scene.system.calcEnergy(initial);
-    const State last = scene.run(initial, 0.02, 50, [&](const State& state) {
-        EXPECT_NEAR(scene.system.calcEnergy(state) / energy, 1, 1e-7);
-    }, {.tolerance = 1e-8});
+    const State last = scene.run(
+        initial, 0.02, 50,
+        [&](const State& state) { EXPECT_NEAR(scene.system.calcEnergy(state) / energy, 1, 1e-7); },
+        {.tolerance = 1e-8});
     EXPECT_CLOSE(brick.calcMassCenter(last), Vec3(1.15, 0.1, 3.05 - 9.81 / 2), 1e-7);
 }
 
-// The lowest mode of a rod with a free end has w = pi c / 2 L, and decays at the rate damping w^2 / 2.
+// The lowest mode of a rod with a free end has w = pi c / 2 L, and decays at the rate damping w^2
+// / 2.
 TEST(ElasticDynamics, ARodRingsAndDecaysAsTheWaveEquationSays) {
     for (const Elasticity elasticity : {Elasticity::Linear, Elasticity::Corotational}) {
         ElasticScene scene;
         ElasticBody rod = scene.meshes.addBody(makeRod(20), {1, 0, 1, 0.02}, elasticity);
         rod.fix(rod.getMesh().regionAt(ZAxis, 0));
         State initial = scene.system.realizeTopology();
-        for (int node = 0; Vec3& u : rod.updDisplacements(initial))
+        for (int node = 0; Vec3 & u : rod.updDisplacements(initial))
             u[2] = 1e-4 * sin(Pi / 2 * rod.getMesh().nodes()[node++][2]);
         const MeshRegion tip = rod.getMesh().regionAt(ZAxis, 1);
         const Real w = Pi / 2, decay = 0.02 * w * w / 2;
@@ -63,7 +66,8 @@ TEST(ElasticDynamics, ARodRingsAndDecaysAsTheWaveEquationSays) {
 TEST(ElasticDynamics, ARodThatStrikesAFloorPressesSteadilyAndRebounds) {
     constexpr Real Speed = 1e-3, Force = Speed * 0.01;
     ElasticScene scene;
-    const ElasticBody rod = scene.meshes.addBody(makeRod(40, 0.11 * Speed), {1, 0, 1}, Elasticity::Linear);
+    const ElasticBody rod =
+        scene.meshes.addBody(makeRod(40, 0.11 * Speed), {1, 0, 1}, Elasticity::Linear);
     scene.addFloor();
     State initial = scene.system.realizeTopology();
     setRigidVelocity(rod, initial, Vec3(0), Vec3(0, 0, -Speed));
@@ -89,9 +93,12 @@ TEST(ElasticDynamics, MeshesThatCollideKeepTheirMomentumAndGainNoEnergy) {
         SCOPED_TRACE(seed);
         Draw draw(seed);
         ElasticScene scene;
-        const ElasticBody one = scene.meshes.addBody(makeCube(2, Vec3(-0.5)).transformed(draw.rotation()), Standard),
+        const ElasticBody one = scene.meshes.addBody(
+                              makeCube(2, Vec3(-0.5)).transformed(draw.rotation()), Standard),
                           other = scene.meshes.addBody(
-                              makeCube(1, Vec3(-0.4), 0.8).transformed({draw.rotation(), Vec3(1.6, 0.1, 0)}), Standard);
+                              makeCube(1, Vec3(-0.4), 0.8)
+                                  .transformed({draw.rotation(), Vec3(1.6, 0.1, 0)}),
+                              Standard);
         State initial = scene.system.realizeTopology();
         setRigidVelocity(one, initial, draw.vec3(), Vec3(2, 0, 0));
         const State last = scene.run(initial, 0.01, 60, watchEnergy(scene.system, 2e-4));
@@ -107,36 +114,64 @@ TEST(ElasticDynamics, EachShapeThatStrikesAMeshPassesItsMomentumOn) {
         const ContactGeometry shape = listShapes(0.3)[seed];
         ElasticScene scene;
         const ElasticBody block = scene.meshes.addBody(makeCube(2), Standard);
-        const MobilizedBody::Free solid = scene.addSolid(shape, {draw.rotation(), Vec3(0.4, 0.55, 1.33)}, 5);
+        const MobilizedBody::Free solid =
+            scene.addSolid(shape, {draw.rotation(), Vec3(0.4, 0.55, 1.33)}, 5);
         State initial = scene.system.realizeTopology();
         solid.setUToFitVelocity(initial, {draw.vec3(), Vec3(0.2, 0, -1)});
         const Real mass = solid.getBodyMass(initial);
         auto energy = watchEnergy(scene.system, 1e-3 * mass);
         const State last = scene.run(initial, 0.01, 40, [&](const State& state) {
             energy(state);
-            EXPECT_GT(findLeastOnSurface(block, state, distanceFrom(shape, solid.getBodyTransform(state)), 3), -1e-4);
+            EXPECT_GT(findLeastOnSurface(block, state,
+                                         distanceFrom(shape, solid.getBodyTransform(state)), 3),
+                      -1e-4);
         });
-        EXPECT_CLOSE(block.calcMomentum(last) + mass * solid.findStationVelocityInGround(last, solid.getBodyMassCenterStation(last)),
+        EXPECT_CLOSE(block.calcMomentum(last) +
+                         mass * solid.findStationVelocityInGround(
+                                    last, solid.getBodyMassCenterStation(last)),
                      mass * Vec3(0.2, 0, -1), 1e-4);
         EXPECT_LT(block.calcMomentum(last)[2], -0.1 * mass);
+    }
+}
+
+TEST(ElasticDynamics, CubesThatTumbleOverEachOtherGainNoEnergy) {
+    for (const int seed : {36, 54}) {
+        Draw draw(seed);
+        const ElasticMaterial material{std::pow(10, 4.5 + 1.5 * draw.real()), 0.3, 10};
+        ElasticScene scene(9.81);
+        scene.addFloor();
+        for (const Vec3& inward : {Vec3(1, 0, 0), Vec3(-1, 0, 0), Vec3(0, 1, 0), Vec3(0, -1, 0)})
+            scene.meshes.addHalfSpace(scene.matter.Ground(), UnitVec3(inward), -0.6 * inward);
+        for (int k = 0; k < 3; ++k) {
+            const TetrahedralMesh cube = makeCube(1 + draw.below(3), Vec3(-0.25), 0.5);
+            const Transform X{draw.rotation(),
+                              Vec3{0.1 * draw.real(), 0.1 * draw.real(), 0.45 + 0.88 * k}};
+            scene.meshes.addBody(cube.transformed(X), material);
+        }
+        scene.run(scene.system.realizeTopology(), 0.005, 200,
+                  watchEnergy(scene.system, 0.05)); // Of 49.
     }
 }
 
 // Each step is longer than the ball and the plate are thick.
 TEST(ElasticDynamics, AFastBallDoesNotPassThroughAThinPlate) {
     ElasticScene scene;
-    ElasticBody plate = scene.meshes.addBody(TetrahedralMesh::box(Vec3(0), Vec3(1, 1, 0.02), {3, 3, 1}), {1e7, 0.3, 100});
+    ElasticBody plate = scene.meshes.addBody(
+        TetrahedralMesh::box(Vec3(0), Vec3(1, 1, 0.02), {3, 3, 1}), {1e7, 0.3, 100});
     plate.fix(plate.getMesh().regionAt(XAxis, 0)).fix(plate.getMesh().regionAt(XAxis, 1));
-    const MobilizedBody::Free ball = scene.addSolid(ContactGeometry::Sphere(0.02), Vec3(0.45, 0.52, 0.5), 100);
+    const MobilizedBody::Free ball =
+        scene.addSolid(ContactGeometry::Sphere(0.02), Vec3(0.45, 0.52, 0.5), 100);
     State initial = scene.system.realizeTopology();
     ball.setUToFitLinearVelocity(initial, Vec3(0, 0, -20));
-    scene.run(initial, 0.01, 6, [&](const State& state) { EXPECT_GT(ball.getBodyOriginLocation(state)[2], 0.03); });
+    scene.run(initial, 0.01, 6,
+              [&](const State& state) { EXPECT_GT(ball.getBodyOriginLocation(state)[2], 0.03); });
 }
 
 TEST(ElasticDynamics, ABlockSlidesOverAnotherMeshWithoutCatching) {
     ElasticScene scene(9.81);
     const ElasticMaterial stiff{1e7, 0.3, 1000, 1e-3};
-    ElasticBody table = scene.meshes.addBody(TetrahedralMesh::box(Vec3(-0.2, -0.2, -0.1), Vec3(1.2, 0.4, 0), {9, 4, 1}), stiff);
+    ElasticBody table = scene.meshes.addBody(
+        TetrahedralMesh::box(Vec3(-0.2, -0.2, -0.1), Vec3(1.2, 0.4, 0), {9, 4, 1}), stiff);
     table.fix(table.getMesh().regionAt(ZAxis, -0.1));
     const ElasticBody block = scene.meshes.addBody(makeCube(2, Vec3(0), 0.2), stiff);
     State initial = scene.system.realizeTopology();
@@ -151,7 +186,8 @@ TEST(ElasticDynamics, ASliderReboundsFromABlockAsFromASpring) {
     ElasticScene scene;
     ElasticBody block = scene.meshes.addBody(makeCube(2), {Stiffness, 0, 1}, Elasticity::Linear);
     block.fix(block.getMesh().regionAt(XAxis, 1));
-    MobilizedBody::Slider slider(scene.matter.Ground(), Body::Rigid(MassProperties(Mass, Vec3(0), UnitInertia(1))));
+    MobilizedBody::Slider slider(scene.matter.Ground(),
+                                 Body::Rigid(MassProperties(Mass, Vec3(0), UnitInertia(1))));
     scene.meshes.addHalfSpace(slider, XAxis);
     State initial = scene.system.realizeTopology();
     slider.setRate(initial, 0.01);
@@ -160,14 +196,16 @@ TEST(ElasticDynamics, ASliderReboundsFromABlockAsFromASpring) {
         if (w * state.getTime() > 3) return;
         EXPECT_NEAR(slider.getLength(state) * w / 0.01, sin(w * state.getTime()), 2e-3);
         scene.system.realize(state, Stage::Acceleration);
-        EXPECT_NEAR(Mass * slider.getUDot(state), scene.meshes.calcForceOnBody(state, slider)[1][0], 1e-9);
+        EXPECT_NEAR(Mass * slider.getUDot(state), scene.meshes.calcForceOnBody(state, slider)[1][0],
+                    1e-9);
     });
     EXPECT_NEAR(slider.getRate(last), -0.01, 5e-5);
 }
 
 TEST(ElasticDynamics, AStopAndAPrescribedMotionActBesideTheMeshes) {
     ElasticScene scene;
-    const ElasticBody block = scene.meshes.addBody(makeCube(1), {1000, 0, 1, 0.05}, Elasticity::Linear);
+    const ElasticBody block =
+        scene.meshes.addBody(makeCube(1), {1000, 0, 1, 0.05}, Elasticity::Linear);
     const Body::Rigid plate(MassProperties(50, Vec3(0), UnitInertia(1)));
     MobilizedBody::Slider ram(scene.matter.Ground(), plate), anvil(scene.matter.Ground(), plate);
     Motion::Steady(ram, 0.01);

@@ -6,7 +6,8 @@ namespace carom::test {
 
 namespace {
 
-const std::array GmshFiles{"text22", "text41", "binary22", "binary41", "parametric22", "parametric41", "parts41"};
+const std::array GmshFiles{"text22",       "text41",       "binary22", "binary41",
+                           "parametric22", "parametric41", "parts41"};
 
 std::string bytesOfMesh(const std::string& name) {
     std::ostringstream bytes;
@@ -88,7 +89,8 @@ TEST(Gmsh, SaysThatAFileIsCutOffWhereverItIs) {
     for (const std::string name : GmshFiles) {
         const std::string bytes = bytesOfMesh(name);
         for (std::size_t length = 0; length < bytes.size() - 1; length += 53)
-            EXPECT_ERROR(readGmsh(folder.write("a.msh", bytes.substr(0, length))), "a.msh", "cut off");
+            EXPECT_ERROR(readGmsh(folder.write("a.msh", bytes.substr(0, length))), "a.msh",
+                         "cut off");
     }
 }
 
@@ -115,7 +117,8 @@ TEST(Gmsh, DamageGivesAnErrorOrASolid) {
     int refusals = 0;
     for (int trial = 0; trial < 350; ++trial) {
         std::string bytes = bytesOfMesh(GmshFiles[trial % GmshFiles.size()]);
-        bytes[draw.below(int(bytes.size()))] = char(trial % 2 == 0 ? '0' + draw.below(10) : draw.below(256));
+        bytes[draw.below(int(bytes.size()))] =
+            char(trial % 2 == 0 ? '0' + draw.below(10) : draw.below(256));
         try {
             EXPECT_GT(calcVolume(readGmsh(folder.write("a.msh", bytes))), 0);
         } catch (const Exception::Base&) {
@@ -131,7 +134,8 @@ TEST(Vtk, MeshioReadsWhatARunRecords) {
     const ScratchFolder folder;
     ElasticScene scene;
     for (const Real x : {0.0, 2.0}) {
-        ElasticBody cube = scene.meshes.addBody(makeCube(2, Vec3(x, 0, 0)), Standard, Elasticity::Linear);
+        ElasticBody cube =
+            scene.meshes.addBody(makeCube(2, Vec3(x, 0, 0)), Standard, Elasticity::Linear);
         cube.fixAlong(cube.getMesh().regionAt(XAxis, x), XAxis);
         addRollers(cube, {YAxis});
         cube.addPressure(cube.getMesh().regionAt(ZAxis, 1), 10);
@@ -162,7 +166,8 @@ TEST(Vtk, NamesAPathThatCannotBeWritten) {
     ElasticScene scene;
     EXPECT_ERROR(recordVtk(scene.meshes, folder / "no/such.pvd", 1), "no/such");
     EXPECT_ERROR(recordVtk(scene.meshes, folder / "run.vtu", 1), ".pvd");
-    EXPECT_ERROR(writeVtu(folder / "no/such.vtu", scene.meshes, scene.system.realizeTopology()), "no/such.vtu");
+    EXPECT_ERROR(writeVtu(folder / "no/such.vtu", scene.meshes, scene.system.realizeTopology()),
+                 "no/such.vtu");
 }
 
 } // namespace carom::test

@@ -40,7 +40,8 @@ Vec3 bendCantilever(int cells, Real force, Elasticity elasticity) {
 ElasticReport solveCurvedBlocks(int n, std::size_t contactCount, const ElasticMethod& method = {}) {
     const CurvedBlocks blocks(n);
     State state = blocks.system.realizeTopology();
-    const ElasticReport report = blocks.meshes.solveStatics(state, {.gapTolerance = 1e-3, .method = method});
+    const ElasticReport report =
+        blocks.meshes.solveStatics(state, {.gapTolerance = 1e-3, .method = method});
     EXPECT_EQ(blocks.meshes.findContacts(state).size(), contactCount);
     return report;
 }
@@ -50,9 +51,8 @@ ElasticReport solveCurvedBlocks(int n, std::size_t contactCount, const ElasticMe
 TEST(PublishedElastic, PatchTestWithDisplacedNodes) {
     for (const Elasticity elasticity : {Elasticity::Linear, Elasticity::Corotational}) {
         Draw draw(1);
-        const TetrahedralMesh mesh = makeCube(4).mapped([&](const Vec3& p) {
-            return min(p) > 0 && max(p) < 1 ? p + 0.05 * draw.vec3() : p;
-        });
+        const TetrahedralMesh mesh = makeCube(4).mapped(
+            [&](const Vec3& p) { return min(p) > 0 && max(p) < 1 ? p + 0.05 * draw.vec3() : p; });
         ElasticScene scene;
         ElasticBody cube = scene.meshes.addBody(mesh, Standard, elasticity);
         addRollers(cube, {XAxis, YAxis, ZAxis});
@@ -129,11 +129,13 @@ TEST(PublishedElastic, HertzContactOfASphere) {
         return p;
     });
     ElasticScene scene;
-    ElasticBody ground = scene.meshes.addBody(
-        graded.mapped([](const Vec3& p) { return Vec3(p[1], p[0], -p[2]); }), Standard, Elasticity::Linear);
+    ElasticBody ground =
+        scene.meshes.addBody(graded.mapped([](const Vec3& p) { return Vec3(p[1], p[0], -p[2]); }),
+                             Standard, Elasticity::Linear);
     ElasticBody ball = scene.meshes.addBody(graded.mapped([](const Vec3& p) {
         return p + Vec3(0, 0, (square(p[0]) + square(p[1])) / (2 * Radius) * (1 - p[2] / Side));
-    }), Standard, Elasticity::Linear);
+    }),
+                                            Standard, Elasticity::Linear);
     addRollers(ground, {XAxis, YAxis});
     addRollers(ball, {XAxis, YAxis});
     ground.fix(ground.getMesh().regionAt(ZAxis, -Side));
@@ -182,15 +184,18 @@ TEST(LimitationOfMpcg, AStartInOverlapGivesTheSameRest) {
 }
 
 // Second, each change of one row costs a solve and a new projection. Here 112 rows come to bear.
-TEST(LimitationOfMpcg, ManyRowsChangeAtOnce) { EXPECT_LT(solveCurvedBlocks(10, 112).iterations, 112 / 4); }
+TEST(LimitationOfMpcg, ManyRowsChangeAtOnce) {
+    EXPECT_LT(solveCurvedBlocks(10, 112).iterations, 112 / 4);
+}
 
-// Third, each change costs the prefiltered form a new preconditioner. Here one hierarchy serves all,
-// so the iterations do not grow with the mesh as Jacobi's do.
+// Third, each change costs the prefiltered form a new preconditioner. Here one hierarchy serves
+// all, so the iterations do not grow with the mesh as Jacobi's do.
 TEST(LimitationOfMpcg, OnePreconditionerServesThePrefilteredFormThroughAllChanges) {
     constexpr auto Prefiltered = ElasticMethod::Form::Prefiltered;
     const int coarse = solveCurvedBlocks(7, 52, {Prefiltered}).iterations;
     EXPECT_LT(solveCurvedBlocks(12, 152, {Prefiltered}).iterations, 1.4 * coarse);
-    EXPECT_GT(solveCurvedBlocks(7, 52, {Prefiltered, ElasticMethod::Preconditioner::BlockJacobi}).iterations,
+    EXPECT_GT(solveCurvedBlocks(7, 52, {Prefiltered, ElasticMethod::Preconditioner::BlockJacobi})
+                  .iterations,
               5 * coarse);
 }
 

@@ -21,7 +21,8 @@ struct ElasticScene {
     explicit ElasticScene(Real g = 0) : gravity(forces, matter, -ZAxis, g) {}
 
     ObstacleIndex addFloor() { return meshes.addHalfSpace(matter.Ground(), ZAxis); }
-    MobilizedBody::Free addSolid(const ContactGeometry& shape, const Transform& X_GB, Real density) {
+    MobilizedBody::Free addSolid(const ContactGeometry& shape, const Transform& X_GB,
+                                 Real density) {
         MobilizedBody::Free body(matter.Ground(), Body::Rigid(shape.calcMassProperties(density)));
         body.setDefaultTransform(X_GB);
         meshes.addObstacle(body, shape);
@@ -34,7 +35,8 @@ struct ElasticScene {
     }
     /// Calls check(state) after each step, and returns the last.
     template <class Check>
-    State run(const State& initial, Real step, int count, Check check, const ElasticOptions& options = {}) {
+    State run(const State& initial, Real step, int count, Check check,
+              const ElasticOptions& options = {}) {
         DeformableIntegrator integrator(system, step, options);
         TimeStepper stepper(system, integrator);
         stepper.initialize(initial);
@@ -67,13 +69,15 @@ inline Vec3 placeOf(const ElasticBody& body, const State& state, int node) {
 
 /// The least of a function over a fine grid of points on each triangle of a body.
 template <class Function>
-Real findLeastOnSurface(const ElasticBody& body, const State& state, Function function, int grid = 6) {
+Real findLeastOnSurface(const ElasticBody& body, const State& state, Function function,
+                        int grid = 6) {
     Real least = Infinity;
     for (const auto& [a, b, c] : body.getMesh().surface()) {
         const Vec3 corner = placeOf(body, state, a), u = (placeOf(body, state, b) - corner) / grid,
                    v = (placeOf(body, state, c) - corner) / grid;
         for (int i = 0; i <= grid; ++i)
-            for (int j = 0; i + j <= grid; ++j) least = std::min(least, function(corner + i * u + j * v));
+            for (int j = 0; i + j <= grid; ++j)
+                least = std::min(least, function(corner + i * u + j * v));
     }
     return least;
 }

@@ -10,7 +10,8 @@ using PairKind = FeaturePair::Kind;
 Vec3 findAnchor(const Shape& shape, int anchor, const Vec3& direction) {
     Vec3 point = shape.support(direction);
     if (countAnchors(shape) == 1) return point;
-    point[2] += (anchor == 0 ? -shape.size[2] : shape.size[2]) - std::copysign(shape.size[2], direction[2]);
+    point[2] +=
+        (anchor == 0 ? -shape.size[2] : shape.size[2]) - std::copysign(shape.size[2], direction[2]);
     return point;
 }
 
@@ -18,7 +19,8 @@ Vec3 findAnchor(const Shape& shape, int anchor, const Vec3& direction) {
 Mat33 findRadii(const Shape& shape, const Vec3& direction) {
     constexpr Real LeastTilt = 1e-3;
     if (shape.type == ShapeType::Ellipsoid) {
-        const Vec3 point = shape.support(direction), squares = shape.size.elementwiseMultiply(shape.size);
+        const Vec3 point = shape.support(direction),
+                   squares = shape.size.elementwiseMultiply(shape.size);
         return (Mat33(squares[0], 0, 0, 0, squares[1], 0, 0, 0, squares[2]) - point * ~point) /
                dot(point, direction);
     }
@@ -64,9 +66,8 @@ Touch touchEdges(const Placement& at, const Surfaces::Edge& one, const Surfaces:
     Touch touch;
     if (!(squared > square(LeastSine) * u.normSqr() * v.normSqr())) return touch;
     const Real s = dot((q - p) % v, across) / squared, t = dot((q - p) % u, across) / squared;
-    touch.normal =
-        across / std::copysign(std::sqrt(squared),
-                               dot(across, outwardAt(at, other) - outwardAt(at, one)));
+    touch.normal = across / std::copysign(std::sqrt(squared),
+                                          dot(across, outwardAt(at, other) - outwardAt(at, one)));
     touch.gap = dot(touch.normal, p - q);
     touch.position = p + s * u;
     touch.points = {one.ends[0], one.ends[1], other.ends[0], other.ends[1]};
@@ -79,7 +80,8 @@ Touch touchEdges(const Placement& at, const Surfaces::Edge& one, const Surfaces:
 // rim the normal jumps there, and the blend of the two is square to the edge.
 Touch touchEdgeAndShape(const Placement& at, const Surfaces::Edge& edge, const Shape& shape,
                         const Transform& X_GS) {
-    const Vec3 from = ~X_GS * at.points[edge.ends[0]], along = ~X_GS * at.points[edge.ends[1]] - from;
+    const Vec3 from = ~X_GS * at.points[edge.ends[0]],
+               along = ~X_GS * at.points[edge.ends[1]] - from;
     const Real length = along.norm();
     std::array<Real, 2> shares{0, 1};
     std::array<Vec3, 2> normals{shape.nearest(from).normal, shape.nearest(from + along).normal};
@@ -108,7 +110,8 @@ Touch touchEdgeAndShape(const Placement& at, const Surfaces::Edge& edge, const S
 
 Real findLeanOfEdge(const Placement& at, const Surfaces::Edge& edge, const Vec3& towards) {
     if (dot(outwardAt(at, edge), towards) < 0) return 1;
-    const Vec3 &from = at.points[edge.ends[0]], along = (at.points[edge.ends[1]] - from).normalize();
+    const Vec3 &from = at.points[edge.ends[0]],
+               along = (at.points[edge.ends[1]] - from).normalize();
     Real lean = -1;
     for (const int wing : edge.wings) {
         const Vec3 offset = at.points[wing] - from;
@@ -130,8 +133,8 @@ Touch Gauge::measure(const FeaturePair& pair) const {
     Touch touch;
     if (pair.kind == PairKind::PointShape) {
         const SurfacePoint nearest = second.shape->nearest(~*X_GS * at.points[pair.a]);
-        touch = {nearest.distance, X_GS->R() * nearest.normal, at.points[pair.a], {pair.a, -1, -1, -1},
-                 Vec4(1, 0, 0, 0), Vec4(Infinity)};
+        touch = {nearest.distance,     X_GS->R() * nearest.normal, at.points[pair.a],
+                 {pair.a, -1, -1, -1}, Vec4(1, 0, 0, 0),           Vec4(Infinity)};
     } else if (pair.kind == PairKind::PointFace) {
         touch = touchFace(at, surfaces.faces[pair.b].corners,
                           [&](const Vec3&) { return at.points[pair.a]; });
@@ -161,23 +164,27 @@ Real Gauge::findLean(const FeaturePair& pair, const Touch& touch) const {
         const Surfaces::Surface& second = surfaces.surfaces[pair.second];
         const Real along = dot(at.obstacles[second.obstacle()].R().z(), touch.normal);
         // Within some 25 degrees of a cylinder's axis, its lining takes over.
-        const Real ofEnd = second.shape->type == ShapeType::Cylinder ? 20 * (std::abs(along) - 0.9) : -1;
+        const Real ofEnd =
+            second.shape->type == ShapeType::Cylinder ? 20 * (std::abs(along) - 0.9) : -1;
         if (pair.kind == PairKind::EdgeShape)
             return std::max(ofEnd, findLeanOfEdge(at, surfaces.edges[pair.a], -touch.normal));
         // The axis leads from the first anchor's end to the other.
-        return countAnchors(*second.shape) == 1 ? -1 : std::max(ofEnd, pair.a == 0 ? along : -along);
+        return countAnchors(*second.shape) == 1 ? -1
+                                                : std::max(ofEnd, pair.a == 0 ? along : -along);
     }
     if (dot(surfaces.findOutward(pair.a, at).normalize(), touch.normal) > 0.5) return 1;
     Real lean = -1;
     for (const int neighbour : surfaces.neighboursOf(pair.a))
-        lean = std::max(lean, dot(touch.normal, (at.points[pair.a] - at.points[neighbour]).normalize()));
+        lean = std::max(lean,
+                        dot(touch.normal, (at.points[pair.a] - at.points[neighbour]).normalize()));
     return lean;
 }
 
 bool Gauge::isSharp(const FeaturePair& pair) const {
     constexpr Real FlatSum = 1.98; // Of two unit normals that are 16 degrees apart.
     return outwardAt(at, surfaces.edges[pair.a]).norm() < FlatSum ||
-           (pair.kind == PairKind::EdgeEdge && outwardAt(at, surfaces.edges[pair.b]).norm() < FlatSum);
+           (pair.kind == PairKind::EdgeEdge &&
+            outwardAt(at, surfaces.edges[pair.b]).norm() < FlatSum);
 }
 
 Mat33 Gauge::findRocking(const FeaturePair& pair, const Touch& touch) const {
@@ -192,7 +199,8 @@ Mat33 Gauge::findRocking(const FeaturePair& pair, const Touch& touch) const {
         return 2e-3 / std::max(turn, 1e-5 * touch.size) * ends * ~ends;
     }
     const Vec3 c = ~X_GS * at.points[touch.points[2]], normal = (b - a) % (c - a);
-    const Mat33 slopes = Mat33(normal % (c - b), normal % (a - c), normal % (b - a)) / normal.normSqr();
+    const Mat33 slopes =
+        Mat33(normal % (c - b), normal % (a - c), normal % (b - a)) / normal.normSqr();
     return ~slopes * findRadii(*second.shape, -normal.normalize()) * slopes;
 }
 

@@ -44,6 +44,12 @@ struct Touch {
 
 /// How a gap grows with small moves, and so what a unit of its force does.
 struct GapGradient {
+    Real along(NodeView ofNodes, const SpatialVec& ofObstacle) const {
+        Real growth = dot(onObstacle, ofObstacle);
+        for (int k = 0; k < 4; ++k) growth += nodes[k] < 0 ? 0 : dot(onNodes[k], ofNodes[nodes[k]]);
+        return growth;
+    }
+
     std::array<int, 4> nodes{-1, -1, -1, -1};
     std::array<Vec3, 4> onNodes{};
     int obstacle = -1;
@@ -56,15 +62,15 @@ int countAnchors(const Shape& shape);
 struct Gauge {
     Touch measure(const FeaturePair& pair) const;
     /// The sine of the steepest angle at which a feature's surroundings lean towards the other
-    /// surface. It is negative for a peak or a ridge. Where it is positive, others touch first. It is 1 for
-    /// a feature that faces away.
+    /// surface. It is negative for a peak or a ridge. Where it is positive, others touch first. It
+    /// is 1 for a feature that faces away.
     Real findLean(const FeaturePair& pair, const Touch& touch) const;
     /// Is one of its edges sharply bent?
     bool isSharp(const FeaturePair& pair) const;
     GapGradient findGradient(const FeaturePair& pair, const Touch& touch) const;
 
-    /// For a pair that roams, by its points: how the gap closes with the squares of their moves along
-    /// the normal, as the feature rocks on the shape.
+    /// For a pair that roams, by its points: how the gap closes with the squares of their moves
+    /// along the normal, as the feature rocks on the shape.
     Mat33 findRocking(const FeaturePair& pair, const Touch& touch) const;
 
     const Surfaces& surfaces;

@@ -51,7 +51,8 @@ public:
                 for (const int edge : all_.faces[own].ownEdges) {
                     if (edge < 0) continue;
                     const auto [from, to] = cornersOf(all_.edges[edge].ends, at_.points.data());
-                    const Real one = dot(normal, from - corners[0]), two = dot(normal, to - corners[0]);
+                    const Real one = dot(normal, from - corners[0]),
+                               two = dot(normal, to - corners[0]);
                     if (one * two >= 0) continue;
                     if (const Vec3 volumes = findVolumes(from, to - from, corners);
                         min(volumes) >= 0 || max(volumes) <= 0)
@@ -63,7 +64,8 @@ public:
             if (crossings[k].first != crossings[k - 1].first) continue;
             const auto [from, to] = all_.edges[crossings[k].first].ends;
             const Real share = (crossings[k - 1].second + crossings[k].second) / 2;
-            probe((1 - share) * at_.points[from] + share * at_.points[to], all_.sizes[from], intruder, host);
+            probe((1 - share) * at_.points[from] + share * at_.points[to], all_.sizes[from],
+                  intruder, host);
         }
     }
 
@@ -76,7 +78,8 @@ public:
         forFacesNear(host, intruder, [&](const Surfaces::Face& face) {
             const auto corners = cornersOf(face.corners, at_.points.data());
             if (const auto found = findSeparation(Core(corners), core, core.radius))
-                note(core.radius - found->gap, all_.sizes[face.corners[0]], found->onFirst, intruder, host);
+                note(core.radius - found->gap, all_.sizes[face.corners[0]], found->onFirst,
+                     intruder, host);
         });
     }
 
@@ -134,28 +137,31 @@ private:
 } // namespace
 
 // Does a ray leave more often than it enters? Its direction is none that a mesh is built on.
-bool encloses(const Surfaces& all, const Placement& at, int host, const BoxTree::Boxes& boxes, const Vec3& point) {
-        const Vec3 ray(0.5410927, 0.6283717, 0.5589153);
-        int exits = 0;
-        all.surfaces[host].tree.search(
-            boxes,
-            [&](const AlignedBox& box) {
-                const auto [entry, exit] = clipLineToBox(point - box.center(), ray, (1 + 1e-9) * box.half());
-                return exit >= 0 && entry <= exit + 1e-9 * std::abs(exit);
-            },
-            [&](int f) {
-                const auto corners = cornersOf(all.faces[f].corners, at.points.data());
-                const Vec3 volumes = findVolumes(point, ray, corners);
-                const Real behind = dot(calcAreaVector(corners), corners[0] - point);
-                if (min(volumes) > 0 && behind > 0) ++exits;
-                if (max(volumes) < 0 && behind < 0) --exits;
-            });
-        return exits > 0;
-    }
+bool encloses(const Surfaces& all, const Placement& at, int host, const BoxTree::Boxes& boxes,
+              const Vec3& point) {
+    const Vec3 ray(0.5410927, 0.6283717, 0.5589153);
+    int exits = 0;
+    all.surfaces[host].tree.search(
+        boxes,
+        [&](const AlignedBox& box) {
+            const auto [entry, exit] =
+                clipLineToBox(point - box.center(), ray, (1 + 1e-9) * box.half());
+            return exit >= 0 && entry <= exit + 1e-9 * std::abs(exit);
+        },
+        [&](int f) {
+            const auto corners = cornersOf(all.faces[f].corners, at.points.data());
+            const Vec3 volumes = findVolumes(point, ray, corners);
+            const Real behind = dot(calcAreaVector(corners), corners[0] - point);
+            if (min(volumes) > 0 && behind > 0) ++exits;
+            if (max(volumes) < 0 && behind < 0) --exits;
+        });
+    return exits > 0;
+}
 
 std::string Intrusion::describe(const Surfaces& surfaces) const {
     return fmt::format("{} overlap by {:.3g} at ({:.4g}, {:.4g}, {:.4g})",
-                       surfaces.describe(first, second), depth, position[0], position[1], position[2]);
+                       surfaces.describe(first, second), depth, position[0], position[1],
+                       position[2]);
 }
 
 Intrusion findDeepestIntrusion(const Surfaces& surfaces, const Placement& at, bool probesFaces) {

@@ -17,10 +17,11 @@ struct Intrusion {
 };
 
 /// For a surface of triangles, whose boxes may be larger than they need be.
-bool encloses(const Surfaces& all, const Placement& at, int host, const BoxTree::Boxes& boxes, const Vec3& point);
+bool encloses(const Surfaces& all, const Placement& at, int host, const BoxTree::Boxes& boxes,
+              const Vec3& point);
 
-/// The point that lies deepest within another surface. With `probesFaces` the middles of faces count
-/// too, which shows overlaps that are flush at every node.
+/// The point that lies deepest within another surface. With `probesFaces` the middles of faces
+/// count too, which shows overlaps that are flush at every node.
 Intrusion findDeepestIntrusion(const Surfaces& surfaces, const Placement& at, bool probesFaces);
 
 } // namespace carom::detail

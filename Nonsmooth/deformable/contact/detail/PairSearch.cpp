@@ -12,7 +12,8 @@ template <class Visit> void forEachKey(std::vector<FoundPair>& pairs, Visit visi
         return std::tuple(found.key(), found.now.gap, found.pair.b);
     });
     for (auto from = pairs.begin(), to = from; from != pairs.end(); from = to) {
-        to = std::find_if(from, pairs.end(), [&](const FoundPair& found) { return found.key() != from->key(); });
+        to = std::find_if(from, pairs.end(),
+                          [&](const FoundPair& found) { return found.key() != from->key(); });
         visit({from, to});
     }
 }
@@ -38,10 +39,11 @@ public:
         const Shape& shape = *smooth.shape;
         const Transform &X_GS = now_.at.obstacles[smooth.obstacle()],
                         &before = start_.at.obstacles[smooth.obstacle()];
-        const Real travel = shape.reach == Infinity
-                                ? 0
-                                : (X_GS.p() - before.p()).norm() +
-                                      shape.reach * (X_GS.R().asMat33() - before.R().asMat33()).norm();
+        const Real travel =
+            shape.reach == Infinity
+                ? 0
+                : (X_GS.p() - before.p()).norm() +
+                      shape.reach * (X_GS.R().asMat33() - before.R().asMat33()).norm();
         const auto isNear = [&](const AlignedBox& box) {
             const SurfacePoint nearest = shape.nearest(~X_GS * box.center());
             return nearest.distance <= travel + dot((X_GS.R() * nearest.normal).abs(), box.half());
@@ -52,7 +54,8 @@ public:
             const Surfaces::Face& face = all_.faces[f];
             for (int k = 0; k < 3; ++k) {
                 consider({meeting.first, meeting.second, PointShape, face.ownPoints[k]});
-                if (meetsEdges) consider({meeting.first, meeting.second, EdgeShape, face.ownEdges[k]});
+                if (meetsEdges)
+                    consider({meeting.first, meeting.second, EdgeShape, face.ownEdges[k]});
             }
             for (int anchor = 0; anchor < anchors; ++anchor)
                 consider({meeting.first, meeting.second, AnchorFace, anchor, f});
@@ -63,17 +66,20 @@ public:
     void choose(std::span<const FoundPair> rivals) {
         const std::size_t first = search_.found_.size();
         for (const FoundPair& own : rivals)
-            if (std::ranges::none_of(rivals, [&](const auto& other) { return excuses(other, own); }) &&
+            if (std::ranges::none_of(rivals,
+                                     [&](const auto& other) { return excuses(other, own); }) &&
                 std::ranges::none_of(std::span(search_.found_).subspan(first),
                                      [&](const FoundPair& kept) { return kept.isLike(own); }))
                 search_.found_.push_back(own);
     }
 
-    /// A point may be inside and under no face, as below a pit. It gets the nearest that it is behind.
+    /// A point may be inside and under no face, as below a pit. It gets the nearest that it is
+    /// behind.
     void adopt(std::span<const FoundPair> strays) {
-        const FoundPair& nearest = *std::ranges::min_element(strays, {}, [](const FoundPair& stray) {
-            return std::hypot(stray.now.gap, std::min(stray.now.inset(), 0.0));
-        });
+        const FoundPair& nearest =
+            *std::ranges::min_element(strays, {}, [](const FoundPair& stray) {
+                return std::hypot(stray.now.gap, std::min(stray.now.inset(), 0.0));
+            });
         const int host = nearest.pair.second;
         if (!std::ranges::binary_search(search_.candidates_, nearest.key(), {}, &FoundPair::key) &&
             encloses(all_, now_.at, host, search_.boxes_[host], nearest.now.position))
@@ -85,7 +91,7 @@ private:
         const Surfaces::Face &a = all_.faces[one], &b = all_.faces[other];
         for (int k = 0; k < 3; ++k) {
             if (!all_.surfaces[meeting.second].isLining())
-            consider({meeting.first, meeting.second, PointFace, a.ownPoints[k], other});
+                consider({meeting.first, meeting.second, PointFace, a.ownPoints[k], other});
             if (!meeting.isFull) continue;
             consider({meeting.second, meeting.first, PointFace, b.ownPoints[k], one});
             for (const int edge : b.ownEdges)
@@ -118,7 +124,8 @@ private:
         const auto& [pair, start, now] = found;
         const Real mostLean = pair.isOnEdge() ? 0.05 : 0.6;
         return now_.findLean(pair, now) <= mostLean ||
-               (overlaps(now) && start.exists() && start.gap > 0 && start_.findLean(pair, start) <= mostLean);
+               (overlaps(now) && start.exists() && start.gap > 0 &&
+                start_.findLean(pair, start) <= mostLean);
     }
 
     bool hasPassedThrough(const Touch& start, const Touch& now, Real border) const {
@@ -141,9 +148,9 @@ private:
     /// further from.
     bool excuses(const FoundPair& other, const FoundPair& own) const {
         if (!overlaps(own.now) || !own.hasSpotOf(other)) return false;
-        const bool isShallower = !overlaps(other.now) || (own.isLike(other)
-                                                              ? other.now.gap > own.now.gap
-                                                              : other.start.gap > own.start.gap);
+        const bool isShallower =
+            !overlaps(other.now) ||
+            (own.isLike(other) ? other.now.gap > own.now.gap : other.start.gap > own.start.gap);
         const auto corners = cornersOf(all_.faces[other.pair.b].corners, now_.at.points.data());
         Real height = 0;
         for (const int corner : all_.faces[own.pair.b].corners)
@@ -168,7 +175,8 @@ const std::vector<FoundPair>& PairSearch::find(const Gauge& start, const Gauge& 
                  boxes_);
     Pass pass(*this, start, now, range);
     for (const Surfaces::Meeting& meeting : all.meetings)
-        all.surfaces[meeting.second].isSmooth() ? pass.meetShape(meeting) : pass.meetMeshes(meeting);
+        all.surfaces[meeting.second].isSmooth() ? pass.meetShape(meeting)
+                                                : pass.meetMeshes(meeting);
 
     forEachKey(candidates_, [&](std::span<const FoundPair> rivals) { pass.choose(rivals); });
     forEachKey(strays_, [&](std::span<const FoundPair> strays) { pass.adopt(strays); });

@@ -35,7 +35,8 @@ struct FoundPair {
 
 class PairSearch {
 public:
-    const std::vector<FoundPair>& find(const Gauge& start, const Gauge& now, const SearchRange& range);
+    const std::vector<FoundPair>& find(const Gauge& start, const Gauge& now,
+                                       const SearchRange& range);
 
 private:
     class Pass;

@@ -33,10 +33,13 @@ std::vector<SurfaceTriangle> makePrism(const Shape& cylinder, std::vector<Vec3>&
     std::vector<SurfaceTriangle> triangles;
     for (int k = 0; k < Sides; ++k) {
         const Real angle = 2 * Pi * k / Sides;
-        for (const Real z : {-half, half}) points.emplace_back(radius * std::cos(angle), radius * std::sin(angle), z);
+        for (const Real z : {-half, half})
+            points.emplace_back(radius * std::cos(angle), radius * std::sin(angle), z);
         const int own = 2 * k, next = (own + 2) % Bottom;
-        triangles.insert(triangles.end(),
-                         {{own, next, next + 1}, {own, next + 1, own + 1}, {Bottom, next, own}, {Top, own + 1, next + 1}});
+        triangles.insert(triangles.end(), {{own, next, next + 1},
+                                           {own, next + 1, own + 1},
+                                           {Bottom, next, own},
+                                           {Top, own + 1, next + 1}});
     }
     points.insert(points.end(), {Vec3(0, 0, -half), Vec3(0, 0, half)});
     return triangles;
@@ -49,7 +52,8 @@ void Surfaces::compile(const ElasticModel& model) {
     faces.clear();
     vertices_.clear();
     std::vector<Vec3> points = model.positions;
-    for (Party party = 0; const ElasticSolid& solid : model.solids) addPieces(solid, party++, points);
+    for (Party party = 0; const ElasticSolid& solid : model.solids)
+        addPieces(solid, party++, points);
     for (int index = 0; index < std::ssize(obstacles); ++index) addObstacle(index, points);
     joinFaces(points);
     listMeetings();
@@ -59,7 +63,8 @@ void Surfaces::addPieces(const ElasticSolid& solid, Party party, std::span<const
     const std::vector<int> leaders = findPieces(solid.mesh);
     std::map<int, std::vector<SurfaceTriangle>> pieces;
     for (const auto& [a, b, c] : solid.mesh.surface())
-        pieces[leaders[a]].push_back({solid.firstNode + a, solid.firstNode + b, solid.firstNode + c});
+        pieces[leaders[a]].push_back(
+            {solid.firstNode + a, solid.firstNode + b, solid.firstNode + c});
     for (const auto& [leader, triangles] : pieces)
         addSurface({party, pieces.size() == 1
                                ? solid.name
@@ -72,7 +77,8 @@ void Surfaces::addObstacle(int index, std::vector<Vec3>& points) {
     const int first = static_cast<int>(points.size());
     std::vector<SurfaceTriangle> triangles;
     const Surface surface{partyOfObstacle(index),
-                          fmt::format("obstacle {} (a {} on body {})", index, nameOf(shape.type), obstacles[index].body),
+                          fmt::format("obstacle {} (a {} on body {})", index, nameOf(shape.type),
+                                      obstacles[index].body),
                           &shape};
     if (shape.type == ShapeType::Cylinder) {
         addSurface(surface, {}, points);
@@ -87,7 +93,8 @@ void Surfaces::addObstacle(int index, std::vector<Vec3>& points) {
     }
     for (SurfaceTriangle& triangle : triangles)
         for (int& corner : triangle) corner += first;
-    for (const Vec3& vertex : std::span(points).subspan(first)) vertices_.emplace_back(index, vertex);
+    for (const Vec3& vertex : std::span(points).subspan(first))
+        vertices_.emplace_back(index, vertex);
     addSurface(surface, triangles, points);
 }
 
@@ -151,9 +158,10 @@ void Surfaces::listMeetings() {
             const bool isReversed = a != b && rules.contains({b, a});
             const auto given = rules.find(isReversed ? std::pair(b, a) : std::pair(a, b));
             const ContactRule rule = given == rules.end() ? ContactRule::Full : given->second;
-            if (rule == ContactRule::Full || (rule == ContactRule::Nodes && !surfaces[other].isLining()))
-                meetings.push_back(
-                    {isReversed ? other : one, isReversed ? one : other, rule == ContactRule::Full});
+            if (rule == ContactRule::Full ||
+                (rule == ContactRule::Nodes && !surfaces[other].isLining()))
+                meetings.push_back({isReversed ? other : one, isReversed ? one : other,
+                                    rule == ContactRule::Full});
         }
 }
 
@@ -161,7 +169,8 @@ void Surfaces::place(const ElasticModel& model, NodeView u, Placement& placement
     placement.points.resize(u.size() + vertices_.size());
     Vec3* point = placement.points.data();
     for (std::size_t node = 0; node < u.size(); ++node) *point++ = model.positions[node] + u[node];
-    for (const auto& [obstacle, vertex] : vertices_) *point++ = placement.obstacles[obstacle] * vertex;
+    for (const auto& [obstacle, vertex] : vertices_)
+        *point++ = placement.obstacles[obstacle] * vertex;
 }
 
 void Surfaces::fitBoxes(const Placement& from, const Placement& to, Real shareOfSize, Real distance,

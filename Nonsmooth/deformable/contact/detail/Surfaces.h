@@ -1,7 +1,7 @@
 // Everything that an elastic body can touch. Each connected piece of a mesh is a surface of
 // triangles, and so is a rigid polyhedron. Any other rigid shape is "smooth", and is convex.
-// A cylinder also has a lining: a prism of many sides, whose corners and edges stand in for its rims
-// where an end lies nearly flat. The nearest point of a true rim would leap about there.
+// A cylinder also has a lining: a prism of many sides, whose corners and edges stand in for its
+// rims where an end lies nearly flat. The nearest point of a true rim would leap about there.
 //
 // The points are the nodes of the elastic bodies, and then the vertices of the polyhedra.
 #pragma once
@@ -71,7 +71,8 @@ public:
                   std::vector<BoxTree::Boxes>& boxes) const;
 
     std::span<const int> neighboursOf(int point) const {
-        return {neighbours_.data() + starts_[point], std::size_t(starts_[point + 1] - starts_[point])};
+        return {neighbours_.data() + starts_[point],
+                std::size_t(starts_[point + 1] - starts_[point])};
     }
     /// The sum of its faces' areas, as vectors.
     Vec3 findOutward(int point, const Placement& at) const;

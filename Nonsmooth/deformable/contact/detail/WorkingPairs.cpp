@@ -42,7 +42,8 @@ WorkingPairs::Verdict WorkingPairs::update(const Gauge& start, const Gauge& now,
     Verdict verdict;
     std::vector<WorkingPair> next;
     for (const WorkingPair& last : pairs) {
-        WorkingPair own{{last.pair, start.measure(last.pair), now.measure(last.pair)}, 0, last.force};
+        WorkingPair own{
+            {last.pair, start.measure(last.pair), now.measure(last.pair)}, 0, last.force};
         overlaps(own);
         if (stays(own, now, verdict)) next.push_back(own);
     }
@@ -68,7 +69,8 @@ WorkingPairs::Verdict WorkingPairs::update(const Gauge& start, const Gauge& now,
     Real worst = -Infinity;
     for (int i = 0; i < std::ssize(pairs); ++i) {
         const WorkingPair& own = pairs[i];
-        const Real error = (own.force > 0 ? std::abs(own.shortfall()) : own.shortfall()) / own.now.size;
+        const Real error =
+            (own.force > 0 ? std::abs(own.shortfall()) : own.shortfall()) / own.now.size;
         if (error > worst) verdict.worst = i;
         worst = std::max(worst, error);
         verdict.overlap = std::max(verdict.overlap, -own.now.gap / own.now.size);

@@ -22,8 +22,8 @@ public:
         /// The worst overlap, or gap under load, as a share of the size. It is infinite if a loaded
         /// pair has been dropped.
         Real error = 0;
-        Real overlap = 0; ///< The deepest, likewise, whatever the least gaps are.
-        int worst = -1;   ///< Among the pairs.
+        Real overlap = 0;       ///< The deepest, likewise, whatever the least gaps are.
+        int worst = -1;         ///< Among the pairs.
         bool hasGhosts = false; ///< Is a force carried past the border of a feature?
     };
 

@@ -27,7 +27,8 @@ std::size_t countTurningElements(const ElasticModel& model) {
 
 void addBlock(BlockSparseMatrix& K, int row, int column, const Mat33& block) {
     const int* const columns = K.columns().data();
-    const int* const place = std::find(columns + K.rowStarts()[row], columns + K.blockCount(), column);
+    const int* const place =
+        std::find(columns + K.rowStarts()[row], columns + K.blockCount(), column);
     Real* const values = K.values() + 9 * (place - columns);
     CAROM_FOR_UNROLLED(e, 9) values[e] += block(e % 3, e / 3);
 }
@@ -67,6 +68,12 @@ std::vector<Mat33> calcNodeStresses(const ElasticSolid& solid, NodeView u) {
     }
     for (int node = 0; node < solid.nodeCount(); ++node) stresses[node] /= volumes[node];
     return stresses;
+}
+
+void requireUpright(const ElasticModel& model, NodeView u) {
+    for (const ElasticSolid& solid : model.solids)
+        for (int e = 0; e < solid.elementCount() && solid.isLinear(); ++e)
+            findDeformation(solid, e, solid.shapeOf(e), u);
 }
 
 Real findSteepestGradient(const ElasticModel& model, NodeView field) {

@@ -15,6 +15,8 @@ Real calcStrainEnergy(const ElasticSolid& solid, NodeView u);
 Mat33 calcElementStress(const ElasticSolid& solid, int element, NodeView u);
 /// By node of the solid: the mean of its elements' stresses, weighted by their volumes.
 std::vector<Mat33> calcNodeStresses(const ElasticSolid& solid, NodeView u);
+/// Throws Unconverged for a linear element that is inverted, which its forces do not show.
+void requireUpright(const ElasticModel& model, NodeView u);
 /// The largest norm of the gradient of a field in a corotational element.
 Real findSteepestGradient(const ElasticModel& model, NodeView field);
 

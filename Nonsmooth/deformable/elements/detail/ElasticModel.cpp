@@ -62,7 +62,8 @@ void ElasticModel::compile() {
             index = static_cast<int>(holds.size());
             holds.push_back({solid.firstNode + node});
         }
-        for (const Vec3& direction : support.directions) addCondition(holds[index], direction, Vec3(0));
+        for (const Vec3& direction : support.directions)
+            addCondition(holds[index], direction, Vec3(0));
     });
     holdCount_ = static_cast<int>(holds.size());
 
@@ -126,9 +127,12 @@ std::vector<Hold> ElasticModel::findHolds(Real time) const {
 Real ElasticModel::estimateNoise(NodeView u, Real duration) const {
     Real squares = 0;
     for (const ElasticSolid& solid : solids) {
-        const Real length = solid.isLinear() ? 0 : std::cbrt(6 * solid.volume / solid.elementCount()),
-                   weight = 1 + std::ranges::max(solid.materials, {}, &ElasticMaterial::damping).damping /
-                                    duration;
+        const Real length =
+                       solid.isLinear() ? 0 : std::cbrt(6 * solid.volume / solid.elementCount()),
+                   weight =
+                       1 +
+                       std::ranges::max(solid.materials, {}, &ElasticMaterial::damping).damping /
+                           duration;
         for (int node = solid.firstNode; node < solid.firstNode + solid.nodeCount(); ++node)
             squares += square(weight * stiffnesses[node] * (length + u[node].norm()));
     }

@@ -91,8 +91,8 @@ struct ElasticModel {
     std::vector<ElasticSolid> solids;
     // By node.
     NodeField positions;
-    std::vector<Real> masses; ///< A quarter of each element's.
-    std::vector<Real> stiffnesses; ///< About the diagonal of K.
+    std::vector<Real> masses;                   ///< A quarter of each element's.
+    std::vector<Real> stiffnesses;              ///< About the diagonal of K.
     std::vector<int> holdOfNode, unknownOfNode; ///< Or -1. A node that cannot move is no unknown.
     // The pattern of K, by unknown.
     std::vector<int> nodeOfUnknown, rowStarts, columns;

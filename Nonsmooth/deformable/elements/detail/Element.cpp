@@ -7,8 +7,8 @@ namespace carom::detail {
 void requireSound(const ElasticMaterial& material, const std::string& owner) {
     requireAboveZero("Young's modulus", owner.c_str(), material.youngsModulus);
     if (!(material.poissonsRatio > -1 && material.poissonsRatio < 0.5))
-        failArgument("The Poisson's ratio of {} is {}. Give a number above -1 and below 0.5.", owner,
-                     Shown{material.poissonsRatio});
+        failArgument("The Poisson's ratio of {} is {}. Give a number above -1 and below 0.5.",
+                     owner, Shown{material.poissonsRatio});
     requireMagnitude("density", owner.c_str(), material.density);
     requireMagnitude("damping", owner.c_str(), material.damping);
 }
@@ -40,7 +40,8 @@ ElementStiffness::ElementStiffness(const ElementShape& shape, const Hooke& hooke
 // A change dF turns R by inverse(trace(S) I - S) times the axial vector of ~R dF - ~dF R.
 void ElementStiffness::addTwist(const Mat33& R, const Mat33& S) {
     const Real factor = hooke_.lame * (S.trace() - 3) - 2 * hooke_.shear;
-    twist_ = symmetricPart(R * (factor * (Mat33(S.trace()) - S).invert() + Mat33(hooke_.shear)) * ~R);
+    twist_ =
+        symmetricPart(R * (factor * (Mat33(S.trace()) - S).invert() + Mat33(hooke_.shear)) * ~R);
     hasTwist_ = true;
 }
 

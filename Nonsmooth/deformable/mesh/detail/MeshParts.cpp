@@ -15,7 +15,8 @@ void keepDistinct(std::vector<int>& indices) {
 } // namespace
 
 std::string findFaultOfTetrahedron(const std::array<Vec3, 4>& corners) {
-    const Vec3 a = corners[1] - corners[0], b = corners[2] - corners[0], c = corners[3] - corners[0];
+    const Vec3 a = corners[1] - corners[0], b = corners[2] - corners[0],
+               c = corners[3] - corners[0];
     const Real volume = dot(a % b, c) / 6,
                least = 1e-12 * cube(std::sqrt(std::max({a.normSqr(), b.normSqr(), c.normSqr()})));
     if (volume > least && isFinite(volume)) return {};

@@ -31,7 +31,8 @@ public:
              section_);
     }
     void skipSection() {
-        while (!reachesEnd()) {}
+        while (!reachesEnd()) {
+        }
     }
 
     /// Reads the number 1, which shows the order of the bytes.
@@ -52,7 +53,8 @@ public:
     std::string name() {
         const char* const first = words_.word(nextWord()).data();
         next_ = words_.count();
-        const std::string_view last = words_.word(next_ - 1), text(first, last.data() + last.size());
+        const std::string_view last = words_.word(next_ - 1),
+                               text(first, last.data() + last.size());
         const bool isQuoted = text.size() > 1 && text.starts_with('"') && text.ends_with('"');
         return std::string(isQuoted ? text.substr(1, text.size() - 2) : text);
     }
@@ -80,8 +82,9 @@ private:
         if (next_ < words_.count()) return next_++;
         if (!words_.nextLine() || words_.isLineOpen()) failCutOff();
         if (words_.word(0).starts_with('$'))
-            fail("${} ends before all that its counts announce. The file is damaged: save it again.",
-                 section_);
+            fail(
+                "${} ends before all that its counts announce. The file is damaged: save it again.",
+                section_);
         next_ = 1;
         return 0;
     }

@@ -24,7 +24,9 @@ public:
     const std::vector<int>& active() const { return active_; }
 
     /// In the units of the problem's own rows.
-    void guessPushes(const DenseVector& pushes) { pushes_ = pushes.cwiseProduct(lengths_).cwiseMax(0); }
+    void guessPushes(const DenseVector& pushes) {
+        pushes_ = pushes.cwiseProduct(lengths_).cwiseMax(0);
+    }
     /// Moves to the nearest point that no row forbids. Those that stop it there become the active
     /// ones. Returns false if it found none, and throws if it has shown that there is none.
     bool project(DenseVector& local);

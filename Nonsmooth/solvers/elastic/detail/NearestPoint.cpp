@@ -8,7 +8,8 @@ namespace {
 
 /// Newton's step for the rows that push, cut back until it lowers the dual objective with no push
 /// below zero (More and Toraldo, SIAM J. Optim. 1, 1991).
-void stepOnFace(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, DenseVector& pushes) {
+void stepOnFace(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x,
+                DenseVector& pushes) {
     std::vector<int> rows;
     for (int i = 0; i < pushes.size(); ++i)
         if (pushes[i] > 0) rows.push_back(i);
@@ -41,11 +42,12 @@ CsrMatrix chooseRows(const CsrMatrix& C, std::span<const int> rows) {
     return chosen;
 }
 
-bool sweepToNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, DenseVector& pushes,
-                    int mostSweeps) {
+bool sweepToNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x,
+                    DenseVector& pushes, int mostSweeps) {
     const int *const starts = C.outerIndexPtr(), *const columns = C.innerIndexPtr();
     const Real* const values = C.valuePtr();
-    const Real noise = 1e-14 * std::max(x.lpNorm<Eigen::Infinity>(), pushes.lpNorm<Eigen::Infinity>());
+    const Real noise =
+        1e-14 * std::max(x.lpNorm<Eigen::Infinity>(), pushes.lpNorm<Eigen::Infinity>());
     for (int sweep = 0; sweep < mostSweeps; ++sweep) {
         Real largest = 0;
         for (int i = 0; i < C.rows(); ++i) {
@@ -63,21 +65,27 @@ bool sweepToNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& 
 }
 
 // The sweeps choose the rows that push, and are enough unless some are nearly dependent.
-bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, DenseVector& pushes, Monitor& monitor) {
+bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, DenseVector& pushes,
+                 Monitor& monitor) {
     constexpr int FirstSweeps = 40, LaterSweeps = 10, MostSteps = 40;
     const DenseVector start = x;
     x += C.transpose() * pushes;
     const Real size = std::max(start.lpNorm<Eigen::Infinity>(), bounds.lpNorm<Eigen::Infinity>());
     // Pushes that grow without end show rows that contradict each other.
     for (int step = 0; step < MostSteps && pushes.lpNorm<Eigen::Infinity>() <= 1e4 * size; ++step) {
-        if (sweepToNearest(C, bounds, x, pushes, step == 0 ? FirstSweeps : LaterSweeps)) return true;
+        if (sweepToNearest(C, bounds, x, pushes, step == 0 ? FirstSweeps : LaterSweeps))
+            return true;
         stepOnFace(C, bounds, x, pushes);
     }
     if (pushes.lpNorm<Eigen::Infinity>() > 1e4 * size) pushes.setZero();
 
     const CsrMatrix gram = C * C.transpose();
-    const SolveReport report = solveLcp(LcpProblem(gram, C * start - bounds),
-                                        {.tolerance = 1e-13, .maxIterations = 2000, .start = pushes, .progress = [&](const SolveProgress&) { return !monitor.interrupted(); }});
+    const SolveReport report =
+        solveLcp(LcpProblem(gram, C * start - bounds),
+                 {.tolerance = 1e-13,
+                  .maxIterations = 2000,
+                  .start = pushes,
+                  .progress = [&](const SolveProgress&) { return !monitor.interrupted(); }});
     if (report.error > 1e-9) return false;
     pushes = report.solution.cwiseMax(0);
     x = start + C.transpose() * pushes;

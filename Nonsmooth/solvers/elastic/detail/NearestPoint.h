@@ -21,9 +21,10 @@ public:
 };
 
 /// Hildreth's method. x must have the pushes in it already. Returns true at round-off.
-bool sweepToNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, DenseVector& pushes,
-                    int mostSweeps);
+bool sweepToNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x,
+                    DenseVector& pushes, int mostSweeps);
 /// x comes as the start. Returns false if it found no point, or the solve is over.
-bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, DenseVector& pushes, Monitor& monitor);
+bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, DenseVector& pushes,
+                 Monitor& monitor);
 
 } // namespace carom::detail
