@@ -8,6 +8,7 @@ include(cmake/Libraries.cmake)
 option(CAROM_BUILD_PROGRAM "Build the carom program" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(CAROM_BUILD_PYTHON "Build the Python package" OFF)
 option(CAROM_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_WERROR "Treat warnings as errors" OFF)
 set(CAROM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
@@ -41,6 +42,8 @@ target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Klu Carom::Q
 set_source_files_properties(Simmath/geometry/detail/HullPolygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(carom_simbody PUBLIC carom_math PRIVATE pugixml::pugixml)
 target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers PRIVATE pugixml::pugixml)
+set_source_files_properties(Simbody/tree/BatchDynamics.cpp Simbody/tree/DynamicsDerivatives.cpp
+                            PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-Wno-psabi")
 foreach(target carom_common carom_math carom_simbody)
   carom_compile_by_folder(${target})
 endforeach()
@@ -49,6 +52,10 @@ set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD ON)
 if(NOT CMAKE_UNITY_BUILD)
   set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
 endif()
+# These stay apart, so that only a program with a Robot loads Assimp.
+set_source_files_properties(Nonsmooth/robots/Robot.cpp Nonsmooth/robots/detail/LinkShapes.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+carom_use_optional(carom_nonsmooth Assimp libassimp-dev "COLLADA meshes")
 # Its loops are short or sparse, and would spend more on the set-up of -O3's vector code than they gain.
 target_compile_options(carom_nonsmooth PRIVATE $<$<CONFIG:Release>:-O2>)
 
@@ -58,6 +65,9 @@ target_link_libraries(Carom INTERFACE carom_nonsmooth)
 
 if(CAROM_BUILD_PROGRAM)
   add_subdirectory(cli)
+endif()
+if(CAROM_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(CAROM_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -6,52 +6,20 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <csignal>
 #include <iostream>
-
-#include <unistd.h>
 
 namespace carom::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-volatile std::sig_atomic_t interrupted = 0;
-
-/// The first Ctrl-C ends the solve and keeps its best iterate. A second ends the program.
-void catchInterrupt() {
-    std::signal(SIGINT, [](int) {
-        interrupted = 1;
-        std::signal(SIGINT, SIG_DFL);
-    });
-}
-
-void checkOutput(const char* option, const std::string& name,
-                 std::initializer_list<fs::path> inputs) {
-    if (name.empty()) return;
-    std::error_code ignored;
-    for (const fs::path& input : inputs)
-        if (fs::equivalent(input, name, ignored))
-            throw std::invalid_argument(
-                fmt::format("{} names the input {}. Name another file.", option, input.string()));
-    const fs::path output = fs::absolute(name), folder = output.parent_path();
-    if (fs::is_directory(output, ignored) || !fs::is_directory(folder, ignored) ||
-        access((fs::exists(output, ignored) ? output : folder).c_str(), W_OK) != 0)
-        throw std::invalid_argument(fmt::format(
-            "Cannot write {}. Give {} a file in a folder that exists and can be written.", name,
-            option));
-}
-
 /// Finds what would waste a long solve, or destroy its input.
-void checkRequest(const SolveRequest& request, std::initializer_list<fs::path> inputs) {
+void checkRequest(const SolveRequest& request, std::vector<fs::path> inputs) {
     if (request.repeat < 1)
         throw std::invalid_argument(fmt::format("--repeat is {}. Give 1 or more.", request.repeat));
     checkOutput("--output", request.output, inputs);
+    inputs.emplace_back(request.output);
     checkOutput("--multipliers", request.multipliers, inputs);
-    if (!request.output.empty() && !request.multipliers.empty() &&
-        fs::weakly_canonical(fs::absolute(request.output)) ==
-            fs::weakly_canonical(fs::absolute(request.multipliers)))
-        throw std::invalid_argument("--output and --multipliers name one file. Name two.");
 }
 
 void print(const SolveReport& report, const SolveRequest& request) {
@@ -95,7 +63,7 @@ ExitStatus solveAndReport(const SolveRequest& request,
                           const std::function<SolveReport(const SolveOptions&)>& solve) {
     catchInterrupt();
     SolveReport best;
-    for (int run = 0; run == 0 || (run < request.repeat && !interrupted); ++run) {
+    for (int run = 0; run == 0 || (run < request.repeat && !isInterrupted()); ++run) {
         SolveBar bar(request);
         SolveReport report = solve({.tolerance = request.tolerance,
                                     .maxIterations = std::numeric_limits<int>::max(),
@@ -103,7 +71,7 @@ ExitStatus solveAndReport(const SolveRequest& request,
                                     .threads = request.threads,
                                     .progress = [&bar](const SolveProgress& progress) {
                                         bar.show(progress);
-                                        return !interrupted;
+                                        return !isInterrupted();
                                     }});
         if (run == 0 || (report.converged() ? !best.converged() || report.seconds < best.seconds
                                             : report.error < best.error))

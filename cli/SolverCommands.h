@@ -1,11 +1,9 @@
 // carom friction, carom lcp and carom qp.
 #pragma once
 
-#include <string>
+#include "Program.h"
 
 namespace carom::cli {
-
-enum class ExitStatus { Success = 0, Unsolved = 1, BadInput = 2 };
 
 struct SolveRequest {
     std::string solver = "default";

@@ -13,6 +13,10 @@ configure() {
     -DCAROM_WERROR="${CAROM_WERROR:-OFF}" "$@" > /dev/null
 }
 
+# With Debian's interpreter, which is the one that sees the packages of scripts/setup.
+# shellcheck disable=SC2034
+with_python=(-DCAROM_BUILD_PYTHON=ON -DPython3_EXECUTABLE=/usr/bin/python3)
+
 # build FOLDER [TARGET...]
 build() {
   ninja -C "$1" -j "$(nproc)" "${@:2}" >&2

@@ -49,9 +49,12 @@ target_compile_definitions(test_stepping PRIVATE CAROM_DATA_DIR="${CAROM_DATA_DI
 carom_add_tests(Nonsmooth/deformable Carom::Carom Carom::Solvers)
 set_target_properties(test_deformable PROPERTIES UNITY_BUILD ON)
 target_compile_definitions(test_deformable PRIVATE CAROM_MESH_DIR="${CMAKE_CURRENT_SOURCE_DIR}/Nonsmooth/deformable/meshes")
+carom_add_tests(Nonsmooth/robots Carom::Carom)
+set_target_properties(test_robots PROPERTIES UNITY_BUILD ON)
 if(TARGET carom_program)
   carom_add_tests(cli Carom::Solvers)
-  target_compile_definitions(test_cli PRIVATE CAROM_PROGRAM="$<TARGET_FILE:carom_program>")
+  target_compile_definitions(test_cli PRIVATE CAROM_PROGRAM="$<TARGET_FILE:carom_program>" CAROM_DATA_DIR="${CAROM_DATA_DIR}")
+  set_target_properties(test_cli PROPERTIES UNITY_BUILD ON)
   add_dependencies(test_cli carom_program)
 endif()
 
@@ -73,6 +76,27 @@ if(CAROM_BUILD_EXAMPLES)
   target_compile_options(scenes PRIVATE -O0)
   add_test(NAME Page.WorksInChromium COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/browser/page.test.js)
   set_tests_properties(Page.WorksInChromium PROPERTIES ENVIRONMENT CAROM_BUILD_DIR=${PROJECT_BINARY_DIR} COST 90)
+endif()
+
+if(TARGET carom_python)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME Python.PassesItsTests COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(Python.PassesItsTests PROPERTIES TIMEOUT 600 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;CAROM_VIEW=replay")
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND AND NOT CAROM_SANITIZE)
+  carom_add_program(mpi_team mpi/team.cpp)
+  target_compile_options(mpi_team PRIVATE -O0)
+  target_link_libraries(mpi_team PRIVATE MPI::MPI_CXX)
+  add_test(NAME Ensemble.UnderMpirunGivesWhatOneProcessDoes
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:mpi_team>)
+  # Open MPI asks for these in a container.
+  set_tests_properties(Ensemble.UnderMpirunGivesWhatOneProcessDoes PROPERTIES TIMEOUT 120 ENVIRONMENT
+    "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;OMPI_MCA_btl=self,vader")
+elseif(NOT CAROM_SANITIZE)
+  message(STATUS "The test of MPI is left out. Install libmpich-dev to have it.")
 endif()
 
 add_test(NAME Layers.UseOnlyThoseBelow

@@ -24,7 +24,7 @@ forbid("Simmath/|Simbody/|SimTKcommon/(state|system)/|Nonsmooth/[^s]|Nonsmooth/s
 forbid("${entry_headers}" "the library includes what it needs" Nonsmooth/*.h Nonsmooth/*.cpp)
 forbid("Simbody/" "only the multibody folder knows bodies" Nonsmooth/laws/* Nonsmooth/path/* Nonsmooth/events/*
        Nonsmooth/model/* Nonsmooth/schemes/* Nonsmooth/graph/*)
-forbid(".*/detail/" "programs use public headers only" examples/*.h examples/*.cpp cli/*.h cli/*.cpp)
+forbid(".*/detail/" "programs use public headers only" examples/*.h examples/*.cpp cli/*.h cli/*.cpp python/*.h python/*.cpp)
 
 set(EXCEPT "/detail/|EigenMaps.h")
 forbid("Eigen/|fmt/|sundials/|cvode/|.*/Fail.h|.*/EigenMaps.h" "users do not compile against the dependencies"

@@ -201,7 +201,8 @@ Vec3 ElasticBody::calcMomentum(const State& state) const {
 
 Vec3 ElasticBody::calcSupportForce(const State& state, const MeshRegion& region) const {
     getMesh().requireOwn(region);
-    const detail::NodeField forces = owner().calcNodeForces(state);
+    detail::NodeField forces = owner().calcNodeForces(state);
+    owner().addContactForces(state, forces);
     const std::vector<detail::Hold> holds = owner().model().findHolds(state.getTime());
     Vec3 sum(0);
     for (const int own : region.nodes)

@@ -103,6 +103,11 @@ public:
         std::erase_if(times_, [&](Real time) { return time >= state.getTime(); }); // Another run's.
         writeVtu((path_.parent_path() / fileOf(times_.size())).string(), deformables_, state);
         times_.push_back(state.getTime());
+        // ParaView would show the frames of an earlier, longer run as a part of this one.
+        std::error_code ignored;
+        for (std::size_t frame = times_.size();
+             std::filesystem::remove(path_.parent_path() / fileOf(frame), ignored);)
+            ++frame;
 
         pugi::xml_document list;
         pugi::xml_node root = list.append_child("VTKFile");

@@ -6,8 +6,8 @@
 namespace carom {
 
 /// Writes all the elastic bodies, as they are deformed, to a .vtu file. The points have
-/// displacement, velocity, contact_force and contact_pressure. The cells have stress, von_mises and
-/// body.
+/// displacement, velocity, contact_force and contact_pressure. The cells have von_mises, body and
+/// stress, as xx, yy, zz, xy, yz, xz. A point less its displacement is the node at rest.
 void writeVtu(const std::string& path, const DeformableSubsystem& deformables, const State& state);
 
 /// Adds a reporter that writes such a file at each multiple of the interval, into a folder named as

@@ -128,7 +128,25 @@ private:
     mutable bool mustCutFile_ = true;
 };
 
+template <class Destination>
+Observer makeWriterTo(const System& system, Destination& destination,
+                      std::vector<CsvColumn> columns) {
+    const auto recorder =
+        std::make_shared<CsvRecorder>(system, 1, std::move(columns)); // Nothing schedules it.
+    recorder->writeTo(destination);
+    return [recorder](const State& state) { recorder->handleEvent(state); };
+}
+
 } // namespace
+
+Observer makeCsvWriter(const System& system, std::ostream& out, std::vector<CsvColumn> columns) {
+    return makeWriterTo(system, out, std::move(columns));
+}
+
+Observer makeCsvWriter(const System& system, const std::string& path,
+                       std::vector<CsvColumn> columns) {
+    return makeWriterTo(system, path, std::move(columns));
+}
 
 void recordCsv(System& system, std::ostream& out, Real interval, std::vector<CsvColumn> columns) {
     auto recorder = std::make_unique<CsvRecorder>(system, interval, std::move(columns));

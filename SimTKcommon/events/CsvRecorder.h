@@ -1,7 +1,7 @@
 // Writes a run to a table.
 #pragma once
 
-#include "SimTKcommon/system/System.h"
+#include "SimTKcommon/events/Callbacks.h"
 
 #include <functional>
 #include <string>
@@ -24,5 +24,12 @@ void recordCsv(System& system, std::ostream& out, Real interval,
 /// on from the rows that the file had then.
 void recordCsv(System& system, const std::string& path, Real interval,
                std::vector<CsvColumn> columns = {});
+
+/// A function that writes the header and a row for each State that it is given, for times of one's
+/// own.
+Observer makeCsvWriter(const System& system, std::ostream& out,
+                       std::vector<CsvColumn> columns = {});
+Observer makeCsvWriter(const System& system, const std::string& path,
+                       std::vector<CsvColumn> columns = {});
 
 } // namespace carom

@@ -97,7 +97,7 @@ AnalysisResult runAnalysis(const Analysis& analysis, const MultibodySystem& syst
     case AnalysisType::Transient:
         result.transient =
             analyseTransient(system, state, listOutputTimes(analysis, state.getTime()),
-                             hooks.observer, settings, hooks.coSimulation);
+                             hooks.observer, settings, hooks.coSimulation, hooks.makeIntegrator);
         break;
     case AnalysisType::Static:
         if (takesTime(analysis))

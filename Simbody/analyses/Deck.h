@@ -51,6 +51,8 @@ struct DeckHooks {
     std::vector<LinearInput> inputs = {};
     std::vector<LinearOutput> outputs = {};
     CoSimulation* coSimulation = nullptr;
+    /// Replaces the integrator that the deck describes, for a model that needs its own.
+    IntegratorMaker makeIntegrator = {};
 };
 
 /// Each analysis goes on from the State that the last one left. All are checked before any runs. A

@@ -1,4 +1,5 @@
-// Central differences of the equations of motion in the independent coordinates.
+// The slopes of the equations of motion in the independent coordinates: exact ones where the model
+// has them, and otherwise central differences.
 #include "Simbody/analyses/Linearization.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
@@ -33,6 +34,33 @@ public:
         const int n = stateCount(), inputCount = static_cast<int>(inputs.size());
         Matrix slopes(n + outputCount() + base_.getNU(), n + inputCount);
         centre_ = respond([](State&, Real) {}, 0);
+        Matrix byQ, byU;
+        const bool isExact =
+            DaeModel::of(*system_, "linearize").findAccelerationSlopes(probe_, byQ, byU);
+        if (!isExact || outputCount() > 0) differentiateByStates(slopes);
+        if (isExact) placeExactSlopes(byQ, byU, slopes);
+        for (int k = 0; k < inputCount; ++k)
+            slopes(n + k) = differentiate(InputIncrement, inputs[k], fmt::format("input {}", k));
+        return cutUp(slopes);
+    }
+
+private:
+    static constexpr Real Increment = 1e-5;
+    static constexpr Real InputIncrement = 1e-3; // Most inputs act linearly, and are of any size.
+
+    /// Such a model's x is all of q and u.
+    void placeExactSlopes(const Matrix& byQ, const Matrix& byU, Matrix& slopes) const {
+        const int n = byQ.nrow(), firstMove = 2 * n + outputCount();
+        for (int j = 0; j < n; ++j)
+            for (int i = 0; i < n; ++i) {
+                slopes(i, j) = slopes(firstMove + i, n + j) = 0;
+                slopes(i, n + j) = slopes(firstMove + i, j) = i == j ? 1 : 0;
+                slopes(n + i, j) = byQ(i, j);
+                slopes(n + i, n + j) = byU(i, j);
+            }
+    }
+
+    void differentiateByStates(Matrix& slopes) {
         const auto nameOf = [&](int y) { return system_->describeVariable(base_, y); };
         int column = 0;
         for (const int i : model_.moves) {
@@ -55,14 +83,7 @@ public:
             slopes(column++) = differentiateVariable(base_.getUStart() + i);
         for (const int i : model_.zs)
             slopes(column++) = differentiateVariable(base_.getZStart() + i);
-        for (int k = 0; k < inputCount; ++k)
-            slopes(column++) = differentiate(InputIncrement, inputs[k], fmt::format("input {}", k));
-        return cutUp(slopes);
     }
-
-private:
-    static constexpr Real Increment = 1e-5;
-    static constexpr Real InputIncrement = 1e-3; // Most inputs act linearly, and are of any size.
 
     static State assembled(const MultibodySystem& system, State state) {
         assemble(system, state);

@@ -118,7 +118,8 @@ std::unique_ptr<Integrator> makeIntegrator(const MultibodySystem& system,
 
 TransientResult analyseTransient(const MultibodySystem& system, State& state,
                                  const std::vector<Real>& times, const Observer& observer,
-                                 const SolverSettings& settings, CoSimulation* coSimulation) {
+                                 const SolverSettings& settings, CoSimulation* coSimulation,
+                                 const IntegratorMaker& ownIntegrator) {
     detail::requireAscending(times, state.getTime());
     if (settings.simulation.coSimulates && !coSimulation)
         detail::failArgument(
@@ -131,8 +132,9 @@ TransientResult analyseTransient(const MultibodySystem& system, State& state,
     // only guesses where Newton's should start. But the z may be stiff, and so may what a handler
     // frees.
     const bool isKinematic = state.getNU() > 0 && countFreeMotions(system, state) == 0;
-    const auto integrator = isKinematic ? makePartitioning(system, makeBdfMethod(), settings)
-                                        : makeIntegrator(system, settings);
+    const auto integrator = ownIntegrator ? ownIntegrator()
+                            : isKinematic ? makePartitioning(system, makeBdfMethod(), settings)
+                                          : makeIntegrator(system, settings);
     if (coSimulation) coSimulation->clearLoads(state);
     // Each coupling step restarts the method at first order, and those errors add up.
     if (settings.simulation.coSimulates)

@@ -22,6 +22,8 @@ int countFreeMotions(const MultibodySystem& system, const State& state);
 std::unique_ptr<Integrator> makeIntegrator(const MultibodySystem& system,
                                            const SolverSettings& settings);
 
+using IntegratorMaker = std::function<std::unique_ptr<Integrator>()>;
+
 struct TransientResult {
     IntegratorStatistics statistics = {};
     bool wasKinematic = false; ///< The model had no free motion.
@@ -34,7 +36,8 @@ struct TransientResult {
 TransientResult analyseTransient(const MultibodySystem& system, State& state,
                                  const std::vector<Real>& times, const Observer& observer,
                                  const SolverSettings& settings = {},
-                                 CoSimulation* coSimulation = nullptr);
+                                 CoSimulation* coSimulation = nullptr,
+                                 const IntegratorMaker& ownIntegrator = {});
 
 /// The same, but it refuses a model that has a free motion.
 TransientResult analyseKinematics(const MultibodySystem& system, State& state,

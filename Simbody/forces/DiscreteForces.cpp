@@ -37,6 +37,9 @@ public:
     }
 
     void declareCouplings(const State&, carom::Couplings&) const override {}
+    bool addSlopes(const State& state, carom::ForceSlopes&) const override {
+        return get(state).bodyForces.size() == 0;
+    }
     void calcForce(const State& state, Vector_<SpatialVec>& bodyForces, Vector_<Vec3>&,
                    Vector& mobilityForces) const override {
         const Loads& loads = get(state);

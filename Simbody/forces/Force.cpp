@@ -66,6 +66,14 @@ public:
         for (const Entry& entry : entries) entry.element->declareCouplings(state, couplings);
     }
 
+    bool addSlopes(const State& state, ForceSlopes& slopes) const override {
+        bool areKnown = true;
+        forEachEnabled(state, all_, [&](const ForceElement& element) {
+            areKnown = areKnown && element.addSlopes(state, slopes);
+        });
+        return areKnown;
+    }
+
     std::string describeNonFiniteForce(const State& state) const override {
         Vector_<SpatialVec> bodyForces;
         Vector mobilityForces;

@@ -26,6 +26,8 @@ public:
     virtual void declareCouplings(const State&, Couplings& couplings) const {
         couplings.joinEverything();
     }
+    /// Returns false if ForceSlopes cannot describe it. Derivatives then come from differences.
+    virtual bool addSlopes(const State&, ForceSlopes&) const { return false; }
     /// Hints that Simbody takes. Carom evaluates every force afresh, in order.
     virtual bool dependsOnlyOnPositions() const { return false; }
     virtual bool shouldBeParallelIfPossible() const { return false; }

@@ -3,6 +3,7 @@
 
 #include "SimTKcommon/system/Subsystem.h"
 #include "Simbody/forces/Couplings.h"
+#include "Simbody/forces/ForceSlopes.h"
 
 namespace SimTK::inline carom_abi {
 
@@ -16,6 +17,8 @@ public:
         virtual Real calcPotentialEnergy(const State& state) const = 0;
         /// Of mass that is its own, and not the matter's.
         virtual Real calcOwnKineticEnergy(const State&) const { return 0; }
+        /// As ForceElement's.
+        virtual bool addSlopes(const State&, carom::ForceSlopes&) const { return false; }
         /// Says which element gives a force that is not finite, for an error message, or nothing.
         virtual std::string describeNonFiniteForce(const State&) const { return {}; }
         virtual void declareCouplings(const State&, carom::Couplings& couplings) const {

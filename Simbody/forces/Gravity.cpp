@@ -109,6 +109,11 @@ public:
                    Vector&) const override {
         bodyForces += weights(state);
     }
+    bool addSlopes(const State& state, carom::ForceSlopes& slopes) const override {
+        const GravityParameters& parameters = get(state);
+        slopes.gravity += parameters.magnitude * parameters.down;
+        return std::ranges::count(parameters.exclusions, true) == 0;
+    }
     Real calcPotentialEnergy(const State& state) const override {
         const auto& bodies =
             matter().cache(state, Stage::Position, "Force::Gravity::getPotentialEnergy").pos.bodies;
@@ -146,6 +151,10 @@ public:
         const auto& bodies =
             matter().cache(state, Stage::Position, "Force::UniformGravity").pos.bodies;
         for (int b = 1; b < std::ssize(bodies); ++b) bodyForces[b] += weightOf(bodies[b], gravity);
+    }
+    bool addSlopes(const State&, carom::ForceSlopes& slopes) const override {
+        slopes.gravity += gravity;
+        return true;
     }
     Real calcPotentialEnergy(const State& state) const override {
         Real energy = 0;

@@ -11,7 +11,8 @@ namespace {
 using carom::detail::requireFinite;
 using carom::detail::requireNonNegative;
 
-/// A force on one mobility. Law holds the parameters, and gives force(q, u) and energy(q).
+/// A force on one mobility. Law holds the parameters, and gives force(q, u), its slopes(q, u), and
+/// energy(q).
 template <class Law> class MobilityElement final : public carom::detail::ForceWithParameters<Law> {
 public:
     MobilityElement(const GeneralForceSubsystem& forces, const MobilizedBody& body, int which,
@@ -34,6 +35,15 @@ public:
         mobilityForces[u] +=
             this->get(state).force(this->matter().getQ(state)[q], this->matter().getU(state)[u]);
     }
+    bool addSlopes(const State& state, carom::ForceSlopes& slopes) const override {
+        const carom::detail::Joint& joint = this->matter().tree(state).joints[body_];
+        const int q = joint.q + which_, u = joint.u + which_;
+        const Vec2 own =
+            this->get(state).slopes(this->matter().getQ(state)[q], this->matter().getU(state)[u]);
+        slopes.byQ[u] += own[0];
+        slopes.byU[u] += own[1];
+        return own.isFinite();
+    }
     Real calcPotentialEnergy(const State& state) const override {
         return this->get(state).energy(
             this->matter().getQ(state)[this->matter().tree(state).joints[body_].q + which_]);
@@ -50,6 +60,7 @@ struct SpringLaw {
         : k(requireNonNegative("The stiffness of a MobilityLinearSpring", stiffness)),
           qZero(requireFinite("The qZero of a MobilityLinearSpring", zero)) {}
     Real force(Real q, Real) const { return -k * (q - qZero); }
+    Vec2 slopes(Real, Real) const { return {-k, 0}; }
     Real energy(Real q) const { return k / 2 * square(q - qZero); }
 
     Real k;
@@ -63,6 +74,7 @@ struct DamperLaw {
     DamperLaw(Real c = 0)
         : damping(requireNonNegative("The damping of a MobilityLinearDamper", c)) {}
     Real force(Real, Real u) const { return -damping * u; }
+    Vec2 slopes(Real, Real) const { return {0, -damping}; }
     static Real energy(Real) { return 0; }
 
     Real damping;
@@ -85,6 +97,11 @@ struct StopLaw {
         const Real past = q - clamp(lower, q, upper);
         return -k * past * std::max(0.0, 1 + d * sign(past) * u);
     }
+    Vec2 slopes(Real q, Real u) const {
+        if (q == lower || q == upper) return Vec2(NaN); // It has none there.
+        const Real past = q - clamp(lower, q, upper), factor = 1 + d * sign(past) * u;
+        return past != 0 && factor > 0 ? Vec2(-k * factor, -k * d * std::abs(past)) : Vec2(0);
+    }
     Real energy(Real q) const { return k / 2 * square(q - clamp(lower, q, upper)); }
 
     Real k;
@@ -99,6 +116,7 @@ struct ConstantLaw {
     static constexpr const char* Name = "Force::MobilityConstantForce";
     ConstantLaw(Real f = 0) : value(requireFinite("A constant or discrete mobility force", f)) {}
     Real force(Real, Real) const { return value; }
+    static Vec2 slopes(Real, Real) { return Vec2(0); }
     static Real energy(Real) { return 0; }
 
     Real value;
@@ -122,6 +140,10 @@ public:
                    Vector& mobilityForces) const override {
         mobilityForces.combine("Force::GlobalDamper", matter().getU(state),
                                [this](Real& force, Real u) { force -= damping_ * u; });
+    }
+    bool addSlopes(const State&, carom::ForceSlopes& slopes) const override {
+        slopes.byU -= damping_;
+        return true;
     }
 
 private:

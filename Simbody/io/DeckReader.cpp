@@ -148,13 +148,7 @@ Deck parseDeck(std::string_view bytes, const std::string& name) {
 }
 
 Deck readDeck(const std::string& path) {
-    std::filebuf file;
-    detail::openForReading(path, file);
-    std::string bytes;
-    for (std::istreambuf_iterator<char> at(&file), end; at != end && bytes.size() <= LargestDeck;
-         ++at)
-        bytes += *at;
-    return parseDeck(bytes, path);
+    return parseDeck(detail::readStartOfFile(path, LargestDeck + 1), path);
 }
 
 } // namespace carom

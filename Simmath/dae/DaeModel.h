@@ -4,6 +4,7 @@
 #pragma once
 
 #include "SimTKcommon/system/System.h"
+#include "SimTKcommon/values/Matrix.h"
 #include "Simmath/linear/SparseLU.h"
 
 namespace carom {
@@ -56,6 +57,13 @@ public:
     virtual void listMassEntries(const State& state, std::vector<SparseEntry>& entries) const = 0;
     virtual void listRowEntries(const State& state, Stage stage,
                                 std::vector<SparseEntry>& entries) const = 0;
+
+    /// The exact derivatives of udot, for a model that has them, and in which y is q and u with
+    /// qdot = u. Otherwise it returns false, quickly. Needs stage Acceleration.
+    virtual bool findAccelerationSlopes(const State& /*state*/, Matrix& /*byQ*/,
+                                        Matrix& /*byU*/) const {
+        return false;
+    }
 
 protected:
     ~DaeModel() = default;

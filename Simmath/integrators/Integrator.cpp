@@ -1,6 +1,7 @@
 #include "Simmath/integrators/Integrator.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "Simmath/integrators/StepCheck.h"
 #include "Simmath/integrators/detail/AdaptiveTrajectory.h"
 #include "Simmath/integrators/detail/GridTrajectory.h"
 
@@ -130,6 +131,7 @@ Integrator::SuccessfulStepStatus Integrator::advance(Real reportTime, Real sched
         if (settings_.internalStepLimit > 0 && steps >= settings_.internalStepLimit)
             return ReachedStepLimit;
 
+        carom::StepCheck::callAll();
         if (beforeEachStep_) beforeEachStep_();
         hasUnreturnedEvent_ = trajectory_->takeStep(limit);
         hasUnreturnedStep_ = !hasUnreturnedEvent_;

@@ -1,6 +1,5 @@
+#include "Program.h"
 #include "tests/Nonsmooth/solvers/Support.h"
-
-#include <sys/wait.h>
 
 namespace carom::test {
 namespace {
@@ -8,24 +7,12 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-class Program : public testing::Test {
+class Program : public ProgramTest {
 protected:
     Program() {
         writeMatrixMarket(folder / "M", DenseMatrix{{3, 0}, {0, 2}});
         writeMatrixMarketVector(folder / "q", vectorOf({1, -1}));
     }
-
-    /// Runs it in the folder, and returns its exit status.
-    int carom(const std::string& arguments) {
-        const int status = std::system(
-            ("cd '" + folder / "" + "' && '" CAROM_PROGRAM "' " + arguments + " > out 2> err")
-                .c_str());
-        out = folder.read("out"), err = folder.read("err");
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    }
-
-    ScratchFolder folder;
-    std::string out, err;
 };
 
 TEST_F(Program, SolvesAnLcpAndWritesItInFullPrecision) {
@@ -64,8 +51,8 @@ TEST_F(Program, SolvesAFolderOfElasticContact) {
             isNear(vectorOf({x, y, z, std::stod(folder.read("lambda"))}), vectorOf({2, 0, -1, 8})));
     }
     for (const auto& [options, message] : {std::pair("--solver cg", "mpcg, prefiltered"),
-                                           {"--multipliers g.mtx", "names the input"},
-                                           {"--output u --multipliers ./u", "one file"}}) {
+                                           {"--multipliers g.mtx", "is an input"},
+                                           {"--output u --multipliers ./u", "another output"}}) {
         EXPECT_EQ(carom(std::string("qp . ") + options), 2);
         EXPECT_THAT(err, HasSubstr(message));
     }

@@ -304,4 +304,40 @@ TEST(Example, HeavyFluid) {
     }
 }
 
+// An error falls to (1 + 6 t) exp(-6 t) of what it was. Holding each torque for 1 ms adds a little.
+TEST(Example, ArmControl) {
+    const Table table = outputOf("arm_control");
+    ASSERT_EQ(table.size(), 13U);
+    for (const auto& row : table) {
+        const Real left = (1 + 6 * row[0]) * exp(-6 * row[0]), shoulder = 0.5 - 0.5 * left,
+                   elbow = 1.2 - 0.7 * left;
+        EXPECT_THAT(row, isRow({row[0], 1 - left, shoulder, elbow,
+                                0.1 + 0.4 * (cos(shoulder) + cos(shoulder + elbow))},
+                               0.005));
+    }
+}
+
+// On rigid legs the trunk would be 0.355 high.
+TEST(Example, Quadruped) {
+    const Table table = outputOf("quadruped");
+    ASSERT_EQ(table.size(), 6U);
+    EXPECT_NEAR(table[5][1], 0.345, 0.01);
+    EXPECT_NEAR(table[5][1], table[4][1], 1e-5);
+    EXPECT_NEAR(table[5][2], 12 * G, 0.01);
+}
+
+TEST(Example, SwingUp) {
+    const Table table = outputOf("swing_up");
+    ASSERT_EQ(table.size(), 11U);
+    EXPECT_THAT(table[10], isRow({2.5, 0, Pi, 0}, 0.03));
+}
+
+TEST(Example, MonteCarlo) {
+    const std::vector<Real> row = outputOf("monte_carlo").at(0);
+    const Real longest = 100 / G, error = longest * sqrt(0.5 - square(2 / Pi)) / 100;
+    EXPECT_EQ(row[0], 10'000);
+    EXPECT_NEAR(row[1], 2 / Pi * longest, 3 * error);
+    EXPECT_NEAR(row[2], error, 0.002);
+}
+
 } // namespace carom::test

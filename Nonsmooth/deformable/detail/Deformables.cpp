@@ -121,7 +121,6 @@ NodeField Deformables::calcNodeForces(const State& state) const {
     elements.evaluate(after, resisting);
     model_.calcLoads(state.getTime(), findGravity(state), u, forces);
     std::ranges::transform(forces, resisting, forces.begin(), std::minus());
-    if (isMemoryOf(state)) addContactForces(state, forces);
     return forces;
 }
 
@@ -144,7 +143,8 @@ int Deformables::realizeSubsystemAccelerationImpl(const State& state) const {
     std::ranges::copy(velocities(state), nodesAt(rates, 0).begin());
     std::ranges::fill(accelerations, Vec3(0));
     if (laws_.path(state).omitsForces) return 0;
-    const NodeField forces = calcNodeForces(state);
+    NodeField forces = calcNodeForces(state);
+    if (isMemoryOf(state)) addContactForces(state, forces);
     for (int node = 0; node < model_.nodeCount(); ++node)
         if (model_.masses[node] > 0) accelerations[node] = forces[node] / model_.masses[node];
     for (const Hold& hold : model_.findHolds(state.getTime()))

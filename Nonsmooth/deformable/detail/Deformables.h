@@ -79,7 +79,7 @@ public:
     /// Needs stage Position.
     void placeObstacles(const State& state, Placement& placement) const;
     void addContactForces(const State& state, NodeField& forces) const;
-    /// All but those of the supports.
+    /// All but those of the supports and the contacts.
     NodeField calcNodeForces(const State& state) const;
     std::vector<ElasticContact> findContacts(const State& state) const;
     /// Of one of those contacts. It is at the origin of the obstacle's body.

@@ -1,6 +1,7 @@
 #include "Nonsmooth/deformable/detail/ElasticStep.h"
 
 #include "Nonsmooth/deformable/contact/detail/Intrusion.h"
+#include "Nonsmooth/deformable/contact/detail/Passage.h"
 #include "Nonsmooth/schemes/detail/Unconverged.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 
@@ -28,6 +29,7 @@ std::vector<KeptTouch> ElasticStep::advance(Real duration, const TouchMemory& la
     begin(duration);
     last.lendTo(working_);
     arrive();
+    requireGentleTurns();
     stopOvershoot(found);
     calmGuess();
     converge();
@@ -39,6 +41,9 @@ std::vector<KeptTouch> ElasticStep::advance(Real duration, const TouchMemory& la
         deepest.share > ShallowOverlap)
         fail<Unconverged>("A contact was missed: {}. Shorten the step.",
                           deepest.describe(surfaces_));
+    if (const Surfaces::Meeting* const crossed = findFirstPassage(surfaces_, start_, now_).meeting)
+        fail<Unconverged>("A contact was missed: {} pass through each other. Shorten the step.",
+                          surfaces_.describe(crossed->first, crossed->second));
     return found.touches;
 }
 
@@ -81,6 +86,19 @@ void ElasticStep::arrive() {
     surfaces_.place(model_, u_, now_);
     verdict_ = working_.update({surfaces_, start_}, {surfaces_, now_},
                                {options_.gapTolerance, Reach}, true);
+}
+
+// The search for contacts follows the chord of an obstacle's path, and not its arc.
+void ElasticStep::requireGentleTurns() const {
+    constexpr Real MostTurn = 0.5;
+    for (const Surfaces::Meeting& meeting : surfaces_.meetings) {
+        const Surfaces::Surface& second = surfaces_.surfaces[meeting.second];
+        if (second.isElastic()) continue;
+        if (const Real turn = rigid_.driftOf(second.obstacle())[0].norm(); turn > MostTurn)
+            fail<Unconverged>("Contacts could be missed: {} turns by {:.3g} radians in a part of "
+                              "the step. Shorten the step.",
+                              second.name, turn);
+    }
 }
 
 void ElasticStep::stopOvershoot(TouchMemory& found) {
@@ -126,25 +144,23 @@ void ElasticStep::calmGuess() {
     arrive();
 }
 
-/// Returns the scale of the forces.
-Real ElasticStep::findLoads() {
+void ElasticStep::findLoads() {
     const NodeView start = startU();
     middleU_.resize(u_.size());
     for (std::size_t node = 0; node < u_.size(); ++node)
         middleU_[node] = start[node] + move_[node] / 2;
     elements_.evaluate(u_, resisting_);
     model_.calcLoads(middleTime_, gravity_, middleU_, problem_.loads);
-    const Real scale = std::max(normOf(problem_.loads), normOf(resisting_));
-    Real ofInertia = 0, ofMoves = 0;
+    problem_.acting.resize(u_.size());
     for (std::size_t node = 0; node < u_.size(); ++node) {
         const Real weight = stiffness_.massWeight * model_.masses[node];
-        const Vec3 inertia = weight * (move_[node] - drift_[node]);
+        const Vec3 inertia = weight * (move_[node] - drift_[node]),
+                   ofRounding = 8 * Eps / options_.tolerance * weight * move_[node];
+        problem_.acting[node] =
+            std::max({problem_.loads[node].normSqr(), resisting_[node].normSqr(), inertia.normSqr(),
+                      ofRounding.normSqr()});
         problem_.loads[node] -= resisting_[node] + inertia;
-        ofInertia += inertia.normSqr();
-        ofMoves += square(weight) * move_[node].normSqr();
     }
-    const Real noise = model_.estimateNoise(u_, duration_) + 8 * Eps * std::sqrt(ofMoves);
-    return std::max({scale, std::sqrt(ofInertia), noise / options_.tolerance, LeastPositiveReal});
 }
 
 void ElasticStep::converge() {
@@ -154,15 +170,15 @@ void ElasticStep::converge() {
     elements_.beginStep(startU(), duration_);
     problem_.reactions.clear();
     for (;; ++report.rounds) {
-        const Real scale = findLoads(), unbalance = problem_.findUnbalance();
-        report.error = unbalance / scale;
+        findLoads();
+        const Balance balance = problem_.weigh(duration_);
+        report.error = balance.error;
         if (report.error <= options_.tolerance && verdict_.error <= options_.gapTolerance &&
-            (report.rounds > 0 || working_.pairs.empty()))
+            (report.rounds > 0 || (working_.pairs.empty() && balance.isNoise)))
             return;
         if (report.rounds == options_.maxRounds) failUnconverged();
         if (report.rounds == FirstRoundWithTwist) stiffness_.hasTwist = true;
-        const Real allowed = options_.tolerance / 2 * scale;
-        solveRound(model_.isLinear() ? allowed : std::max(allowed, 1e-4 * unbalance));
+        solveRound(balance.goal);
     }
 }
 

@@ -26,10 +26,11 @@ public:
 private:
     void begin(Real duration);
     void arrive();
+    void requireGentleTurns() const;
     void stopOvershoot(TouchMemory& found);
     void calmGuess();
     void converge();
-    Real findLoads();
+    void findLoads();
     void takeMeanOverStep(MoveRow& row) const;
     void solveRound(Real allowed);
     void requireNoWork() const;

@@ -5,6 +5,8 @@
 #include "Nonsmooth/solvers/elastic/ElasticContact.h"
 #include "Nonsmooth/solvers/elastic/detail/NearestPoint.h"
 
+#include <numeric>
+
 namespace carom::detail {
 
 namespace {
@@ -44,12 +46,33 @@ void requireValid(const ElasticOptions& options) {
     requireAboveZero("limit on rounds", owner, options.maxRounds);
 }
 
-Real MoveProblem::findUnbalance() const {
-    Real squares = 0;
-    for (const int node : model_->nodeOfUnknown)
-        squares += freePartOf(node, reactions.empty() ? loads[node] : loads[node] + reactions[node])
-                       .normSqr();
-    return std::sqrt(squares);
+Balance MoveProblem::weigh(Real duration) const {
+    constexpr Real LeastShare = 1e-8; // Of all the forces, for a body that has next to none.
+    const Real tolerance = options_->tolerance,
+               ofAll = std::sqrt(std::reduce(acting.begin(), acting.end()));
+    Balance balance;
+    Real allSquares = 0, leastScale = Infinity;
+    for (const ElasticSolid& solid : model_->solids) {
+        Real squares = 0, ofActing = 0;
+        for (int node = solid.firstNode; node < solid.firstNode + solid.nodeCount(); ++node) {
+            ofActing += acting[node];
+            squares +=
+                freePartOf(node, reactions.empty() ? loads[node] : loads[node] + reactions[node])
+                    .normSqr();
+        }
+        const Real unbalance = std::sqrt(squares),
+                   noise = model_->estimateNoise(solid, displacements, duration),
+                   scale = std::max({std::sqrt(ofActing), LeastShare * ofAll, noise / tolerance,
+                                     LeastPositiveReal});
+        balance.error = std::max(balance.error, isNaN(unbalance) ? Infinity : unbalance / scale);
+        balance.isNoise = balance.isNoise && unbalance <= noise;
+        if (unbalance > tolerance * scale) leastScale = std::min(leastScale, scale);
+        allSquares += squares;
+    }
+    balance.leastGoal = model_->isLinear() ? 0 : 1e-4 * std::sqrt(allSquares);
+    balance.goal =
+        std::max(tolerance / 2 * (leastScale < Infinity ? leastScale : ofAll), balance.leastGoal);
+    return balance;
 }
 
 MoveRow& MoveProblem::addRow(const Gauge& gauge, const WorkingPair& own, Real bound, Real force) {
@@ -218,10 +241,12 @@ bool MoveProblem::trySolving(const MoveStiffness& stiffness, Real allowed) {
     SolveReport found;
     try {
         const ElasticContactProblem problem = pose(stiffness, true);
-        SolveOptions settings{.maxIterations = stiffness.hasTwist ? 2000 : 50'000,
-                              .timeLimit = unbounded,
-                              .threads = options_->threads,
-                              .startMultipliers = DenseVector(problem.constraints())};
+        SolveOptions settings{
+            .maxIterations =
+                stiffness.hasTwist ? 2000 : std::min(2000 + 10 * int(problem.f().size()), 50'000),
+            .timeLimit = unbounded,
+            .threads = options_->threads,
+            .startMultipliers = DenseVector(problem.constraints())};
         for (int k = 0; const int row : posed_) settings.startMultipliers[k++] = rows[row].force;
         // The modes and the gives start where those forces would put them.
         settings.start = problem.C().transpose() * settings.startMultipliers;

@@ -39,6 +39,16 @@ struct MoveStiffness {
     bool hasTwist = false; ///< solve() gives it up if it makes the matrix indefinite.
 };
 
+/// How the loads and the last reactions stand, where no support takes them.
+struct Balance {
+    Real error = 0; ///< The largest of any body, as a share of its own forces.
+    /// Only then may the first round be skipped: a small load on a stressed body has a small error.
+    bool isNoise = true;
+    Real goal = 0; ///< The unbalance that the next round should leave.
+    Real leastGoal =
+        0; ///< A linearization that is far from the answer is not worth solving better.
+};
+
 void requireValid(const ElasticOptions& options);
 
 class MoveProblem {
@@ -46,8 +56,8 @@ public:
     MoveProblem(const Deformables& owner, const ElasticOptions& options)
         : model_(&owner.model()), surfaces_(&owner.surfaces()), options_(&options) {}
 
-    /// The norm of the loads and the last reactions, where no support takes them.
-    Real findUnbalance() const;
+    /// The duration is infinite at rest.
+    Balance weigh(Real duration) const;
     /// With the gradient that the gauge finds. The pair must outlive it.
     MoveRow& addRow(const Gauge& gauge, const WorkingPair& pair, Real bound, Real force);
     ElasticContactProblem pose(const MoveStiffness& stiffness, bool mayGiveWay);
@@ -60,7 +70,8 @@ public:
     std::vector<Hold> holds;
     NodeView displacements; ///< They only guide the multigrid.
     NodeField loads;
-    NodeField heldMoves; ///< What the supports still ask. It is empty if that is nothing.
+    std::vector<Real> acting; ///< By node: the square of the largest force that went into its load.
+    NodeField heldMoves;      ///< What the supports still ask. It is empty if that is nothing.
     std::vector<MoveRow> rows;
     ObstacleModes modes;
 

@@ -1,6 +1,7 @@
 #include "Nonsmooth/deformable/detail/StaticSolve.h"
 
 #include "Nonsmooth/deformable/contact/detail/Intrusion.h"
+#include "Nonsmooth/deformable/contact/detail/Passage.h"
 #include "Nonsmooth/solvers/elastic/ElasticContact.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 
@@ -17,6 +18,9 @@ StaticSolve::StaticSolve(const Deformables& owner, const State& state,
         if (!u_[node].isFinite())
             fail("The displacement of node {} of {} is not finite. Give three numbers.",
                  node - model_.solidWith(node).firstNode, model_.solidWith(node).name);
+    if (gravity_ != Vec3(0) && std::ranges::all_of(model_.masses, [](Real m) { return m == 0; }))
+        fail("The System has gravity, but the density of every elastic body is 0. Give an "
+             "ElasticMaterial one, or turn gravity off.");
     owner.placeObstacles(state, start_);
     owner.surfaces().place(model_, u_, start_);
     now_ = start_;
@@ -27,31 +31,27 @@ StaticSolve::StaticSolve(const Deformables& owner, const State& state,
     problem_.heldMoves.resize(u_.size(), Vec3(0));
 }
 
-// A move that goes deep into a round shape is cut short, or the normals there would mislead.
+// A move that goes deep into a round shape, or through it, is cut short, or the normals there would
+// mislead.
 void StaticSolve::findPairs() {
     const Surfaces& surfaces = owner_.surfaces();
-    for (int attempt = 0; attempt < 2; ++attempt) {
-        surfaces.place(model_, u_, now_);
-        verdict_ = working_.update({surfaces, start_}, {surfaces, now_}, range_, false);
-        Real share = 1;
-        for (const WorkingPair& own : working_.pairs) {
-            const Surfaces::Surface& second = surfaces.surfaces[own.pair.second];
-            if (!second.isSmooth() || second.shape->type == ShapeType::HalfSpace) continue;
-            const Real depth = min(second.shape->size) / 4;
-            if (own.start.exists() && own.start.gap > -depth / 2 && own.now.gap < -2 * depth)
-                share = std::min(share, (own.start.gap + depth) / (own.start.gap - own.now.gap));
-        }
-        if (share == 1 || attempt > 0) return;
+    surfaces.place(model_, u_, now_);
+    if (const Real share = findFirstPassage(surfaces, start_, now_).share; share < 1) {
         for (std::size_t node = 0; node < u_.size(); ++node)
             u_[node] = startU_[node] + share * (u_[node] - startU_[node]);
         problem_.heldMoves.resize(u_.size(), Vec3(0));
+        surfaces.place(model_, u_, now_);
     }
+    verdict_ = working_.update({surfaces, start_}, {surfaces, now_}, range_, false);
 }
 
 void StaticSolve::findLoads() {
     elements_.evaluate(u_, resisting_);
     model_.calcLoads(time_, gravity_, u_, problem_.loads);
-    scale_ = std::max(normOf(problem_.loads), normOf(resisting_));
+    problem_.acting.resize(u_.size());
+    for (std::size_t node = 0; node < u_.size(); ++node)
+        problem_.acting[node] =
+            std::max(problem_.loads[node].normSqr(), resisting_[node].normSqr());
     std::ranges::transform(problem_.loads, resisting_, problem_.loads.begin(), std::minus());
     if (problem_.heldMoves.empty()) return;
     for (const Hold& hold : problem_.holds)
@@ -80,27 +80,23 @@ ElasticReport StaticSolve::run() {
         findPairs();
         findLoads();
         verdict_.error = std::max(verdict_.error, problem_.give);
-        const Real unbalance = problem_.findUnbalance(),
-                   scale =
-                       std::max(scale_, model_.estimateNoise(u_, Infinity) / options_.tolerance);
+        const Balance balance = problem_.weigh(Infinity);
         const bool hasMoved = problem_.heldMoves.empty();
-        report.error = hasMoved ? unbalance / std::max(scale, LeastPositiveReal) : 1;
+        report.error = hasMoved ? balance.error : 1;
         if (verdict_.overlap <= ShallowOverlap / 2 &&
             findDeepestIntrusion(owner_.surfaces(), now_, false).share <= ShallowOverlap / 2) {
             start_ = now_;
             startU_ = u_;
             range_.startOverlap = 0;
         }
-        if (report.error <= options_.tolerance && verdict_.error <= options_.gapTolerance) {
+        if (report.error <= options_.tolerance && verdict_.error <= options_.gapTolerance &&
+            (report.rounds > 0 || balance.isNoise)) {
             if (!verdict_.hasGhosts) break;
             working_.restart();
             findPairs();
         }
         if (report.rounds == options_.maxRounds) failUnconverged();
-        // A linearization that is far from the answer is not worth solving well.
-        const Real allowed = hasMoved ? options_.tolerance / 2 * scale : 0;
-        if (solveRound(model_.isLinear() ? allowed : std::max(allowed, 1e-4 * unbalance)))
-            takeMove();
+        if (solveRound(hasMoved ? balance.goal : balance.leastGoal)) takeMove();
     }
     requireUpright(model_, u_);
     if (const Intrusion left = findDeepestIntrusion(owner_.surfaces(), now_, false);
@@ -121,11 +117,11 @@ bool StaticSolve::solveRound(Real allowed) {
     } catch (const UnheldBody& error) {
         if (std::exchange(range_.share, FurthestReach) < FurthestReach) return false;
         const int node = model_.nodeOfUnknown[error.node];
-        fail(
-            "Nothing holds {}: its loads move its node {} along {} without end. Give it a support, "
-            "or start it on what it should rest on. Contact here has no friction.",
-            model_.solidWith(node).name, node - model_.solidWith(node).firstNode,
-            "xyz"[error.axis]);
+        fail("Nothing holds {}: the forces on it move its node {} along {} without end. Give it a "
+             "support, "
+             "or start it on what it should rest on. Contact here has no friction.",
+             model_.solidWith(node).name, node - model_.solidWith(node).firstNode,
+             "xyz"[error.axis]);
     }
     for (std::size_t i = 0; i < working_.pairs.size(); ++i)
         working_.pairs[i].force = problem_.rows[i].force;

@@ -37,7 +37,6 @@ private:
     ElasticForces elements_;
     MoveProblem problem_;
     MoveStiffness stiffness_;
-    Real scale_ = 0; // Of the forces.
 };
 
 } // namespace carom::detail

@@ -37,7 +37,9 @@ std::vector<int> findElementsWithin(const std::vector<Element>& elements,
 } // namespace
 
 TetrahedralMesh::TetrahedralMesh(std::vector<Vec3> nodes, std::vector<Tetrahedron> tetrahedra)
-    : nodes_(std::move(nodes)), tetrahedra_(std::move(tetrahedra)) {
+    : nodes_(std::move(nodes)), tetrahedra_(std::move(tetrahedra)),
+      numbering_(std::hash<std::string_view>()({reinterpret_cast<const char*>(tetrahedra_.data()),
+                                                tetrahedra_.size() * sizeof(Tetrahedron)})) {
     if (tetrahedra_.empty())
         failArgument("A TetrahedralMesh has no tetrahedra. Give at least one.");
     std::vector<bool> isUsed(nodes_.size());
@@ -168,7 +170,7 @@ const MeshRegion& TetrahedralMesh::region(const std::string& name) const {
 }
 
 MeshRegion TetrahedralMesh::regionWhere(const PointTest& isInside) const {
-    MeshRegion found;
+    MeshRegion found{.nodes = {}, .numbering = numbering_};
     std::vector<bool> passes(nodes_.size());
     for (int node = 0; node < std::ssize(nodes_); ++node) {
         passes[node] = isInside(nodes_[node]);
@@ -199,11 +201,16 @@ MeshRegion TetrahedralMesh::regionAt(CoordinateAxis axis, Real value) const {
 
 void TetrahedralMesh::nameRegion(const std::string& name, MeshRegion region) {
     requireOwn(region);
+    region.numbering = numbering_;
     regions_[name] = std::move(region);
 }
 
 void TetrahedralMesh::requireOwn(const MeshRegion& region) const {
     if (region.nodes.empty()) failArgument("A MeshRegion has no nodes. Give at least one.");
+    if (region.numbering != 0 && region.numbering != numbering_)
+        failArgument("A MeshRegion of {} nodes is from another mesh. Take it from the body's own "
+                     "mesh: a part numbers its nodes anew.",
+                     region.nodes.size());
     for (const int node : region.nodes)
         detail::requireIndex("A node of a MeshRegion", node, std::ssize(nodes_));
     for (const int triangle : region.triangles)

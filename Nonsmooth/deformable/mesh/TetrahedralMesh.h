@@ -20,6 +20,7 @@ struct MeshRegion {
     std::vector<int> nodes;
     std::vector<int> triangles = {}; ///< Indices in the mesh's surface().
     std::vector<int> tetrahedra = {};
+    std::size_t numbering = 0; ///< A mesh marks its regions, so that another can refuse them.
 };
 
 class TetrahedralMesh {
@@ -62,6 +63,7 @@ private:
     std::vector<Tetrahedron> tetrahedra_;
     std::vector<SurfaceTriangle> surface_;
     std::map<std::string, MeshRegion> regions_;
+    std::size_t numbering_; // A hash of the tetrahedra.
 };
 
 } // namespace carom

@@ -7,7 +7,7 @@
 // Its three rows are along the normal and two tangents. W = Y ~Y is never formed.
 #pragma once
 
-#include "Nonsmooth/solvers/core/detail/Vectorized.h"
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 #include "SimTKcommon/values/Vec.h"
 
 #include <array>

@@ -59,6 +59,15 @@ void openForReading(const fs::path& path, std::filebuf& file) {
              std::generic_category().message(errno));
 }
 
+std::string readStartOfFile(const std::filesystem::path& path, std::size_t mostBytes) {
+    std::filebuf file;
+    openForReading(path, file);
+    std::string bytes;
+    for (std::istreambuf_iterator<char> at(&file), end; at != end && bytes.size() < mostBytes; ++at)
+        bytes += *at;
+    return bytes;
+}
+
 void replaceFile(const fs::path& path, const std::function<void(std::ostream&)>& write,
                  Durability durability) {
     std::error_code error, ignored;

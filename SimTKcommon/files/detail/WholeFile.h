@@ -8,6 +8,8 @@
 namespace carom::detail {
 
 void openForReading(const std::filesystem::path& path, std::filebuf& file);
+/// The whole of it, if it has no more bytes than this.
+std::string readStartOfFile(const std::filesystem::path& path, std::size_t mostBytes);
 
 /// Cached outlasts the process, and OnDisk a loss of power.
 enum class Durability { Cached, OnDisk };

@@ -1,5 +1,6 @@
 #include "Simbody/io/detail/XmlFile.h"
 
+#include "SimTKcommon/files/Text.h"
 #include "SimTKcommon/files/detail/Bytes.h"
 #include "SimTKcommon/values/Scalar.h"
 
@@ -7,28 +8,11 @@
 
 namespace carom::detail {
 
-namespace {
-
-/// pugixml would convert it too, but into a buffer in which no line can be counted.
-std::string toUtf8(std::string_view bytes) {
-    const bool isLittle = bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == 0),
-               isBig = bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == 0);
-    if (!isLittle && !isBig) return std::string(bytes);
-    std::wstring wide(bytes.size() / 2, 0);
-    for (std::size_t i = 0; i < wide.size(); ++i)
-        wide[i] = static_cast<unsigned char>(bytes[2 * i + (isBig ? 1 : 0)]) |
-                  static_cast<unsigned char>(bytes[2 * i + (isBig ? 0 : 1)]) << 8;
-    return pugi::as_utf8(wide);
-}
-
-/// Without the white space at its ends, of which the no-break space is one kind.
 std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view Spaces = " \t\r\n\xC2\xA0";
-    text.remove_prefix(std::min(text.find_first_not_of(Spaces), text.size()));
-    return text.substr(0, text.find_last_not_of(Spaces) + 1);
+    text.remove_prefix(std::min(text.find_first_not_of(XmlSpaces), text.size()));
+    return text.substr(0, text.find_last_not_of(XmlSpaces) + 1);
 }
 
-/// NaN if it is none. The exponent may be marked with Fortran's D.
 Real parseNumber(std::string_view given) {
     std::string text(trimmed(given));
     std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
@@ -40,8 +24,6 @@ Real parseNumber(std::string_view given) {
     return error == std::errc() && end == last && std::isfinite(value) ? value : NaN;
 }
 
-} // namespace
-
 std::string foldKeyword(std::string_view text) {
     std::string folded;
     for (const char c : trimmed(text))
@@ -50,8 +32,9 @@ std::string foldKeyword(std::string_view text) {
     return folded;
 }
 
+// pugixml would convert the text too, but into a buffer in which no line can be counted.
 XmlFile::XmlFile(std::string_view bytes, std::string name)
-    : name_(std::move(name)), text_(toUtf8(bytes)) {
+    : name_(std::move(name)), text_(convertToUtf8(bytes)) {
     for (std::size_t i = 0; i < text_.size(); ++i)
         if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n'))
             lineEnds_.push_back(static_cast<std::ptrdiff_t>(i));

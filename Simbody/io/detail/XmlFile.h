@@ -12,6 +12,12 @@
 
 namespace carom::detail {
 
+/// The no-break space is one of them.
+inline constexpr std::string_view XmlSpaces = " \t\r\n\xC2\xA0";
+
+std::string_view trimmed(std::string_view text);
+/// NaN unless it is a finite number. The exponent may be marked with Fortran's D.
+Real parseNumber(std::string_view given);
 /// In lower case, with no white space, underscores or hyphens: how names and keywords are compared.
 std::string foldKeyword(std::string_view text);
 

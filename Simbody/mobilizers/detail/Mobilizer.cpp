@@ -1,6 +1,7 @@
 #include "Simbody/mobilizers/detail/Mobilizer.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/files/detail/Bytes.h"
 
 namespace carom::detail {
 
@@ -28,7 +29,8 @@ void Mobilizer::attach(Matter& matter, MobilizedBodyIndex index, const Mobilizer
 }
 
 std::string Mobilizer::describe() const {
-    return fmt::format("body {} ({}{})", int(index_), isReversed ? "reversed " : "", traits_.name);
+    return fmt::format("body {} ({}{}{})", int(index_), isReversed ? "reversed " : "", traits_.name,
+                       name.empty() ? "" : " \"" + printable(name) + '"');
 }
 
 JointMotion Mobilizer::calcMotion(Coordinates q) const {

@@ -123,7 +123,8 @@ public:
     Transform X_PF;
     Transform X_BM;
     bool isReversed = false;
-    Vec7 defaultQ{0}; ///< With a quaternion, if it has an Orientation.
+    bool takesAnyInertia = false; ///< Even negative moments, of which a robot's reader has warned.
+    Vec7 defaultQ{0};             ///< With a quaternion, if it has an Orientation.
     Motion::Level defaultLock = Motion::NoLevel;
     MotionElement* motion = nullptr; ///< The Matter owns it.
     std::string name;                ///< The user's, or empty.

@@ -4,8 +4,13 @@
 #include "SimTKcommon/utilities/detail/WorkerPool.h"
 #include "SimTKcommon/values/Matrix.h"
 #include "Simbody/constraints/detail/ConstraintCache.h"
+#include "Simbody/forces/ForceSlopes.h"
 
 #include <algorithm>
+
+namespace carom {
+class DynamicsDerivatives;
+} // namespace carom
 
 namespace carom::detail {
 
@@ -95,6 +100,12 @@ struct MatterResults {
     Lazy<std::vector<ArticulatedInertia>> articulatedInertias;
     Lazy<std::vector<VelocityTerms>> velocityTerms;
     Lazy<Reactions> reactions;
+    struct SlopeWork {
+        ForceSlopes forces;
+        Vec3 gravity; ///< That of the derivatives.
+        std::uint64_t topology;
+        std::shared_ptr<DynamicsDerivatives> derivatives;
+    } slopeWork;
     OperatorScratch scratch;
     /// For work that calls users' elements, which may themselves call the operators.
     OperatorScratch outerScratch;

@@ -2,6 +2,9 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/constraints/detail/Equations.h"
+#include "Simbody/tree/DynamicsDerivatives.h"
+#include "Simbody/tree/detail/JointSteps.h"
+#include "Simbody/tree/detail/PlainTree.h"
 #include "Simmath/integrators/NonsmoothModel.h"
 
 #include <algorithm>
@@ -199,6 +202,45 @@ void MatterDae::listRowEntries(const State& state, Stage stage,
                                        G[step.entries + std::ptrdiff_t(i) * step.stride + r]});
         }
     }
+}
+
+bool MatterDae::findAccelerationSlopes(const State& state, Matrix& byQ, Matrix& byU) const {
+    const auto at =
+        Instant::of(matter->handle(), state, Stage::Acceleration, "findAccelerationSlopes");
+    const int n = at.tree.nu;
+    if (state.getNY() != 2 * n || !at.tree.mappedJoints.empty() || !isPlainTree(at) ||
+        !std::all_of(at.tree.joints.begin() + 1, at.tree.joints.end(), hasSteps) ||
+        NonsmoothModel::of(matter->getSystem()))
+        return false;
+    // A step allocates nothing once it is warm, and this is a part of one.
+    MatterCache::SlopeWork& work = at.cache.slopeWork;
+    work.forces.gravity = Vec3(0);
+    for (Vector* slopes : {&work.forces.byQ, &work.forces.byU}) {
+        slopes->resize(n);
+        slopes->setToZero();
+    }
+    for (const ForceSubsystem::Guts* subsystem : forces)
+        if (!subsystem->addSlopes(state, work.forces)) return false;
+    const std::uint64_t topology = state.getTopologyTag().id;
+    if (!work.derivatives || work.gravity != work.forces.gravity || work.topology != topology)
+        work.derivatives =
+            std::make_shared<DynamicsDerivatives>(matter->handle(), work.forces.gravity);
+    work.gravity = work.forces.gravity;
+    work.topology = topology;
+
+    const DynamicsSlopes& slopes =
+        work.derivatives->ofForwardDynamics(state, at.cache.mobilityForces);
+    byQ = slopes.byQ;
+    byU = slopes.byU;
+    Real gap = 0; // It shows forces from a subsystem that is no ForceSubsystem.
+    for (int j = 0; j < n; ++j) {
+        gap = std::max(gap, std::abs(slopes.value[j] - state.getUDot()[j]));
+        for (int i = 0; i < n; ++i) {
+            byQ(i, j) += slopes.byInput(i, j) * work.forces.byQ[j];
+            byU(i, j) += slopes.byInput(i, j) * work.forces.byU[j];
+        }
+    }
+    return gap <= 1e-6 * (slopes.value.normInf() + 1);
 }
 
 } // namespace carom::detail

@@ -21,6 +21,7 @@ public:
     void listMassEntries(const State& state, std::vector<SparseEntry>& entries) const final;
     void listRowEntries(const State& state, Stage stage,
                         std::vector<SparseEntry>& entries) const final;
+    bool findAccelerationSlopes(const State& state, Matrix& byQ, Matrix& byU) const final;
 
     const Matter* matter = nullptr;
     std::vector<const ForceSubsystem::Guts*> forces;

@@ -26,7 +26,8 @@ void failSingular(const Joint& joint, const SpatialVec* H) {
              joint.mobilizer->describe());
     fail("The joint of {} moves no mass or inertia in some direction (the body's own mass is {}), "
          "so its acceleration has no value. Give the body, or one beyond it, mass and inertia, or "
-         "use a joint with fewer freedoms.",
+         "use a joint with fewer freedoms. Pins with massless bodies between them also do this "
+         "where their axes line up.",
          joint.mobilizer->describe(), joint.inertia.mass);
 }
 

@@ -4,19 +4,6 @@
 
 namespace carom::detail {
 
-namespace {
-
-/// Adds a body's inertia about its own point to one about a point that lies r before it.
-CAROM_INLINE void addShifted(RigidInertia& sum, const RigidInertia& body, const Vec3& r) {
-    const Vec3 moment = body.moment + body.mass * r;
-    const SymMat33 cross(outer(r, moment) + outer(body.moment, r));
-    sum.inertia += body.inertia - cross + SymMat33(cross.trace());
-    sum.moment += moment;
-    sum.mass += body.mass;
-}
-
-} // namespace
-
 void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                      const Vector_<SpatialVec>& bodyForces, const Vector& udot,
                      OperatorScratch& scratch) {
@@ -54,7 +41,7 @@ void calcCompositeInertias(const Tree& tree, const PositionCache& pos,
     composites.resize(tree.size());
     for (int b = 0; b < tree.size(); ++b) composites[b] = pos.bodies[b].inertia;
     for (int b = tree.size() - 1; b > 0; --b)
-        addShifted(composites[tree.joints[b].parent], composites[b], pos.bodies[b].p_PM);
+        composites[tree.joints[b].parent].addShifted(composites[b], pos.bodies[b].p_PM);
 }
 
 void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch& scratch,

@@ -19,7 +19,8 @@ void requirePossible(const Mobilizer& mobilizer) {
     if (!center.isFinite())
         fail("The mass centre of {} is ({}, {}, {}). Give finite numbers.", mobilizer.describe(),
              Shown{center[0]}, Shown{center[1]}, Shown{center[2]});
-    if (!m.getInertia().isFinite() || min(moments) < -1e-10 * max(moments.abs()))
+    if (!m.getInertia().isFinite() ||
+        (min(moments) < -1e-10 * max(moments.abs()) && !mobilizer.takesAnyInertia))
         fail("The inertia of {} has the moments ({}, {}, {}). Give finite products, and finite "
              "moments that are not negative.",
              mobilizer.describe(), Shown{moments[0]}, Shown{moments[1]}, Shown{moments[2]});

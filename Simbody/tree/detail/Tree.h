@@ -23,6 +23,14 @@ struct RigidInertia {
     CAROM_INLINE ArticulatedInertia articulated() const {
         return {SymMat33(mass), crossMat(moment), inertia};
     }
+    /// Adds the inertia of a body about a point that lies r beyond this one's.
+    CAROM_INLINE void addShifted(const RigidInertia& body, const Vec3& r) {
+        const Vec3 shifted = body.moment + body.mass * r;
+        const SymMat33 cross(outer(r, shifted) + outer(body.moment, r));
+        inertia += body.inertia - cross + SymMat33(cross.trace());
+        moment += shifted;
+        mass += body.mass;
+    }
     /// The force that gives the body the acceleration A while it turns at w.
     CAROM_INLINE SpatialVec forceFor(const SpatialVec& A, const Vec3& w) const {
         return *this * A + SpatialVec(w % (inertia * w), w % (w % moment));

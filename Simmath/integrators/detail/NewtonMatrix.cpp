@@ -1,5 +1,7 @@
 #include "Simmath/integrators/detail/NewtonMatrix.h"
 
+#include "Simmath/dae/DaeModel.h"
+
 #include <algorithm>
 
 namespace carom::detail {
@@ -37,9 +39,27 @@ void NewtonMatrix::begin(Ode& ode, const Vector& y) {
     factoredStep_ = NaN;
 }
 
+bool NewtonMatrix::takeFromModel(Ode& ode, Real t, const Vector& y, int first) {
+    const auto* const model = dynamic_cast<const DaeModel*>(&ode.system().getSystemGuts());
+    const int n = ode.nq();
+    if (!model || ode.ny() != 2 * n || ode.state().getNUDotErr() > 0) return false;
+    ode.returnTo(t, y);
+    if (!model->findAccelerationSlopes(ode.state(), byQ_, byU_)) return false;
+    jacobian_.setToZero();
+    for (int j = 0; j < n; ++j) {
+        jacobian_(j, n + j) = first == 0 ? 1 : 0;
+        for (int i = 0; i < n; ++i) {
+            jacobian_(n + i, j) = first == 0 ? byQ_(i, j) : 0;
+            jacobian_(n + i, n + j) = byU_(i, j);
+        }
+    }
+    return true;
+}
+
 void NewtonMatrix::differentiateExactly(Ode& ode, Real t, const Vector& y, int first) {
     constexpr Real cubeRootOfEps = 6e-6;
     begin(ode, y);
+    if (takeFromModel(ode, t, y, first)) return analyse(ode.nq(), 0);
     jacobian_.setToZero();
     for (int j = first; j < y.size(); ++j) {
         const Real delta = cubeRootOfEps * std::max(typicalSize(ode, j), 1e-2 * std::abs(y[j]));
@@ -57,6 +77,7 @@ void NewtonMatrix::differentiateExactly(Ode& ode, Real t, const Vector& y, int f
 void NewtonMatrix::differentiateRoughly(Ode& ode, Real t, const Vector& y, const Vector& yDot) {
     begin(ode, y);
     slope_ = yDot;
+    if (takeFromModel(ode, t, point_, 0)) return analyse(ode.nq(), NegligibleInIteration);
     for (int j = 0; j < y.size(); ++j) {
         point_[j] += SqrtEps * std::max(typicalSize(ode, j), std::abs(y[j]));
         const Real scale = 1 / (point_[j] - y[j]);

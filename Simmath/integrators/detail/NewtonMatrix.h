@@ -6,7 +6,7 @@
 
 namespace carom::detail {
 
-/// I - h J, factored, where J is the Jacobian of f by differences.
+/// I - h J, factored, where J is the Jacobian of f: the model's own, or else by differences.
 ///
 /// With v for u and z together, J = [A B; C D]. In mechanics A is zero or slight and B is sparse,
 /// so q can be eliminated, which leaves I - h D - h^2 C B: half the size, and an eighth of the
@@ -44,9 +44,11 @@ private:
 
     Equations& inUse() { return eliminated_ > 0 ? withoutQ_ : whole_; }
     void begin(Ode& ode, const Vector& y);
+    bool takeFromModel(Ode& ode, Real t, const Vector& y, int first);
     void analyse(int nq, Real negligible);
 
     Matrix jacobian_;
+    Matrix byQ_, byU_; // Of udot, from the model.
     std::vector<Entry> entriesOfB_;
     int nq_ = 0;
     Real longestStepWithoutA_ = 0;

@@ -167,6 +167,48 @@ TEST(ElasticDynamics, AFastBallDoesNotPassThroughAThinPlate) {
               [&](const State& state) { EXPECT_GT(ball.getBodyOriginLocation(state)[2], 0.03); });
 }
 
+TEST(ElasticDynamics, AFastPlateDoesNotPassThroughAThinRod) {
+    for (const ContactGeometry& rod :
+         std::vector<ContactGeometry>{ContactGeometry::Capsule(0.01, 0.5),
+                                      ContactGeometry::Ellipsoid(Vec3(0.01, 0.01, 0.5))}) {
+        ElasticScene scene;
+        const ElasticBody plate = scene.meshes.addBody(
+            TetrahedralMesh::box(Vec3(0, -0.1, -0.1), Vec3(0.01, 0.1, 0.1), {1, 4, 4}),
+            {1e7, 0.3, 1000});
+        scene.meshes.addObstacle(scene.matter.Ground(), rod, Transform(Vec3(-0.012, 0.013, 0.2)));
+        State initial = scene.system.realizeTopology();
+        setRigidVelocity(plate, initial, Vec3(0), Vec3(-5, 0, 0));
+        EXPECT_GT(plate.calcMomentum(scene.run(initial, 0.01, 1, [](const State&) {}))[0] /
+                      plate.getMass(),
+                  -2.5);
+    }
+}
+
+TEST(ElasticDynamics, AHammerThatTurnsFarInAStepStillStrikes) {
+    ElasticScene scene;
+    const ElasticBody cube = scene.meshes.addBody(
+        makeCube(2, Vec3(-0.1), 0.2).transformed(Transform(Rotation(1.0, ZAxis) * Vec3(1.5, 0, 0))),
+        {1e8, 0.3, 1000});
+    const MobilizedBody::Pin arm(scene.matter.Ground(),
+                                 Body::Rigid(MassProperties(100, Vec3(0), Inertia(1e4))));
+    scene.meshes.addObstacle(arm, ContactGeometry::Sphere(0.1), Transform(Vec3(1.5, 0, 0)));
+    State initial = scene.system.realizeTopology();
+    arm.setOneU(initial, 0, 20);
+    EXPECT_GT(cube.calcMomentum(scene.run(initial, 0.1, 1, [](const State&) {})).norm() /
+                  cube.getMass(),
+              15);
+}
+
+TEST(ElasticDynamics, ALightBodyFallsBesideOneThatBearsAGreatLoad) {
+    ElasticScene scene(9.81);
+    ElasticBody steel = scene.meshes.addBody(makeCube(1, Vec3(5, 0, 0)), {2e11, 0.3, 7800});
+    steel.fix(steel.getMesh().regionAt(ZAxis, 0))
+        .fix(steel.getMesh().regionAt(ZAxis, 1), Vec3(0, 0, -1e-3));
+    const ElasticBody cube = scene.meshes.addBody(makeCube(2, Vec3(0), 0.1), {1e6, 0.3, 1000});
+    const State last = scene.run(scene.system.realizeTopology(), 0.01, 10, [](const State&) {});
+    EXPECT_NEAR(cube.calcMassCenter(last)[2], 0.05 - 9.81 * 0.01 / 2, 1e-6);
+}
+
 TEST(ElasticDynamics, ABlockSlidesOverAnotherMeshWithoutCatching) {
     ElasticScene scene(9.81);
     const ElasticMaterial stiff{1e7, 0.3, 1000, 1e-3};

@@ -150,6 +150,36 @@ TEST(ElasticStatics, ThreadsAndTheGpuGiveTheSameAnswer) {
     for (int i = 2; i < alone.size(); i += 3) EXPECT_NEAR(onGpu[i], alone[i], 1e-9);
 }
 
+// Without the capsule, the tip would sink by 1.
+TEST(ElasticStatics, ABeamDoesNotBendThroughAThinCapsule) {
+    ElasticScene scene;
+    ElasticBody beam = scene.meshes.addBody(
+        TetrahedralMesh::box(Vec3(0, 0, 1), Vec3(10, 0.4, 1.2), {50, 2, 1}), {1e6, 0.3});
+    const MeshRegion tip = beam.getMesh().regionAt(XAxis, 10);
+    beam.fix(beam.getMesh().regionAt(XAxis, 0)).addForce(tip, Vec3(0, 0, -4));
+    scene.meshes.addObstacle(scene.matter.Ground(), ContactGeometry::Capsule(0.05, 2),
+                             Transform(Rotation(Pi / 2, XAxis), Vec3(9.5, 0.2, 0.55)));
+    // A cantilever's shape is x^2 (3 L - x), and it has sunk by 0.4 at the capsule.
+    EXPECT_NEAR(beam.calcMeanDisplacement(scene.solve({}), tip)[2],
+                -0.4 * 2000 / (9.5 * 9.5 * 20.5), 0.005);
+}
+
+TEST(ElasticStatics, TheReactionsStayWhenTheTimeChanges) {
+    ElasticScene scene(1);
+    ElasticBody cube = scene.meshes.addBody(makeCube(2), Standard);
+    scene.meshes.addHalfSpace(scene.matter.Ground(), UnitVec3(1, 0, 1));
+    addRollers(cube, {XAxis, YAxis});
+    State state = scene.solve();
+    state.setTime(1);
+    EXPECT_NEAR(cube.calcSupportForce(state, cube.getMesh().regionAt(XAxis, 0))[0], -1, 1e-8);
+}
+
+TEST(ElasticStatics, RefusesGravityWithoutDensity) {
+    ElasticScene scene(9.81);
+    scene.meshes.addBody(makeCube(1), {1000, 0.3});
+    EXPECT_ERROR(scene.solve(), "gravity", "density");
+}
+
 TEST(ElasticStatics, NamesABodyThatNothingHoldsAndLeavesTheStateAlone) {
     ElasticScene scene(9.81);
     scene.meshes.addBody(makeCube(2), Standard).setName("anvil");
@@ -202,6 +232,8 @@ TEST(ElasticStatics, RefusesBadInput) {
     EXPECT_ERROR(scene.meshes.addBody(makeCube(1), {NaN, 0.3}), "Young's modulus", "NaN");
     ElasticBody cube = scene.meshes.addBody(makeCube(1), Standard);
     EXPECT_ERROR(cube.fix({{8}}), "node of a MeshRegion", "8");
+    EXPECT_ERROR(cube.fix(makeCube(2).regionWhere([](const Vec3& p) { return p == Vec3(0); })),
+                 "another mesh");
     EXPECT_ERROR(cube.addPressure({{0}}, 1), "without triangles");
     EXPECT_ERROR(cube.addForce({{0}}, Vec3(NaN)), "force on elastic body 0");
     EXPECT_ERROR(ElasticBody().getMesh(), "empty");

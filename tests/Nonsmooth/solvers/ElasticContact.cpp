@@ -89,6 +89,9 @@ TEST_P(EachElasticMethod, NamesRowsThatContradictEachOther) {
     EXPECT_ERROR(
         solve({AnyMatrix(identity(3)).blocks(3), vectorOf({0, 0, 0}), C, vectorOf({1, 1, 0, 0})}),
         "contradict", "rows 1, 2, 3 ");
+    EXPECT_ERROR(solve({AnyMatrix(identity(3)).blocks(3), vectorOf({0, 0, 0}), C,
+                        vectorOf({-1e20, 0.01, 0, 0})}),
+                 "contradict", "rows 1, 2, 3 ");
 }
 
 // Block Jacobi needs iterations in proportion to the side.

@@ -13,7 +13,7 @@ Mat33 findDeformation(const ElasticSolid& solid, int element, const ElementShape
     const Mat33 F = Mat33(1) + solid.gradientOf(element, shape, u);
     if (const Real share = det(F); !(share > 1e-6))
         fail<Unconverged>("Tetrahedron {} of {} is inverted: it has {:.3g} times its volume. "
-                          "Lighten the load, or stiffen the material.",
+                          "Lighten the load, stiffen the material, or move the supports in stages.",
                           element, solid.name, share);
     return F;
 }

@@ -124,19 +124,13 @@ std::vector<Hold> ElasticModel::findHolds(Real time) const {
 }
 
 // A corotational strain is a difference from 1.
-Real ElasticModel::estimateNoise(NodeView u, Real duration) const {
+Real ElasticModel::estimateNoise(const ElasticSolid& solid, NodeView u, Real duration) const {
+    const Real length = solid.isLinear() ? 0 : std::cbrt(6 * solid.volume / solid.elementCount()),
+               damping = std::ranges::max(solid.materials, {}, &ElasticMaterial::damping).damping;
     Real squares = 0;
-    for (const ElasticSolid& solid : solids) {
-        const Real length =
-                       solid.isLinear() ? 0 : std::cbrt(6 * solid.volume / solid.elementCount()),
-                   weight =
-                       1 +
-                       std::ranges::max(solid.materials, {}, &ElasticMaterial::damping).damping /
-                           duration;
-        for (int node = solid.firstNode; node < solid.firstNode + solid.nodeCount(); ++node)
-            squares += square(weight * stiffnesses[node] * (length + u[node].norm()));
-    }
-    return 8 * Eps * std::sqrt(squares);
+    for (int node = solid.firstNode; node < solid.firstNode + solid.nodeCount(); ++node)
+        squares += square(stiffnesses[node] * (length + u[node].norm()));
+    return 8 * Eps * (1 + damping / duration) * std::sqrt(squares);
 }
 
 void ElasticModel::calcLoads(Real time, const Vec3& gravity, NodeView u, NodeField& forces) const {

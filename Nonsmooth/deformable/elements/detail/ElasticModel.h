@@ -86,7 +86,7 @@ struct ElasticModel {
     void calcLoads(Real time, const Vec3& gravity, NodeView u, NodeField& forces) const;
 
     /// The norm of the rounding errors in the forces. The duration is infinite at rest.
-    Real estimateNoise(NodeView u, Real duration) const;
+    Real estimateNoise(const ElasticSolid& solid, NodeView u, Real duration) const;
 
     std::vector<ElasticSolid> solids;
     // By node.

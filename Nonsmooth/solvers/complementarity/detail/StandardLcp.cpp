@@ -1,7 +1,7 @@
 #include "Nonsmooth/solvers/complementarity/detail/StandardLcp.h"
 
 #include "Nonsmooth/solvers/complementarity/detail/BoxMethods.h"
-#include "Nonsmooth/solvers/core/detail/Vectorized.h"
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 
 namespace carom::detail {
 

@@ -1,6 +1,6 @@
 #include "Nonsmooth/solvers/core/detail/AndersonMixing.h"
 
-#include "Nonsmooth/solvers/core/detail/Vectorized.h"
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 
 namespace carom::detail {
 namespace {

@@ -1,5 +1,5 @@
-#include "Nonsmooth/solvers/core/detail/Vectorized.h"
 #include "Nonsmooth/solvers/elastic/detail/Backend.h"
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 #include "SimTKcommon/utilities/detail/WorkerPool.h"
 
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
 // The block matrices of a multigrid hierarchy, in single precision, and their products on the host.
 #pragma once
 
-#include "Nonsmooth/solvers/core/detail/Vectorized.h"
 #include "Nonsmooth/solvers/elastic/detail/Backend.h"
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 #include "SimTKcommon/utilities/detail/WorkerPool.h"
 
 #include <algorithm>

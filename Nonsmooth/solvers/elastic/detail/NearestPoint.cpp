@@ -70,7 +70,9 @@ bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, 
     constexpr int FirstSweeps = 40, LaterSweeps = 10, MostSteps = 40;
     const DenseVector start = x;
     x += C.transpose() * pushes;
-    const Real size = std::max(start.lpNorm<Eigen::Infinity>(), bounds.lpNorm<Eigen::Infinity>());
+    // A bound far below, such as -1e20 for none, says nothing of the scale.
+    const Real size =
+        std::max(start.lpNorm<Eigen::Infinity>(), bounds.cwiseMax(0).lpNorm<Eigen::Infinity>());
     // Pushes that grow without end show rows that contradict each other.
     for (int step = 0; step < MostSteps && pushes.lpNorm<Eigen::Infinity>() <= 1e4 * size; ++step) {
         if (sweepToNearest(C, bounds, x, pushes, step == 0 ? FirstSweeps : LaterSweeps))
@@ -81,7 +83,7 @@ bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, 
 
     const CsrMatrix gram = C * C.transpose();
     const SolveReport report =
-        solveLcp(LcpProblem(gram, C * start - bounds),
+        solveLcp(LcpProblem(gram, DenseVector(C * start - bounds).cwiseMin(1e4 * size)),
                  {.tolerance = 1e-13,
                   .maxIterations = 2000,
                   .start = pushes,
@@ -89,7 +91,7 @@ bool findNearest(const CsrMatrix& C, const DenseVector& bounds, DenseVector& x, 
     if (report.error > 1e-9) return false;
     pushes = report.solution.cwiseMax(0);
     x = start + C.transpose() * pushes;
-    return true;
+    return DenseVector(bounds - C * x).maxCoeff() <= 1e-8 * size;
 }
 
 } // namespace carom::detail

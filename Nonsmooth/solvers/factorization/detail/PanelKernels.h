@@ -2,7 +2,7 @@
 // taken in whole Quads.
 #pragma once
 
-#include "Nonsmooth/solvers/core/detail/Vectorized.h"
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 
 #include <cmath>
 #include <utility>

@@ -1,7 +1,7 @@
 // Where the LU factors of a block-sparse matrix have entries.
 #pragma once
 
-#include "Nonsmooth/solvers/core/detail/Vectorized.h"
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 
 #include <cstddef>
 #include <span>

@@ -1,8 +1,8 @@
 // The vectors, cones and matrix rows of single contacts. D is their dimension.
 #pragma once
 
-#include "Nonsmooth/solvers/core/detail/Vectorized.h"
 #include "Nonsmooth/solvers/storage/BlockSparseMatrix.h"
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 
 namespace carom::detail {
 

@@ -1,0 +1,248 @@
+// The articulated-body algorithm, with all the vectors of a branch about one fixed point, at which
+// its first body now is. Nothing is then shifted between bodies, and no lane takes a path of its
+// own.
+#include "Simbody/tree/BatchDynamics.h"
+
+#include "Simbody/tree/detail/JointSteps.h"
+#include "Simbody/tree/detail/Lanes.h"
+#include "Simbody/tree/detail/PlainTree.h"
+
+namespace carom {
+
+using detail::JointStep;
+
+struct BatchDynamics::Model {
+    struct Part {
+        int parent, u, nu;
+        Transform X_PF;
+        Real mass;
+        Vec3 center;
+        SymMat33 central;
+    };
+
+    std::vector<Part> parts;
+    std::vector<std::vector<JointStep>> steps;
+    int nq, nu;
+    Vec3 gravity;
+};
+
+class BatchDynamics::Passes {
+    using Lane = detail::lanes::Lane;
+    using Triple = detail::lanes::Triple;
+    using Screw = detail::lanes::Screw;
+    using ScrewMap = detail::lanes::ScrewMap;
+    using Axes = detail::lanes::Axes;
+
+public:
+    explicit Passes(const Model& model)
+        : q(model.nq), u(model.nu), rates(model.nu), model_(model), bodies_(model.parts.size()),
+          speeds_(model.nu) {
+        const Triple zero(Vec3(0));
+        bodies_[0].axes = {Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1)};
+        bodies_[0].p = zero;
+        bodies_[0].V = bodies_[0].added = {zero, zero};
+        bodies_[0].bias = {zero, -model.gravity};
+    }
+
+    void run() {
+        const int count = static_cast<int>(bodies_.size());
+        for (int b = 1; b < count; ++b) {
+            place(b);
+            move(b);
+        }
+        for (int b = count - 1; b > 0; --b) eliminate(b);
+        for (int b = 1; b < count; ++b) {
+            const Model::Part& part = model_.parts[b];
+            Screw A = bodies_[part.parent].added;
+            for (int i = part.u; i < part.u + part.nu; ++i) {
+                rates[i] = rates[i] - dot(speeds_[i].gain, A);
+                A = A + rates[i] * speeds_[i].S;
+            }
+            bodies_[b].added = A;
+        }
+    }
+
+    std::vector<Lane> q, u;
+    std::vector<Lane> rates; ///< They come as tau, and leave as udot.
+
+private:
+    struct BodyLanes {
+        Axes axes;
+        Triple p;
+        Screw V, bias, added; // The acceleration is the sum of the last two.
+        ScrewMap P;
+        Screw z;
+    };
+    struct SpeedLanes {
+        Screw S, gain;
+    };
+
+    void place(int b) {
+        const Model::Part& part = model_.parts[b];
+        const BodyLanes& parent = bodies_[part.parent];
+        Axes axes;
+        CAROM_FOR_UNROLLED(k, 3) axes[k] = along(parent.axes, part.X_PF.R().col(k).asVec3());
+        Triple p = parent.p + along(parent.axes, part.X_PF.p());
+        for (const JointStep& step : model_.steps[b]) {
+            if (step.kind == JointStep::Kind::Slide) {
+                speeds_[step.u].S = {Vec3(0), axes[step.axis]};
+                p = p + q[step.q] * axes[step.axis];
+            } else if (step.kind == JointStep::Kind::Turn) {
+                speeds_[step.u].S = {axes[step.axis], p % axes[step.axis]};
+                Lane cosine, sine;
+                findCosineAndSine(q[step.q], cosine, sine);
+                Triple &one = axes[(step.axis + 1) % 3], &other = axes[(step.axis + 2) % 3];
+                const Triple turned = cosine * one + sine * other;
+                other = cosine * other - sine * one;
+                one = turned;
+            } else {
+                CAROM_FOR_UNROLLED(k, 3) speeds_[step.u + k].S = {axes[k], p % axes[k]};
+                const Lane& scalar = q[step.q];
+                const Triple own(q[step.q + 1], q[step.q + 2], q[step.q + 3]),
+                    vector = along(axes, own);
+                const Lane scale = 2 / (scalar * scalar + dot(own, own));
+                for (Triple& axis : axes)
+                    axis = axis + scale * (vector % (scalar * axis + vector % axis));
+            }
+        }
+        if (part.parent == 0) {
+            for (int i = part.u; i < part.u + part.nu; ++i)
+                speeds_[i].S.linear = speeds_[i].S.linear - p % speeds_[i].S.angular;
+            p = Vec3(0);
+        }
+        bodies_[b].axes = axes;
+        bodies_[b].p = p;
+    }
+
+    void move(int b) {
+        const Model::Part& part = model_.parts[b];
+        BodyLanes& body = bodies_[b];
+        Screw V = bodies_[part.parent].V, A = bodies_[part.parent].bias;
+        for (const JointStep& step : model_.steps[b]) {
+            Screw across = u[step.u] * speeds_[step.u].S;
+            for (int i = step.u + 1; i < step.u + step.speedCount(); ++i)
+                across = across + u[i] * speeds_[i].S;
+            A = A + Screw{V.angular % across.angular,
+                          V.angular % across.linear + V.linear % across.angular};
+            V = V + across;
+        }
+        body.V = V;
+        body.bias = A;
+
+        const Triple center = body.p + along(body.axes, part.center), moment = part.mass * center;
+        const Lane polar = dot(moment, center);
+        Axes weighted;
+        CAROM_FOR_UNROLLED(k, 3)
+            weighted[k] =
+                along(body.axes, Vec3(part.central(0, k), part.central(1, k), part.central(2, k)));
+        auto& P = body.P.entries;
+        CAROM_FOR_UNROLLED(i, 3)
+            CAROM_FOR_UNROLLED(j, 3) {
+                P[ScrewMap::at(3 + i, j)] = i == j                 ? 0
+                                            : (j - i + 3) % 3 == 1 ? moment[3 - i - j]
+                                                                   : 0 - moment[3 - i - j];
+                if (j > i) continue;
+                const Lane turned = weighted[0][i] * body.axes[0][j] +
+                                    weighted[1][i] * body.axes[1][j] +
+                                    weighted[2][i] * body.axes[2][j] - moment[i] * center[j];
+                P[ScrewMap::at(i, j)] = i == j ? turned + polar : turned;
+                P[ScrewMap::at(3 + i, 3 + j)] = i == j ? part.mass : 0;
+            }
+        const auto timesInertia = [&](const Screw& v) {
+            Axes inertia;
+            CAROM_FOR_UNROLLED(k, 3)
+                inertia[k] = {P[ScrewMap::at(0, k)], P[ScrewMap::at(1, k)], P[ScrewMap::at(2, k)]};
+            return Screw{along(inertia, v.angular) + moment % v.linear,
+                         part.mass * v.linear - moment % v.angular};
+        };
+        const Screw h = timesInertia(V);
+        body.z = timesInertia(A) +
+                 Screw{V.angular % h.angular + V.linear % h.linear, V.angular % h.linear};
+    }
+
+    void eliminate(int b) {
+        const Model::Part& part = model_.parts[b];
+        BodyLanes &body = bodies_[b], &parent = bodies_[part.parent];
+        for (int i = part.u + part.nu - 1; i >= part.u; --i) {
+            const Screw &S = speeds_[i].S, U = body.P * S;
+            const Lane inverse = 1 / dot(S, U), unbalanced = rates[i] - dot(S, body.z);
+            const Screw gain = speeds_[i].gain = inverse * U;
+            rates[i] = unbalanced * inverse;
+            body.z = body.z + unbalanced * gain;
+            CAROM_FOR_UNROLLED(r, 6)
+                CAROM_FOR_UNROLLED(c, 6) {
+                    Lane& entry = body.P.entries[ScrewMap::at(r, c)];
+                    if (c <= r) entry = entry - gain[r] * U[c];
+                }
+        }
+        if (part.parent == 0) return;
+        parent.z = parent.z + body.z;
+        CAROM_FOR_UNROLLED(k, 21) parent.P.entries[k] = parent.P.entries[k] + body.P.entries[k];
+    }
+
+    const Model& model_;
+    std::vector<BodyLanes> bodies_;
+    std::vector<SpeedLanes> speeds_;
+};
+
+BatchDynamics::BatchDynamics(const SimbodyMatterSubsystem& matter, const Vec3& gravity) {
+    constexpr const char* Name = "BatchDynamics";
+    if (!gravity.isFinite())
+        detail::failArgument("The gravity of {} has a NaN or an infinity. Give finite numbers.",
+                             Name);
+    const State state = matter.getSystem().getDefaultState();
+    matter.getSystem().realize(state, Stage::Position);
+    const auto at = detail::Instant::of(matter, state, Stage::Position, Name);
+    requirePlainTree(at, Name);
+    Model model{{}, listSteps(at.tree, Name), at.tree.nq, at.tree.nu, gravity};
+    at.massFactor(); // It names the body that would make every result round-off.
+    for (const detail::Joint& joint : at.tree.joints) {
+        const auto& [mass, moment, inertia] = joint.inertia;
+        const Vec3 center = mass > 0 ? moment / mass : Vec3(0);
+        detail::RigidInertia central;
+        central.addShifted(joint.inertia, -center);
+        model.parts.push_back(
+            {joint.parent, joint.u, joint.nu, joint.X_PF, mass, center, central.inertia});
+    }
+    model_ = std::make_shared<const Model>(std::move(model));
+}
+
+void BatchDynamics::calcAccelerations(const Matrix& q, const Matrix& u, const Matrix& tau,
+                                      Matrix& udot) const {
+    using detail::lanes::Count;
+    const int count = q.ncol();
+    for (const auto& [name, given, rows] :
+         {std::tuple("q", &q, model_->nq), {"u", &u, model_->nu}, {"tau", &tau, model_->nu}})
+        if (given->nrow() != rows || given->ncol() != count)
+            detail::failArgument("The {} given to BatchDynamics is {} by {}. Give {} by {}, with a "
+                                 "column for each state.",
+                                 name, given->nrow(), given->ncol(), rows, count);
+    udot.resize(model_->nu, count);
+    Passes passes(*model_);
+    const auto results = udot.window();
+    for (int first = 0; first < count; first += Count) {
+        const int used = std::min(Count, count - first);
+        const auto gather = [&](const Matrix& matrix, auto& lanes) {
+            const auto entries = matrix.window();
+            for (int k = 0; k < Count; ++k)
+                for (int i = 0; auto& lane : lanes)
+                    lane.each[k] = entries(i++, first + std::min(k, used - 1));
+        };
+        gather(q, passes.q);
+        gather(u, passes.u);
+        gather(tau, passes.rates);
+        detail::vectorized([&] { passes.run(); });
+        for (int k = 0; k < used; ++k) {
+            Real sum = 0;
+            for (int i = 0; const auto& lane : passes.rates)
+                sum += results(i++, first + k) = lane.each[k];
+            if (!isFinite(sum))
+                detail::fail("The accelerations of state {} of a batch are not finite. Look for a "
+                             "NaN in its q, u or tau, "
+                             "a quaternion of zero, or a singular pose.",
+                             first + k);
+        }
+    }
+}
+
+} // namespace carom
