@@ -22,15 +22,21 @@ double findGainOfBatch(const bench::Tree& tree) {
             for (int i = 0; i < matrix->nrow(); ++i) (*matrix)(i, k) = random.getValue();
 
     const BatchDynamics batch(world.matter, Vec3(0, 0, -bench::kGravity));
-    const double ofBatch = bestSeconds(10, [&] { batch.calcAccelerations(q, u, tau, batched); });
-    const double ofSingle = bestSeconds(10, [&] {
+    const auto realizeEach = [&] {
         for (int k = 0; k < Count; ++k) {
             std::copy_n(&q(0, k), q.nrow(), state.updQ().data());
             std::copy_n(&u(0, k), u.nrow(), state.updU().data());
             world.system.realize(state, Stage::Acceleration);
             std::copy_n(state.getUDot().data(), u.nrow(), &single(0, k));
         }
-    });
+    };
+    double ofBatch = Infinity, ofSingle = Infinity;
+    for (int round = 0; round < 20;
+         ++round) { // By turns, so that both see the machine's changes of speed.
+        ofBatch =
+            std::min(ofBatch, bestSeconds(2, [&] { batch.calcAccelerations(q, u, tau, batched); }));
+        ofSingle = std::min(ofSingle, bestSeconds(2, realizeEach));
+    }
     const double error = (batched - single).norm() / single.norm();
     std::printf("%-9s %6.3f us batched, %6.3f us alone, %4.2fx, apart by %.0e\n", tree.name.c_str(),
                 1e6 * ofBatch / Count, 1e6 * ofSingle / Count, ofSingle / ofBatch, error);

@@ -14,6 +14,8 @@
 #include "Simbody/tree/detail/JointSteps.h"
 #include "Simbody/tree/detail/PlainTree.h"
 
+#include <span>
+
 namespace carom::detail {
 
 CAROM_INLINE SpatialVec crossMotion(const SpatialVec& v, const SpatialVec& m) {
@@ -21,6 +23,28 @@ CAROM_INLINE SpatialVec crossMotion(const SpatialVec& v, const SpatialVec& m) {
 }
 CAROM_INLINE SpatialVec crossForce(const SpatialVec& v, const SpatialVec& f) {
     return {v[0] % f[0] + v[1] % f[1], v[0] % f[1]};
+}
+
+/// From n rows that are a width apart. The last block of four overlaps the one before.
+CAROM_INLINE void negateAndTranspose(const Real* rows, std::ptrdiff_t width, std::ptrdiff_t n,
+                                     Real* columns) {
+    for (std::ptrdiff_t k = 0; n < 4 && k < n * n; ++k) columns[k] = -rows[k % n * width + k / n];
+    for (std::ptrdiff_t nextJ = 0; n >= 4 && nextJ < n; nextJ += 4)
+        for (std::ptrdiff_t nextI = 0; nextI < n; nextI += 4) {
+            const std::ptrdiff_t i = std::min(nextI, n - 4), j = std::min(nextJ, n - 4);
+            Quad block[4];
+            CAROM_FOR_UNROLLED(k, 4) load(block[k], rows + (i + k) * width + j);
+            const Quad pairs[4] = {__builtin_shufflevector(block[0], block[1], 0, 4, 2, 6),
+                                   __builtin_shufflevector(block[0], block[1], 1, 5, 3, 7),
+                                   __builtin_shufflevector(block[2], block[3], 0, 4, 2, 6),
+                                   __builtin_shufflevector(block[2], block[3], 1, 5, 3, 7)};
+            CAROM_FOR_UNROLLED(k, 2) {
+                store(columns + (j + k) * n + i,
+                      -__builtin_shufflevector(pairs[k], pairs[k + 2], 0, 1, 4, 5));
+                store(columns + (j + k + 2) * n + i,
+                      -__builtin_shufflevector(pairs[k], pairs[k + 2], 2, 3, 6, 7));
+            }
+        }
 }
 
 /// Of a body, and then of all that its joint carries.
@@ -36,6 +60,20 @@ struct CarriedSums {
     RigidInertia inertia;
     SymMat33 inertiaRate;
     SpatialVec momentum, force;
+};
+
+/// Its quads do not straddle the lines of the cache, which would double the cost of each access.
+class AlignedNumbers {
+public:
+    void resize(std::size_t count) { lanes_.resize((count + 3) / 4); }
+    Real* data() { return reinterpret_cast<Real*>(lanes_.data()); }
+    Real& operator[](std::size_t index) { return data()[index]; }
+
+private:
+    struct alignas(sizeof(Quad)) Four {
+        std::array<Real, 4> each;
+    };
+    std::vector<Four> lanes_;
 };
 
 /// Three matrices of slopes, with any layout.
@@ -70,6 +108,7 @@ public:
                 ++rank;
             }
         }
+        listFilledQuads();
     }
 
     void differentiateInverse(const State& state, const Vector& udot) {
@@ -91,7 +130,8 @@ public:
         const MassFactor& factor = at.massFactor();
         const Real* const forces = readFinite(at, tau, "tau");
         Real* const udot = result.value.data();
-        rows_.assign(std::size_t(n_) * width_, 0);
+        rows_.resize(std::size_t(n_) * width_);
+        std::fill_n(rows_.data(), std::size_t(n_) * width_, 0);
         carried_.resize(std::size_t(6) * width_ * slotCount_);
         vectorized([&] {
             place(at);
@@ -107,12 +147,11 @@ public:
             differentiate({rows_.data(), rows_.data() + n_, nullptr, width_, 1});
             for (int i = 0; i < n_; ++i) rows_[std::size_t(i) * width_ + 2 * n_ + i] = -1;
             applyInverseMass<Quad>(factor, rows_.data(), width_);
-            for (int first = 0; Matrix * matrix : {&result.byQ, &result.byU, &result.byInput}) {
-                Real* entry = matrix->data();
-                for (int j = first; j < first + n_; ++j)
-                    for (int i = 0; i < n_; ++i) *entry++ = -rows_[std::size_t(i) * width_ + j];
-                first += n_;
-            }
+            negateAndTranspose(rows_.data(), width_, n_, result.byQ.data());
+            negateAndTranspose(rows_.data() + n_, width_, n_, result.byU.data());
+            for (std::ptrdiff_t i = 0; i < n_; ++i) // It is symmetric.
+                std::transform(&rows_[i * width_ + 2 * n_], &rows_[i * width_] + 3 * n_,
+                               result.byInput.data() + i * n_, std::negate());
         });
     }
 
@@ -131,12 +170,33 @@ private:
         // Its speeds end a run of them that all carry it. The next run ends with another body's.
         int runStart = 0, beforeRun = 0;
         int slot = 0; // A body shares it with its last child.
+        std::vector<int>
+            filled; // Where the quads of its rows start that are not zero on the way in.
     };
     struct SpeedWork {
         SpatialVec S, d, e, w, gain;
         Real force = 0;
         int rank = 0; // Of its step.
     };
+
+    /// A row has entries only for the speeds that carry its joint, or that the joint carries.
+    void listFilledQuads() {
+        std::vector<std::vector<bool>> isFilled(tree_.size(), std::vector<bool>(width_ / 4));
+        const auto mark = [&](int b, const Joint& of, int matrices) {
+            for (int m = 0; m < matrices; ++m)
+                for (int j = of.u; j < of.u + of.nu; ++j) isFilled[b][(m * n_ + j) / 4] = true;
+        };
+        for (int b = 1; b < tree_.size(); ++b)
+            for (int a = b; a != 0; a = tree_.joints[a].parent) {
+                mark(b, tree_.joints[a], 2);
+                mark(a, tree_.joints[b], 3);
+            }
+        for (int first = 0; first < width_; first += 4) {
+            allQuads_.push_back(first);
+            for (int b = 1; b < tree_.size(); ++b)
+                if (isFilled[b][first / 4]) bodies_[b].filled.push_back(first);
+        }
+    }
 
     Instant open(const State& state) const {
         const Instant at = Instant::of(matter_, state, Stage::Position, Name);
@@ -313,13 +373,17 @@ private:
     /// the passes of MassFactor.cpp, which here need no shifts.
     template <class Pack>
     void applyInverseMass(const MassFactor& factor, Real* rows, std::ptrdiff_t width) {
+        constexpr int Size = sizeof(Pack) / sizeof(Real);
+        constexpr std::array Single{0};
+        const auto startsOf = [&](const std::vector<int>& quads) {
+            return Size == 1 ? std::span<const int>(Single) : quads;
+        };
         const auto slotOf = [&](int b) { return carried_.data() + 6 * width * bodies_[b].slot; };
         // row -= take . carried, and then carried += give * row. Last, the row is scaled.
         const auto exchange = [&](int i, const SpatialVec take, const SpatialVec give, Real scale,
-                                  Real* carried) {
-            constexpr int Size = sizeof(Pack) / sizeof(Real);
-            for (Real *row = rows + i * width, *const end = row + width; row != end;
-                 row += Size, carried += 6 * Size) {
+                                  Real* slot, std::span<const int> starts) {
+            for (const std::ptrdiff_t start : starts) {
+                Real *const row = rows + i * width + start, *const carried = slot + 6 * start;
                 Pack own, parts[6];
                 std::memcpy(&own, row, sizeof own);
                 CAROM_FOR_UNROLLED(k, 6) std::memcpy(&parts[k], carried + k * Size, sizeof own);
@@ -337,7 +401,8 @@ private:
             Real* const own = slotOf(b);
             if (joint.isLeaf) std::fill_n(own, 6 * width, 0);
             for (int i = joint.u + joint.nu - 1; i >= joint.u; --i)
-                exchange(i, speeds_[i].S, speeds_[i].gain, factor.inversePivots[i], own);
+                exchange(i, speeds_[i].S, speeds_[i].gain, factor.inversePivots[i], own,
+                         startsOf(bodies_[b].filled));
             if (Real* const parent = slotOf(joint.parent); joint.parent != 0 && parent != own)
                 std::transform(own, own + 6 * width, parent, parent, std::plus());
         }
@@ -347,7 +412,7 @@ private:
             if (joint.parent == 0) std::fill_n(own, 6 * width, 0);
             else if (slotOf(joint.parent) != own) std::copy_n(slotOf(joint.parent), 6 * width, own);
             for (int i = joint.u; i < joint.u + joint.nu; ++i)
-                exchange(i, speeds_[i].gain, speeds_[i].S, 1, own);
+                exchange(i, speeds_[i].gain, speeds_[i].S, 1, own, startsOf(allQuads_));
         }
     }
 
@@ -360,8 +425,9 @@ private:
     std::vector<BodyWork> bodies_;
     std::vector<SpeedWork> speeds_;
     std::vector<Real> columns_;
-    std::vector<Real> rows_;    // Of [byQ byU byInput].
-    std::vector<Real> carried_; // For each slot and column: a force, and then an acceleration.
+    std::vector<int> allQuads_;
+    AlignedNumbers rows_;    // Of [byQ byU byInput].
+    AlignedNumbers carried_; // For each slot and column: a force, and then an acceleration.
 };
 
 } // namespace carom::detail

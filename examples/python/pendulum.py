@@ -1,4 +1,6 @@
 """A pendulum swings for ten seconds, and a reporter prints where it is."""
+import math
+
 import carom
 
 
@@ -18,7 +20,7 @@ bob = system.addBody("Pin", system.ground, mass=1, outboard=[0, 1, 0])
 system.addEventReporter(PositionReporter(bob))
 
 start = system.realizeTopology()
-bob.setQ(start, 0.5)
+bob.setQ(start, math.pi / 5)
 stepper = carom.TimeStepper(system, accuracy=1e-9)
 stepper.initialize(start)
 stepper.stepTo(10)

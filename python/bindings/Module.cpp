@@ -10,10 +10,7 @@ void carom::python::warn(const std::vector<std::string>& sentences) {
 PYBIND11_MODULE(_core, module) {
     using namespace carom::python;
     module.attr("__version__") = CAROM_VERSION;
-    const py::object error =
-        py::register_exception<SimTK::Exception::Base>(module, "Error", PyExc_RuntimeError);
-    py::register_exception<SimTK::Exception::APIArgcheckFailed>(
-        module, "ArgumentError", py::make_tuple(error, py::handle(PyExc_ValueError)));
+    py::register_exception<SimTK::Exception::Base>(module, "Error", PyExc_RuntimeError);
     py::register_exception_translator([](std::exception_ptr thrown) {
         try {
             std::rethrow_exception(std::move(thrown));

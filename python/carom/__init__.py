@@ -1,6 +1,6 @@
 """Carom, a multibody engine with exact contact. docs/python.md is its manual."""
 from ._core import (
-    Actuator, ArgumentError, BatchDynamics, ComplementarityConditionNSL, DynamicalSystem, DynamicsDerivatives,
+    Actuator, BatchDynamics, ComplementarityConditionNSL, DynamicalSystem, DynamicsDerivatives,
     DynamicsSlopes, EqualityConditionNSL, Error, FirstOrderLinearDS, FirstOrderLinearTIR, Interaction, LagrangianDS,
     LagrangianLinearTIDS, LagrangianLinearTIR, LagrangianScleronomousR, LinearModel, MobilizedBody, Mode,
     MultibodySystem, NewtonEulerDS, NewtonEulerR, NewtonImpactFrictionNSL, NewtonImpactNSL, NonSmoothDynamicalSystem,
@@ -14,7 +14,7 @@ from .events import (
 )
 
 __all__ = [
-    "Actuator", "ArgumentError", "BatchDynamics", "ComplementarityConditionNSL", "DynamicalSystem",
+    "Actuator", "BatchDynamics", "ComplementarityConditionNSL", "DynamicalSystem",
     "DynamicsDerivatives", "DynamicsSlopes", "EqualityConditionNSL", "Error", "EventHandler", "EventReporter",
     "FirstOrderLinearDS", "FirstOrderLinearTIR", "Interaction", "LagrangianDS", "LagrangianLinearTIDS",
     "LagrangianLinearTIR", "LagrangianScleronomousR", "LinearModel", "MobilizedBody", "Mode", "MultibodySystem",

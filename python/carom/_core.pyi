@@ -25,7 +25,6 @@ _Method = Literal["DormandPrince", "RungeKuttaMerson", "Verlet", "CPodes", "Ida"
                   "MoreauJean", "SchatzmanPaoli", "D1MinusLinear", "RigidContact"]
 
 class Error(RuntimeError): ...
-class ArgumentError(Error, ValueError): ...
 
 class Stage:
     Topology: ClassVar[Stage]

@@ -28,7 +28,7 @@ def test_bad_input():
     state = system.realizeTopology()
     for mistake, kind, words in [
         (lambda: system.addBody("Hinge", bob, mass=1), ValueError, "Hinge.*Pin"),
-        (lambda: system.addJointSpring(bob, -1), carom.ArgumentError, "stiffness"),
+        (lambda: system.addJointSpring(bob, -1), carom.Error, "stiffness"),
         (lambda: system.addBody("Pin", bob, mass=1, inboard=2 * np.eye(4)), ValueError, "no pose"),
         (lambda: make_pendulum()[0].addJointDamper(bob, 1), ValueError, "another System"),
         (lambda: system.addGravity([0, 1]), ValueError, r"\(2,\).*three"),
@@ -119,7 +119,7 @@ def gives_or_refuses(query):
     try:
         return len(query()) == 1
     except carom.Error as error:
-        return "NonSmoothDynamicalSystem" in str(error)
+        return "in no NonSmoothDynamicalSystem" in str(error) or "not linked" in str(error)
 
 
 def test_a_system_whose_callback_refers_to_it_is_collected():
