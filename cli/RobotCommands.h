@@ -17,6 +17,7 @@ struct ModelRequest {
 
 struct RunRequest {
     double duration = 1;
+    bool isDurationGiven = false;
     double interval = 0; ///< Zero stands for the nearest to 0.01 that divides the duration.
     double accuracy = 1e-6;
     double step = 1e-3;

@@ -43,6 +43,7 @@ public:
             useEventDrivenContact(system_);
         const Real rows = std::ceil(request.duration / 0.01 * (1 - 1e-9));
         interval_ = request.interval > 0 ? request.interval : request.duration / rows;
+        warnOfOptions();
         addOutputs();
         state_ = system_.realizeTopology();
         setInitialValues();
@@ -56,6 +57,11 @@ public:
         } catch (const std::exception& error) {
             if (!hasStarted_) throw;
             std::cerr << "carom: " << error.what() << '\n';
+            if (request_.hasGround &&
+                std::string_view(error.what()).find("t = 0: There is an overlap") !=
+                    std::string_view::npos)
+                std::cerr
+                    << "carom: The robot starts below the ground. Lift it with --base-position.\n";
             return ExitStatus::Unsolved;
         }
         if (request_.csv != "-") printEnd();
@@ -65,6 +71,20 @@ public:
 private:
     static bool hasLaw(const RobotJoint& joint) {
         return joint.friction > 0 || isFinite(std::min(-joint.lower, joint.upper));
+    }
+
+    void warnOfOptions() const {
+        const bool hasDeck = !deck_.analyses.empty();
+        if (hasDeck && request_.isDurationGiven)
+            warn({"The deck sets the duration, so --duration has no effect."});
+        if (!hasDeck && !request_.csv.empty() &&
+            std::abs(std::remainder(request_.duration, interval_)) > 1e-9 * interval_)
+            warn({"--interval does not divide --duration, so the CSV has no row for the end."});
+        if (const Real longest = 2 / robot_.getFastestDecay();
+            request_.hasGround && request_.step > longest)
+            warn({fmt::format("A damped joint is too quick for the step, so its speed may swing "
+                              "from one step to the next. A --step of {:.2g} follows it.",
+                              longest)});
     }
 
     RobotOptions chooseOptions(const ModelRequest& model) {
@@ -135,11 +155,7 @@ private:
     }
 
     void setInitialValues() {
-        for (const RobotJoint& joint : robot_.getDescription().joints)
-            if (joint.leader >= 0) {
-                const std::string& leader = robot_.getDescription().joints[joint.leader].name;
-                robot_.setPosition(state_, leader, robot_.getJoint(leader).getOneQ(state_, 0));
-            }
+        std::vector<std::tuple<std::string, Real, bool>> starts;
         for (const auto& [option, settings, set] :
              {std::tuple("--q", &request_.positions, &Robot::setPosition),
               {"--u", &request_.speeds, &Robot::setSpeed},
@@ -152,7 +168,23 @@ private:
                     throw std::invalid_argument(
                         fmt::format("{} is given \"{}\". Give JOINT=NUMBER.", option, setting));
                 (robot_.*set)(state_, setting.substr(0, equals), value);
+                if (set != &Robot::setEffort)
+                    starts.emplace_back(setting.substr(0, equals), value,
+                                        set == &Robot::setPosition);
             }
+        for (const auto& [name, value, isPosition] : starts) {
+            const MobilizedBody& joint = robot_.getJoint(name);
+            const Real taken = isPosition ? joint.getOneQ(state_, 0) : joint.getOneU(state_, 0);
+            if (std::abs(taken - value) > 1e-6 * (1 + std::abs(value)))
+                throw std::invalid_argument(
+                    fmt::format("The joint \"{}\" is given {}, but a later option makes that {}. "
+                                "Give one value for joints that mimic each other.",
+                                name, value, taken));
+        }
+        keepWithinLimits();
+    }
+
+    void keepWithinLimits() {
         for (const RobotJoint& joint : robot_.getDescription().joints) {
             if (!joint.hasOneAxis()) continue;
             const Real given = robot_.getJoint(joint.name).getOneQ(state_, 0),
@@ -213,7 +245,6 @@ private:
             end = analysis.endTime.value_or(end + analysis.duration.value_or(0));
         DeckHooks hooks;
         hooks.observer = [&](const State& state) {
-            hasStarted_ = true;
             // One analysis starts where the last one ended.
             if (writeRow_ &&
                 !(state.getTime() == lastTime && (state.getY() - lastY).normInf() < 1e-9))
@@ -232,6 +263,7 @@ private:
                                    mode.naturalFrequency(), mode.dampingRatio());
         };
         if (request_.hasGround) hooks.makeIntegrator = [this] { return chooseIntegrator(); };
+        hasStarted_ = true;
         runDeck(deck_, system_, state_, hooks);
     }
 

@@ -131,6 +131,7 @@ ExitStatus run(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         return program.exit(error) == 0 ? ExitStatus::Success : ExitStatus::BadInput;
     }
+    runRequest.isDurationGiven = simulation->count("--duration") > 0;
     if (simulation->parsed()) return runRobot(model, runRequest);
     if (info->parsed()) return describeRobot(model);
     if (dynamics->parsed()) return calcRobotDynamics(model, caseFile);

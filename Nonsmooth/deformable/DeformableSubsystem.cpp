@@ -93,7 +93,8 @@ void DeformableSubsystem::setContact(const ElasticBody& first, const ElasticBody
 void DeformableSubsystem::setContact(const ElasticBody& first, ObstacleIndex second,
                                      ContactRule rule) {
     const int one = checkedIndex(first);
-    detail::requireIndex("An obstacle", second, Deformables::of(*this).surfaces().obstacles.size());
+    detail::requireIndex("An obstacle", second,
+                         std::ssize(Deformables::of(*this).surfaces().obstacles));
     updDeformables(*this).updSurfaces().setRule(one, detail::Surfaces::partyOfObstacle(second),
                                                 rule);
 }

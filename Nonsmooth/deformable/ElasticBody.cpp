@@ -83,7 +83,7 @@ ElasticBody& ElasticBody::fix(const MeshRegion& region, const Vec3& displacement
 
 ElasticBody& ElasticBody::fixAlong(const MeshRegion& region, const UnitVec3& direction,
                                    Real displacement) {
-    const Vec3 along = displacement * direction;
+    Vec3 along = displacement * direction;
     requireFiniteOn(solid(), "direction or displacement of a support", along);
     return moveAlong(region, direction, [along](const Vec3&, Real) { return along; });
 }

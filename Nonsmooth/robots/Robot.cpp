@@ -52,6 +52,11 @@ public:
             addLimits(joint);
             addMimic(joint);
         }
+        if (const auto& [creep, name] = fastestCreep_; creep > 0)
+            own_.warnings.push_back(
+                fmt::format("The joints' friction is smooth here, and holds no load at rest. Under "
+                            "half of its friction, the joint \"{}\" creeps by {:.2g} a second.",
+                            detail::printable(name), creep));
         addShapes();
         robot_.efforts_ = Force::DiscreteForces(forces_, matter_);
     }
@@ -168,6 +173,10 @@ private:
         if (inertia > 0)
             robot_.fastestDecay_ =
                 std::max(robot_.fastestDecay_, damping / inertia + (isSmooth ? FrictionDecay : 0));
+        if (isSmooth && inertia > 0)
+            fastestCreep_ =
+                std::max(fastestCreep_,
+                         {std::atanh(0.5) * friction / (FrictionDecay * inertia), joint.name});
         for (MobilizerUIndex k(0); k < body.mobilizer().traits().nu; ++k) {
             if (damping > 0) Force::MobilityLinearDamper(forces_, body, k, damping);
             if (friction > 0 && !isSmooth) JointFriction(body, k, friction);
@@ -199,6 +208,16 @@ private:
 
     void addMimic(const RobotJoint& joint) {
         if (joint.leader < 0 || !options_.hasMimics) return;
+        Real start = 0, factor = 1; // With its first leader at zero.
+        const RobotJoint* own = &joint;
+        for (std::size_t k = 0; own->leader >= 0 && k < own_.joints.size();
+             ++k, own = &own_.joints[own->leader]) {
+            start += factor * own->offset;
+            factor *= own->multiplier;
+        }
+        if (joint.type == JointType::Prismatic)
+            MobilizedBody::Slider::updDowncast(bodyOf(joint)).setDefaultLength(start);
+        else MobilizedBody::Pin::updDowncast(bodyOf(joint)).setDefaultAngle(start);
         Constraint::CoordinateCoupler(
             matter_, new Function::Linear(Vector(Vec3(joint.multiplier, -1, joint.offset))),
             {bodyOf(own_.joints[joint.leader]).getMobilizedBodyIndex(),
@@ -252,6 +271,7 @@ private:
     const RobotOptions& options_;
     SimbodyMatterSubsystem& matter_;
     std::vector<FeltInertia> inertias_; // By the link that the joint carries.
+    std::pair<Real, std::string> fastestCreep_;
 };
 
 Robot::Robot(GeneralForceSubsystem& forces, RobotDescription description,
@@ -273,7 +293,7 @@ int Robot::findJoint(const std::string& name, bool needsOneAxis) const {
         if (joint.hasOneAxis()) names += (names.empty() ? "" : ", ") + joint.name;
     failArgument("The robot has no {} \"{}\". Give one of: {}.",
                  needsOneAxis ? "revolute or prismatic joint" : "moving joint", name,
-                 detail::printable(names, 1000));
+                 names.empty() ? "(it has none)" : detail::printable(names, 1000));
 }
 
 const Robot::Placement& Robot::findLink(const std::string& name) const {
@@ -305,8 +325,18 @@ Transform Robot::findLinkPose(const State& state, const std::string& name) const
 void Robot::setWithFollowers(State& state, const std::string& name, Real value,
                              bool isPosition) const {
     const std::vector<RobotJoint>& joints = description_.joints;
-    std::vector<std::pair<int, Real>> settings{
-        {findJoint(name, true), detail::requireFinite("A joint's position or speed", value)}};
+    int first = findJoint(name, true);
+    detail::requireFinite("A joint's position or speed", value);
+    for (std::size_t k = 0; hasMimics_ && joints[first].leader >= 0 && k < joints.size(); ++k) {
+        const RobotJoint& follower = joints[first];
+        if (follower.multiplier == 0)
+            failArgument("The joint \"{}\" cannot be set: it mimics another with a multiplier of "
+                         "0. Leave it out.",
+                         follower.name);
+        value = (value - (isPosition ? follower.offset : 0)) / follower.multiplier;
+        first = follower.leader;
+    }
+    std::vector<std::pair<int, Real>> settings{{first, value}};
     for (std::size_t k = 0; k < std::min(settings.size(), joints.size()); ++k) {
         const auto [index, own] = settings[k];
         const MobilizedBody& body = placements_[index + 1].body;

@@ -52,7 +52,7 @@ public:
     /// In Ground. Needs stage Position.
     Transform findLinkPose(const State& state, const std::string& name) const;
 
-    // For joints with one axis. Joints that mimic it follow.
+    // For joints with one axis. Those that mimic it follow, and so does one that it mimics.
     void setPosition(State& state, const std::string& joint, Real position) const;
     void setSpeed(State& state, const std::string& joint, Real speed) const;
     /// A torque or a force, which stays until it is set again.

@@ -42,13 +42,16 @@ public:
 private:
     // Extensions such as <gazebo> are skipped whole, whatever is in them.
     void refuseXacro() const {
+        constexpr std::array Known{"link",   "joint", "inertial", "visual", "collision", "geometry",
+                                   "origin", "box",   "cylinder", "sphere", "capsule",   "mesh"};
         for (std::vector<UrdfElement> left{robot_}; !left.empty();) {
             const std::vector<UrdfElement> parts = left.back().children();
             left.pop_back();
             for (const UrdfElement& part : parts) {
                 if (part.tag().starts_with("xacro:")) part.failAsXacro();
-                if (part.tag() == "link" || part.tag() == "joint" || part.tag() == "inertial")
-                    left.push_back(part);
+                if (std::ranges::count(Known, part.tag()) == 0) continue;
+                part.refuseXacroInAttributes();
+                left.push_back(part);
             }
         }
     }

@@ -163,9 +163,15 @@ private:
     void eliminate(int b) {
         const Model::Part& part = model_.parts[b];
         BodyLanes &body = bodies_[b], &parent = bodies_[part.parent];
+        const auto& P = body.P.entries;
+        const Lane angular = P[ScrewMap::at(0, 0)] + P[ScrewMap::at(1, 1)] + P[ScrewMap::at(2, 2)],
+                   linear = P[ScrewMap::at(3, 3)] + P[ScrewMap::at(4, 4)] + P[ScrewMap::at(5, 5)];
         for (int i = part.u + part.nu - 1; i >= part.u; --i) {
             const Screw &S = speeds_[i].S, U = body.P * S;
-            const Lane inverse = 1 / dot(S, U), unbalanced = rates[i] - dot(S, body.z);
+            const Lane noise =
+                64 * Eps * (angular * dot(S.angular, S.angular) + linear * dot(S.linear, S.linear));
+            const Lane inverse = invertAbove(dot(S, U), noise),
+                       unbalanced = rates[i] - dot(S, body.z);
             const Screw gain = speeds_[i].gain = inverse * U;
             rates[i] = unbalanced * inverse;
             body.z = body.z + unbalanced * gain;
@@ -195,7 +201,6 @@ BatchDynamics::BatchDynamics(const SimbodyMatterSubsystem& matter, const Vec3& g
     const auto at = detail::Instant::of(matter, state, Stage::Position, Name);
     requirePlainTree(at, Name);
     Model model{{}, listSteps(at.tree, Name), at.tree.nq, at.tree.nu, gravity};
-    at.massFactor(); // It names the body that would make every result round-off.
     for (const detail::Joint& joint : at.tree.joints) {
         const auto& [mass, moment, inertia] = joint.inertia;
         const Vec3 center = mass > 0 ? moment / mass : Vec3(0);

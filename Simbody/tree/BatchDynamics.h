@@ -10,8 +10,7 @@ namespace carom {
 /// the joints that DynamicsDerivatives does.
 class BatchDynamics {
 public:
-    /// The System's default State must have no constraints, locks or Motions, and a mass matrix
-    /// that is not singular.
+    /// The System's default State must have no constraints, locks or Motions.
     BatchDynamics(const SimbodyMatterSubsystem& matter, const Vec3& gravity);
 
     /// Each matrix has a column for each state. Orientations are quaternions.

@@ -129,6 +129,7 @@ public:
         const Instant at = open(state);
         const MassFactor& factor = at.massFactor();
         const Real* const forces = readFinite(at, tau, "tau");
+        if (n_ == 0) return;
         Real* const udot = result.value.data();
         rows_.resize(std::size_t(n_) * width_);
         std::fill_n(rows_.data(), std::size_t(n_) * width_, 0);
@@ -373,15 +374,17 @@ private:
     /// the passes of MassFactor.cpp, which here need no shifts.
     template <class Pack>
     void applyInverseMass(const MassFactor& factor, Real* rows, std::ptrdiff_t width) {
-        constexpr int Size = sizeof(Pack) / sizeof(Real);
+        constexpr int Size = std::is_same_v<Pack, Real> ? 1 : 4;
         constexpr std::array Single{0};
         const auto startsOf = [&](const std::vector<int>& quads) {
             return Size == 1 ? std::span<const int>(Single) : quads;
         };
         const auto slotOf = [&](int b) { return carried_.data() + 6 * width * bodies_[b].slot; };
         // row -= take . carried, and then carried += give * row. Last, the row is scaled.
-        const auto exchange = [&](int i, const SpatialVec take, const SpatialVec give, Real scale,
-                                  Real* slot, std::span<const int> starts) {
+        const auto exchange = [&](int i, const SpatialVec& taken, const SpatialVec& given,
+                                  Real scale, Real* slot, std::span<const int> starts) {
+            const std::array both{taken, given}; // Copies, which no store can change.
+            const auto& [take, give] = both;
             for (const std::ptrdiff_t start : starts) {
                 Real *const row = rows + i * width + start, *const carried = slot + 6 * start;
                 Pack own, parts[6];

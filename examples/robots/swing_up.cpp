@@ -4,6 +4,7 @@
 #include "Carom.h"
 
 #include <cstdio>
+#include <ranges>
 
 using namespace carom;
 
@@ -84,13 +85,13 @@ private:
         rollOut(plan, 0);
         Vec4 slope = EndWeight * miss_;
         Mat44 curvature(EndWeight);
-        for (auto knot = plan.rbegin(); knot != plan.rend(); ++knot) {
-            const Vec4 mixed = ~knot->byY * (curvature * knot->byForce);
-            const Real own = EffortWeight + dot(knot->byForce, curvature * knot->byForce);
-            knot->gain = -mixed / own;
-            knot->change = -(EffortWeight * knot->force + dot(knot->byForce, slope)) / own;
-            slope = ~knot->byY * slope + knot->change * mixed;
-            curvature = ~knot->byY * curvature * knot->byY + knot->gain * ~mixed;
+        for (Knot& knot : std::views::reverse(plan)) {
+            const Vec4 mixed = ~knot.byY * (curvature * knot.byForce);
+            const Real own = EffortWeight + dot(knot.byForce, curvature * knot.byForce);
+            knot.gain = -mixed / own;
+            knot.change = -(EffortWeight * knot.force + dot(knot.byForce, slope)) / own;
+            slope = ~knot.byY * slope + knot.change * mixed;
+            curvature = ~knot.byY * curvature * knot.byY + knot.gain * ~mixed;
             curvature = (curvature + ~curvature) / 2;
         }
     }

@@ -1,5 +1,6 @@
 // Statics, linearization, decks, and the derivatives of a tree.
 #include "Bindings.h"
+#include "Interrupts.h"
 
 #include <pybind11/complex.h>
 

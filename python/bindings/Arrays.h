@@ -70,8 +70,11 @@ template <> struct ArrayForm<Matrix> {
         return result;
     }
     static Numbers write(const Matrix& matrix) {
-        const Matrix contiguous = matrix;
-        return Numbers({matrix.nrow(), matrix.ncol()}, contiguous.data());
+        Numbers result({matrix.nrow(), matrix.ncol()});
+        Real* entry = result.mutable_data();
+        for (int j = 0; j < matrix.ncol(); ++j)
+            for (int i = 0; i < matrix.nrow(); ++i) *entry++ = matrix(i, j);
+        return result;
     }
 };
 

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "Arrays.h"
-#include "Simmath/integrators/StepCheck.h"
 
 namespace carom::python {
 
@@ -21,15 +20,6 @@ template <class Function> auto inPython(Function function) {
         throw PythonFailure{std::current_exception()};
     }
 }
-
-/// A call guard under which Ctrl-C stops a run.
-struct Interruptible : StepCheck {
-    Interruptible() : StepCheck(poll) {}
-    static void poll() {
-        if (PyErr_CheckSignals() != 0)
-            throw PythonFailure{std::make_exception_ptr(py::error_already_set())};
-    }
-};
 
 /// A State of Python's own, or one that the engine has lent for the length of a callback.
 class StateHandle {

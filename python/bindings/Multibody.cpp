@@ -259,7 +259,8 @@ void bindConstraintsAndShapes(MechanismClass& systems) {
 
 RobotHandle addRobot(const SharedMechanism& system, const std::filesystem::path& path,
                      bool floatingBase, const Transform& basePose, const std::string& laws,
-                     bool collides, const std::vector<std::filesystem::path>& packageFolders) {
+                     bool damping, bool mimics, bool collides,
+                     const std::vector<std::filesystem::path>& packageFolders) {
     using enum RobotOptions::Laws;
     requireIdle(*system);
     RobotDescription description = readUrdf(path, {packageFolders.begin(), packageFolders.end()});
@@ -271,6 +272,8 @@ RobotHandle addRobot(const SharedMechanism& system, const std::filesystem::path&
           .basePose = basePose,
           .laws = choose<RobotOptions::Laws>(
               "kind of laws", laws, {{"exact", Exact}, {"smooth", Smooth}, {"none", None}}),
+          .hasDamping = damping,
+          .hasMimics = mimics,
           .contact = collides ? &contactOf(*system) : nullptr}}};
     warn(added.robot.getWarnings());
     return added;
@@ -301,8 +304,8 @@ void bindRobots(py::module_& module, MechanismClass& systems) {
                                   Real value) { (own.robot.*set)(state.upd(), joint, value); },
             "state"_a, "joint"_a, "value"_a);
     systems.def("addRobot", addRobot, "path"_a, py::kw_only(), "floatingBase"_a = false,
-                "basePose"_a = Transform(), "laws"_a = "exact", "collides"_a = false,
-                "packageFolders"_a = py::tuple());
+                "basePose"_a = Transform(), "laws"_a = "exact", "damping"_a = true,
+                "mimics"_a = true, "collides"_a = false, "packageFolders"_a = py::tuple());
 }
 
 } // namespace

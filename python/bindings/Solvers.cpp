@@ -15,7 +15,7 @@ using Given = const py::object&;
 
 /// Adds a solver with the options that all have. Ctrl-C cancels it, and is then raised.
 template <class... Arguments, class Solve, class... Names>
-void addSolver(py::module_& module, const char* name, Solve solve, Names... names) {
+void addSolver(py::module_& module, const char* name, Solve solve, const Names&... names) {
     module.def(
         name,
         [=](Arguments... arguments, Real tolerance, Real timeLimit, int threads, MaybeDense start,

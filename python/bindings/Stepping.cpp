@@ -1,5 +1,6 @@
 // What every System has: realization, events, a replay, and the TimeStepper.
 #include "Bindings.h"
+#include "Interrupts.h"
 
 namespace carom::python {
 
@@ -7,8 +8,10 @@ namespace {
 
 Action toAction(const Callback& callback) {
     return [callback](State& state) {
-        return callback.call<py::object>(state, true).is(py::bool_(true)) ? Then::Stop
-                                                                          : Then::Continue;
+        const auto result = callback.call<py::object>(state, true);
+        py::detail::make_caster<bool>
+            stops; // Without conversion it takes only Python's and NumPy's bool.
+        return stops.load(result, false) && static_cast<bool&>(stops) ? Then::Stop : Then::Continue;
     };
 }
 
@@ -203,7 +206,7 @@ void bindStepping(py::module_& module) {
                 own.idle().stepTo(time);
                 return own.copyState();
             },
-            "time"_a, py::call_guard<Interruptible>())
+            "time"_a, py::call_guard<InterruptibleBetweenSteps>())
         .def("getState", &Stepper::copyState)
         .def("isSimulationOver",
              [](const Stepper& own) { return own.integrator().isSimulationOver(); })

@@ -69,7 +69,8 @@ TEST_F(PublicRobots, HavePinocchiosAccelerationsHoweverTheyAreSaved) {
     for (const std::string name :
          {"double_pendulum", "ur5_robot", "kinova", "anymal", "baxter", "human"}) {
         const std::string options = " --json --state '" + data + name + ".case.json'";
-        ASSERT_EQ(carom("dynamics '" + data + name + ".urdf'" + options), 0) << err;
+        const std::string command = "dynamics '" + data + name + ".urdf'";
+        ASSERT_EQ(carom(command + options), 0) << err;
         const auto given = nlohmann::json::parse(readData(name + ".case.json")),
                    found = nlohmann::json::parse(out);
         double largest = 0, error = 0;
@@ -172,14 +173,16 @@ TEST_F(RobotProgram, DescribesARobot) {
 
 TEST_F(RobotProgram, BadInputExitsWithTwoAndSaysWhy) {
     folder.write("case", R"({"q": {"=hinge": 0}, "u": {}, "tau": {"=hinge": 0}})");
-    for (const auto& [arguments, words] : {std::pair("run lost.urdf", "lost.urdf"),
-                                           {"run arm.urdf --q elbow=1", "elbow"},
-                                           {"run arm.urdf --u =hinge=fast", "JOINT=NUMBER"},
-                                           {"run arm.urdf --duration -1", "--duration is -1"},
-                                           {"run arm.urdf --csv arm.urdf", "input"},
-                                           {"run arm.urdf --deck case", "XML"},
-                                           {"dynamics arm.urdf --state case", "no u for the joint"},
-                                           {"dynamics arm.urdf --state arm.urdf", "not JSON"}}) {
+    for (const auto& [arguments, words] :
+         {std::pair("run lost.urdf", "lost.urdf"),
+          {"run arm.urdf --q elbow=1", "elbow"},
+          {"run arm.urdf --u =hinge=fast", "JOINT=NUMBER"},
+          {"run arm.urdf --q =hinge=1 --q =hinge=0", "later option"},
+          {"run arm.urdf --duration -1", "--duration is -1"},
+          {"run arm.urdf --csv arm.urdf", "input"},
+          {"run arm.urdf --deck case", "XML"},
+          {"dynamics arm.urdf --state case", "no u for the joint"},
+          {"dynamics arm.urdf --state arm.urdf", "not JSON"}}) {
         EXPECT_EQ(carom(arguments), 2) << arguments;
         EXPECT_THAT(err, HasSubstr(words));
         EXPECT_EQ(out, "");

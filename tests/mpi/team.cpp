@@ -15,7 +15,7 @@ int main() {
     const test::ScratchFolder folder;
     const FirstOrderSystem system(
         Vector(1, 0.0), [](Real t, const Vector& x, Vector& rate) { rate[0] = sin(t * x[0]); });
-    const State initial = system.realizeTopology();
+    const State& initial = system.realizeTopology();
     std::atomic<int> calls = 0;
     const auto run = [&](int index) {
         ++calls;

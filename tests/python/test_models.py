@@ -59,7 +59,7 @@ def test_scheduled_handlers_and_reporters():
 
     class Stop(carom.PeriodicEventHandler):
         def handleEvent(self, state):
-            return state.time > 2.9
+            return state.q[0] > 3.9  # NumPy has a bool of its own.
 
     class Passing(carom.TriggeredEventReporter):
         def getValue(self, state):

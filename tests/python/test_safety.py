@@ -85,6 +85,20 @@ def test_ctrl_c_stops_a_run_which_can_go_on(method):
     assert stepper.stepTo(end).time == end
 
 
+def test_ctrl_c_within_a_handler_waits_for_the_step():
+    system, _ = make_pendulum()
+    calls = []
+    system.handleEvery(1, lambda state: calls.append(state.time) or (state.time == 2 and signal.raise_signal(signal.SIGINT)))
+    stepper = start(system)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        stepper.stepTo(4.5)
+    signal.signal(signal.SIGINT, before)
+    assert calls == [0, 1, 2]
+    stepper.stepTo(4.5)
+    assert calls == [0, 1, 2, 3, 4]
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_any_order_of_deletion(seed, tmp_path):
     def build():

@@ -37,8 +37,7 @@ private:
     /// False for one that is of no use.
     bool readSection(const std::string& section) {
         if (section == "MeshFormat") readFormat();
-        else if (section == "Comments") return false;
-        else if (version_ == 0)
+        else if (version_ == 0 && section != "Comments")
             in_.fail("${} comes before $MeshFormat. Save the mesh with -format msh41.", section);
         else if (section == "PhysicalNames") readNames();
         else if (section == "Entities") readEntities(false);

@@ -54,6 +54,16 @@ Transform UrdfElement::origin() const {
             own.numbers("xyz", Vec3(0))};
 }
 
+// Files that are otherwise expanded often keep a $(find package) in the name of a mesh.
+void UrdfElement::refuseXacroInAttributes() const {
+    for (const pugi::xml_attribute& attribute : node_.attributes()) {
+        const std::string_view name = attribute.name(), value = attribute.value();
+        if (value.find("${") != value.npos ||
+            (name != "filename" && value.find("$(") != value.npos))
+            failAsXacro();
+    }
+}
+
 void UrdfElement::failAsXacro() const {
     fail("is xacro that has not been expanded. Expand the file first, as by: xacro FILE -o "
          "robot.urdf");
@@ -62,7 +72,7 @@ void UrdfElement::failAsXacro() const {
 std::string UrdfElement::describe() const {
     pugi::xml_node owner = node_;
     while (owner.parent().parent().parent()) owner = owner.parent();
-    const std::string own = fmt::format("<{}>", printable(node_.name(), 60));
+    std::string own = fmt::format("<{}>", printable(node_.name(), 60));
     if (!owner.attribute("name") || tag() == "robot") return own;
     const std::string named = fmt::format("{} \"{}\"", printable(owner.name(), 60),
                                           printable(owner.attribute("name").value(), 100));

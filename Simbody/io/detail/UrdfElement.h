@@ -50,6 +50,7 @@ public:
         detail::fail("{}", remark(format, args...));
     }
     [[noreturn]] void failAsXacro() const;
+    void refuseXacroInAttributes() const;
 
 private:
     void readNumbers(const char* attribute, std::span<Real> values) const;

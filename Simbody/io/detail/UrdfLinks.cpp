@@ -96,7 +96,8 @@ Vec4 UrdfLinkReader::readColor(const UrdfElement& material) {
 
 const std::string& UrdfLinkReader::findMesh(const UrdfElement& mesh) {
     const auto [entry, isNew] = meshes_.try_emplace(mesh.text("filename"));
-    if (isNew && (entry->second = searchFor(entry->first)).empty())
+    if (isNew) entry->second = searchFor(entry->first);
+    if (isNew && entry->second.empty())
         warnings_.push_back(mesh.remark("names {}, which is missing. The shape is left out.",
                                         printable(entry->first)));
     return entry->second;

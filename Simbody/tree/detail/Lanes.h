@@ -32,6 +32,12 @@ struct alignas(sizeof(Quad)) Lane {
     Quad each;
 };
 
+/// It is NaN where the value is lost in the noise.
+CAROM_INLINE Lane invertAbove(const Lane& value, const Lane& noise) {
+    return Lane(value.each * value.each > noise.each * noise.each ? 1 / value.each
+                                                                  : Lane(NaN).each);
+}
+
 struct Triple {
     Triple() = default;
     CAROM_INLINE Triple(const Lane& a, const Lane& b, const Lane& c) : x(a), y(b), z(c) {}

@@ -69,7 +69,7 @@ inline Vec3 placeOf(const ElasticBody& body, const State& state, int node) {
 
 /// The least of a function over a fine grid of points on each triangle of a body.
 template <class Function>
-Real findLeastOnSurface(const ElasticBody& body, const State& state, Function function,
+Real findLeastOnSurface(const ElasticBody& body, const State& state, const Function& function,
                         int grid = 6) {
     Real least = Infinity;
     for (const auto& [a, b, c] : body.getMesh().surface()) {

@@ -133,6 +133,28 @@ TEST(Derivatives, LinearizationAndImplicitMethodsUseThem) {
     EXPECT_LT(run(exact).second, run(hidden).second);
 }
 
+TEST(Derivatives, TakeATreeThatCannotMove) {
+    World world(SomeGravity);
+    Mobod::Weld(world.matter.Ground(), Body::Rigid(MassProperties(1, Vec3(0), Inertia(1))));
+    const State state = world.system.realizeTopology();
+    world.system.realize(state, Stage::Position);
+    EXPECT_EQ(DynamicsDerivatives(world.matter, SomeGravity)
+                  .ofForwardDynamics(state, Vector())
+                  .byQ.nrow(),
+              0);
+    EXPECT_EQ(linearize(world.system, state).A.nrow(), 0);
+}
+
+TEST(Derivatives, ABatchNamesAStateAtASingularPose) {
+    World world(SomeGravity);
+    Mobod::Gimbal(world.matter.Ground(), Body::Rigid(MassProperties(1, Vec3(0), Inertia(2, 3, 4))));
+    world.system.realizeTopology();
+    Matrix q(3, 6, 0.3), udot;
+    q(1, 5) = Pi / 2;
+    EXPECT_ERROR(BatchDynamics(world.matter, SomeGravity).calcAccelerations(q, q, q, udot),
+                 "state 5", "singular");
+}
+
 TEST(Derivatives, RefuseWhatTheyWouldGetWrong) {
     SprungArm arm(false);
     DynamicsDerivatives derivatives(arm.matter, Vec3(0));

@@ -102,6 +102,9 @@ TEST(Urdf, AMimicFollowsAndPushesBack) {
                 R"(<joint name="k" type="prismatic"><parent link="base"/><child link="other"/>
         <mimic joint="j" multiplier="-2" offset="0.1"/></joint><link name="other">)" +
                     PointMass + "</link>"));
+    EXPECT_EQ(scene.state.getQ()[1], 0.1);
+    scene.robot.setPosition(scene.state, "k", 0.5);
+    EXPECT_CLOSE(scene.state.getQ(), Vector(Vec2(-0.2, 0.5)));
     scene.robot.setPosition(scene.state, "j", 1);
     EXPECT_CLOSE(scene.state.getQ()[1], -1.9);
     EXPECT_CLOSE(scene.findUDot(), Vector(Vec2(1, -2) * 9.81 / 5));
@@ -122,6 +125,13 @@ TEST(Urdf, DoubtfulThingsAreWarningsAndTheModelRunsAsWritten) {
     EXPECT_TRUE(mentions(warnings[4], {"nobody"}));
     scene.robot.setEffort(scene.state, "j", 1);
     EXPECT_CLOSE(scene.findUDot()[0], 0.2);
+}
+
+TEST(Urdf, RefusesXacroInAShape) {
+    for (const std::string shape :
+         {R"(<geometry><box size="${a} 1 1"/></geometry>)", "<xacro:insert_block/>"})
+        EXPECT_ERROR(parseUrdf(makeArm("fixed", "", "<collision>" + shape + "</collision>")),
+                     "xacro");
 }
 
 TEST(Urdf, ErrorsNameTheElementAndItsLine) {
@@ -187,12 +197,12 @@ TEST(Urdf, MeshesInPackagesStandOnAFloor) {
 </library_geometries><library_visual_scenes><visual_scene id="s"><node><instance_geometry url="#g"/></node></visual_scene>
 </library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>)");
     for (const std::string name : {"foot.obj", "foot.DAE"}) {
+        const std::string shape =
+            "<collision><geometry><mesh scale=\"1 1 -0.5\" filename=\"package://kit/" + name +
+            "\"/></geometry></collision>";
         const std::string path = folder.write(
-            "kit/urdf/a.urdf",
-            makeArm("prismatic", R"(<origin xyz="0 0 0.6"/><axis xyz="0 0 1"/>)",
-                    PointMass +
-                        "<collision><geometry><mesh scale=\"1 1 -0.5\" filename=\"package://kit/" +
-                        name + "\"/></geometry></collision>"));
+            "kit/urdf/a.urdf", makeArm("prismatic", R"(<origin xyz="0 0 0.6"/><axis xyz="0 0 1"/>)",
+                                       PointMass + shape));
         MultibodySystem system;
         SimbodyMatterSubsystem matter(system);
         GeneralForceSubsystem forces(system);
