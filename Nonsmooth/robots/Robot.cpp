@@ -5,9 +5,12 @@
 #include "Nonsmooth/robots/detail/LinkShapes.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "SimTKcommon/files/detail/Bytes.h"
-#include "Simbody.h"
+#include "Simbody/constraints/MobilityConstraints.h"
 #include "Simbody/forces/LambdaForce.h"
+#include "Simbody/forces/MobilityForces.h"
+#include "Simbody/mobilizers/Mobilizers.h"
 #include "Simbody/mobilizers/detail/Mobilizer.h"
+#include "Simbody/system/MultibodySystem.h"
 
 namespace carom {
 
