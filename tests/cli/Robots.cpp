@@ -130,10 +130,11 @@ TEST_F(RobotProgram, RunsFromGivenValuesAndGoesOnFromACheckpoint) {
     EXPECT_EQ(err, "");
 }
 
+// Without --foreground, timeout sends the signal twice, and a second Ctrl-C kills at once.
 TEST_F(RobotProgram, CtrlCEndsARunAndKeepsItsCheckpoint) {
-    EXPECT_EQ(
-        carom("run arm.urdf --duration 1e9 --checkpoint c", "timeout --preserve-status -s INT 2"),
-        1);
+    EXPECT_EQ(carom("run arm.urdf --duration 1e9 --checkpoint c",
+                    "timeout --foreground --preserve-status -s INT 2"),
+              1);
     EXPECT_THAT(err, HasSubstr("interrupted"));
     EXPECT_NE(folder.read("c"), "");
 }
