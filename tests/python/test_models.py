@@ -125,7 +125,8 @@ def test_statics_modes_and_response():
 
 def test_a_deck(tmp_path):
     deck = tmp_path / "deck.xml"
-    deck.write_text('<MultiBodySystem><Simulate analysis_type="Transient" end_time="1" num_step="4"/><Simulate analysis_type="Linear"/></MultiBodySystem>')
+    deck.write_text('<MultiBodySystem><Simulate analysis_type="Transient" end_time="1" num_step="4"/>'
+                    '<Simulate analysis_type="Linear"/></MultiBodySystem>')
     system, _ = make_oscillator()
     seen = []
     [model] = carom.runDeck(deck, system, system.realizeTopology(), seen.append)
@@ -198,6 +199,7 @@ def test_the_stubs_name_what_the_module_has():
         if isinstance(node, ast.ClassDef):
             members = [member for member in node.body if not isinstance(member, ast.Expr)]
             assert public(getattr(member, "name", None) or member.target.id for member in members) == public(vars(own)), name
-            functions = [(getattr(own, member.name), member) for member in members if isinstance(member, ast.FunctionDef) and not member.decorator_list]
+            functions = [(getattr(own, member.name), member) for member in members
+                         if isinstance(member, ast.FunctionDef) and not member.decorator_list]
         for function, stub in functions:
             assert re.findall(r"[( ](\w+): ", function.__doc__.split(" -> ")[0]) == parameters(stub)
