@@ -40,6 +40,8 @@ target_link_libraries(carom_common PRIVATE ZLIB::ZLIB pugixml::pugixml Threads::
 target_link_libraries(carom_math PUBLIC carom_common PRIVATE Carom::Klu Carom::Qhull Carom::Sundials)
 # Qhull's headers define macros with plain names.
 set_source_files_properties(Simmath/geometry/detail/HullPolygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+carom_use_optional(carom_math Ipopt coinor-libipopt-dev "the InteriorPoint optimizer")
+carom_use_optional(carom_math Nlopt libnlopt-dev "the LBFGS optimizers")
 target_link_libraries(carom_simbody PUBLIC carom_math PRIVATE pugixml::pugixml)
 target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers PRIVATE pugixml::pugixml)
 set_source_files_properties(Simbody/tree/BatchDynamics.cpp Simbody/tree/DynamicsDerivatives.cpp
@@ -47,6 +49,9 @@ set_source_files_properties(Simbody/tree/BatchDynamics.cpp Simbody/tree/Dynamics
 foreach(target carom_common carom_math carom_simbody)
   carom_compile_by_folder(${target})
 endforeach()
+# Apart from the Optimizer, so that only a program with one loads those two libraries.
+set_source_files_properties(Simmath/optimizers/Differentiator.cpp Simmath/optimizers/detail/Differences.cpp
+                            Simmath/optimizers/detail/FeasibleNewton.cpp PROPERTIES UNITY_GROUP linear)
 # Its files are short and share their headers, and a step passes through many of them.
 set_target_properties(carom_nonsmooth PROPERTIES UNITY_BUILD ON)
 if(NOT CMAKE_UNITY_BUILD)

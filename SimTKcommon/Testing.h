@@ -37,10 +37,7 @@ public:
     }
 
     /// Uniform over [-1, 1).
-    static Real randReal() {
-        static thread_local const Random::Uniform uniform(-1, 1);
-        return uniform.getValue();
-    }
+    static Real randReal();
     static double randDouble() { return randReal(); }
     template <int N> static Vec<N> randVec() {
         Vec<N> v;
@@ -50,21 +47,15 @@ public:
     template <int N> static Row<N> randRow() { return ~randVec<N>(); }
     template <int M, int N> static Mat<M, N> randMat() { return Mat<M, N>(&randVec<M * N>()[0]); }
     template <int N> static SymMat<N> randSymMat() { return SymMat<N>(randMat<N, N>()); }
-    static Vec3 randVec3() { return randVec<3>(); }
-    static Mat33 randMat33() { return randMat<3, 3>(); }
-    static SymMat33 randSymMat33() { return randSymMat<3>(); }
-    static SpatialVec randSpatialVec() { return {randVec3(), randVec3()}; }
-    static SpatialMat randSpatialMat() {
-        return {randMat33(), randMat33(), randMat33(), randMat33()};
-    }
-    static Rotation randRotation() { return Rotation(Quaternion(randVec<4>())); }
-    static Transform randTransform() { return {randRotation(), randVec3()}; }
-    static Matrix randMatrix(int rows, int columns) {
-        Matrix m(rows, columns);
-        m.forEach([](Real& x) { x = randReal(); });
-        return m;
-    }
-    static Vector randVector(int n) { return randMatrix(n, 1)(0); }
+    static Vec3 randVec3();
+    static Mat33 randMat33();
+    static SymMat33 randSymMat33();
+    static SpatialVec randSpatialVec();
+    static SpatialMat randSpatialMat();
+    static Rotation randRotation();
+    static Transform randTransform();
+    static Matrix randMatrix(int rows, int columns);
+    static Vector randVector(int n);
 
     /// Runs `action` and tells whether it threw an Error.
     template <class Error, class Action> static bool throws(Action action) {

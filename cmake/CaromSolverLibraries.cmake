@@ -25,6 +25,8 @@ if(NOT TARGET Carom::Klu)
 endif()
 carom_find_library(Hdf5 hdf5.h hdf5/serial hdf5)
 carom_find_library(Clp ClpSimplex.hpp "coin;coin-or" Clp CoinUtils)
+carom_find_library(Ipopt IpTNLP.hpp "coin;coin-or" ipopt)
+carom_find_library(Nlopt nlopt.h "" nlopt)
 carom_find_library(Assimp assimp/Importer.hpp "" assimp)
 
 # Back ends that a program links by itself.

@@ -29,7 +29,7 @@ install(FILES cmake/SimbodyConfig.cmake ${PROJECT_BINARY_DIR}/SimbodyConfigVersi
 file(RELATIVE_PATH pc_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN CAROM_SUNDIALS_LIBRARIES " " pc_sundials)
-foreach(part solvers nonsmooth)
+foreach(part math solvers nonsmooth)
   set(pc_${part} "")
   foreach(name ${carom_${part}_LIBRARIES})
     get_target_property(files Carom::${name} INTERFACE_LINK_LIBRARIES)

@@ -61,6 +61,9 @@ endif()
 carom_add_tests(Simbody/analyses Carom::Carom)
 set_target_properties(test_analyses PROPERTIES UNITY_BUILD ON)
 
+carom_add_tests(toolbox Carom::Carom)
+set_target_properties(test_toolbox PROPERTIES UNITY_BUILD ON)
+
 carom_add_tests(viewing Carom::Carom)
 set_target_properties(test_viewing PROPERTIES UNITY_BUILD ON)
 

@@ -80,4 +80,8 @@ const char* SemiExplicitEulerTimeStepper::getImpulseSolverTypeName(ImpulseSolver
     return std::array{"PLUS", "PGS"}.at(type);
 }
 
+void SemiExplicitEulerTimeStepper::setImpulseSolver(std::unique_ptr<ImpulseSolver> solver) {
+    solver_ = std::move(solver);
+}
+
 } // namespace SimTK::inline carom_abi

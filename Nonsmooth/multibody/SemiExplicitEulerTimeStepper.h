@@ -2,6 +2,7 @@
 // so the System's handlers and reporters are called too.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "Simmath/integrators/Integrator.h"
 
 namespace SimTK::inline carom_abi {
@@ -117,7 +118,7 @@ public:
     void setImpulseSolverType(ImpulseSolverType type) { solverType_ = type; }
     ImpulseSolverType getImpulseSolverType() const { return solverType_; }
     void setImpulseSolver(ImpulseSolver* solver) { solver_.reset(solver); }
-    void setImpulseSolver(std::unique_ptr<ImpulseSolver> solver) { solver_ = std::move(solver); }
+    void setImpulseSolver(std::unique_ptr<ImpulseSolver> solver);
     void clearImpulseSolver() { solver_.reset(); }
     const ImpulseSolver& getImpulseSolver() const { return solver_ ? *solver_ : defaultSolver_; }
 
@@ -131,7 +132,7 @@ private:
     void applySettings();
 
     const MultibodySystem& system_;
-    std::unique_ptr<Run> run_;
+    carom::detail::Owned<Run> run_;
     Real accuracy_ = 1e-2, tolerance_ = 1e-3, capture_ = 0, minCOR_ = 0, transition_ = 0,
          minForce_ = SignificantReal;
     RestitutionModel restitution_ = Poisson;
@@ -139,7 +140,7 @@ private:
     int maxInducedImpacts_ = 5;
     PositionProjectionMethod projection_ = Bilateral;
     ImpulseSolverType solverType_ = PLUS;
-    std::unique_ptr<ImpulseSolver> solver_;
+    carom::detail::Owned<ImpulseSolver> solver_;
     ImpulseSolver defaultSolver_ = PLUSImpulseSolver(0);
 };
 

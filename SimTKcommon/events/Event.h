@@ -8,9 +8,9 @@
 
 namespace SimTK::inline carom_abi {
 
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(EventId)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(EventId);
 
-    class Event {
+class Event {
 public:
     class Cause {
     public:
@@ -193,7 +193,7 @@ inline void keepEarliest(Real& earliest, Array_<EventId>& ids, Real time,
     } else {
         return;
     }
-    ids.insert(ids.end(), more.begin(), more.end());
+    for (const EventId id : more) ids.push_back(id);
 }
 
 } // namespace carom::detail

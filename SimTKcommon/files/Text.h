@@ -5,7 +5,8 @@
 
 namespace carom {
 
-/// From the bytes of a text file, which may be in UTF-16. A byte-order mark stays.
+/// From the bytes of a text file in UTF-8, UTF-16 or, failing those, Latin-1. A byte-order mark
+/// stays.
 std::string convertToUtf8(std::string_view bytes);
 
 } // namespace carom

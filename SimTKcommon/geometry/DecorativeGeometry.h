@@ -2,6 +2,7 @@
 #pragma once
 
 #include "SimTKcommon/geometry/PolygonalMesh.h"
+#include "SimTKcommon/utilities/detail/Owned.h"
 
 #include <memory>
 #include <string>
@@ -10,10 +11,10 @@ namespace SimTK::inline carom_abi {
 
 class State;
 
-inline const Vec3 Black(0, 0, 0), Gray(0.5, 0.5, 0.5), White(1, 1, 1);
-inline const Vec3 Red(1, 0, 0), Green(0, 1, 0), Blue(0, 0, 1);
-inline const Vec3 Yellow(1, 1, 0), Orange(1, 0.5, 0), Cyan(0, 1, 1);
-inline const Vec3 Magenta(1, 0, 1), Purple(0.5, 0, 0.5);
+inline constexpr Vec3 Black(0, 0, 0), Gray(0.5, 0.5, 0.5), White(1, 1, 1);
+inline constexpr Vec3 Red(1, 0, 0), Green(0, 1, 0), Blue(0, 0, 1);
+inline constexpr Vec3 Yellow(1, 1, 0), Orange(1, 0.5, 0), Cyan(0, 1, 1);
+inline constexpr Vec3 Magenta(1, 0, 1), Purple(0.5, 0, 0.5);
 
 /// Holds the data of every shape, so that slicing a derived class loses nothing. A setting of -1
 /// leaves the choice to the viewer.
@@ -57,7 +58,8 @@ public:
         std::vector<std::shared_ptr<const DecorativeGeometry>> parts{};
     };
 
-    DecorativeGeometry() = default;
+    DecorativeGeometry();
+    CAROM_DECLARE_COPYING(DecorativeGeometry);
 
     DecorativeGeometry& setBodyId(int body) {
         bodyId_ = body;
@@ -120,9 +122,7 @@ public:
     const Shape& getShape() const { return shape_; }
 
     /// A copy that is fixed to a body, with its own transform taken to start from X_BD.
-    DecorativeGeometry placedOn(int body, const Transform& X_BD) const {
-        return DecorativeGeometry(*this).setBodyId(body).setTransform(X_BD * X_BD_);
-    }
+    DecorativeGeometry placedOn(int body, const Transform& X_BD) const;
 
 protected:
     Shape shape_;
@@ -174,7 +174,7 @@ public:
 
 private:
     friend Derived;
-    explicit Decoration(Shape shape) { shape_ = std::move(shape); }
+    explicit Decoration(Kind kind) { shape_.kind = kind; }
     static Derived& own(DecorativeGeometry& base) { return static_cast<Derived&>(base); }
 };
 

@@ -7,8 +7,9 @@ namespace SimTK::inline carom_abi {
 
 class DecorativePoint : public carom::detail::Decoration<DecorativePoint> {
 public:
-    explicit DecorativePoint(const Vec3& p = Vec3(0))
-        : Decoration({.kind = Kind::Point, .point1 = p}) {}
+    explicit DecorativePoint(const Vec3& p = Vec3(0)) : Decoration(Kind::Point) {
+        shape_.point1 = p;
+    }
     DecorativePoint& setPoint(const Vec3& p) {
         shape_.point1 = p;
         return *this;
@@ -19,7 +20,10 @@ public:
 class DecorativeLine : public carom::detail::Decoration<DecorativeLine> {
 public:
     explicit DecorativeLine(const Vec3& p1 = Vec3(0), const Vec3& p2 = Vec3(1))
-        : Decoration({.kind = Kind::Line, .point1 = p1, .point2 = p2}) {}
+        : Decoration(Kind::Line) {
+        shape_.point1 = p1;
+        shape_.point2 = p2;
+    }
     DecorativeLine& setPoint1(const Vec3& p) {
         shape_.point1 = p;
         return *this;
@@ -38,8 +42,9 @@ public:
 /// In the x-y plane.
 class DecorativeCircle : public carom::detail::Decoration<DecorativeCircle> {
 public:
-    explicit DecorativeCircle(Real radius = 0.5)
-        : Decoration({.kind = Kind::Circle, .size = Vec3(radius)}) {}
+    explicit DecorativeCircle(Real radius = 0.5) : Decoration(Kind::Circle) {
+        shape_.size = Vec3(radius);
+    }
     DecorativeCircle& setRadius(Real radius) {
         shape_.size = radius;
         return *this;
@@ -49,8 +54,9 @@ public:
 
 class DecorativeSphere : public carom::detail::Decoration<DecorativeSphere> {
 public:
-    explicit DecorativeSphere(Real radius = 0.5)
-        : Decoration({.kind = Kind::Sphere, .size = Vec3(radius)}) {}
+    explicit DecorativeSphere(Real radius = 0.5) : Decoration(Kind::Sphere) {
+        shape_.size = Vec3(radius);
+    }
     DecorativeSphere& setRadius(Real radius) {
         shape_.size = radius;
         return *this;
@@ -61,7 +67,9 @@ public:
 class DecorativeEllipsoid : public carom::detail::Decoration<DecorativeEllipsoid> {
 public:
     explicit DecorativeEllipsoid(const Vec3& radii = Vec3(0.5, 1.0 / 3, 0.25))
-        : Decoration({.kind = Kind::Ellipsoid, .size = radii}) {}
+        : Decoration(Kind::Ellipsoid) {
+        shape_.size = radii;
+    }
     DecorativeEllipsoid& setRadii(const Vec3& radii) {
         shape_.size = radii;
         return *this;
@@ -71,8 +79,9 @@ public:
 
 class DecorativeBrick : public carom::detail::Decoration<DecorativeBrick> {
 public:
-    explicit DecorativeBrick(const Vec3& halfLengths = Vec3(0.5))
-        : Decoration({.kind = Kind::Brick, .size = halfLengths}) {}
+    explicit DecorativeBrick(const Vec3& halfLengths = Vec3(0.5)) : Decoration(Kind::Brick) {
+        shape_.size = halfLengths;
+    }
     DecorativeBrick& setHalfLengths(const Vec3& halfLengths) {
         shape_.size = halfLengths;
         return *this;
@@ -84,7 +93,9 @@ public:
 class DecorativeCylinder : public carom::detail::Decoration<DecorativeCylinder> {
 public:
     explicit DecorativeCylinder(Real radius = 0.5, Real halfHeight = 0.5)
-        : Decoration({.kind = Kind::Cylinder, .size = Vec3(radius, halfHeight, 0)}) {}
+        : Decoration(Kind::Cylinder) {
+        shape_.size = Vec3(radius, halfHeight, 0);
+    }
     DecorativeCylinder& setRadius(Real radius) {
         shape_.size[0] = radius;
         return *this;
@@ -102,10 +113,11 @@ public:
     explicit DecorativeCone(const Vec3& origin = Vec3(0),
                             const UnitVec3& direction = UnitVec3(1, 1, 1), Real height = 1,
                             Real baseRadius = 1)
-        : Decoration({.kind = Kind::Cone,
-                      .size = Vec3(baseRadius, height, 0),
-                      .point1 = origin,
-                      .point2 = direction}) {}
+        : Decoration(Kind::Cone) {
+        shape_.size = Vec3(baseRadius, height, 0);
+        shape_.point1 = origin;
+        shape_.point2 = direction;
+    }
     DecorativeCone& setOrigin(const Vec3& origin) {
         shape_.point1 = origin;
         return *this;
@@ -132,7 +144,9 @@ public:
 class DecorativeTorus : public carom::detail::Decoration<DecorativeTorus> {
 public:
     explicit DecorativeTorus(Real torusRadius = 1, Real tubeRadius = 0.1)
-        : Decoration({.kind = Kind::Torus, .size = Vec3(torusRadius, tubeRadius, 0)}) {}
+        : Decoration(Kind::Torus) {
+        shape_.size = Vec3(torusRadius, tubeRadius, 0);
+    }
     DecorativeTorus& setTorusRadius(Real radius) {
         shape_.size[0] = radius;
         return *this;
@@ -149,8 +163,11 @@ class DecorativeArrow : public carom::detail::Decoration<DecorativeArrow> {
 public:
     explicit DecorativeArrow(const Vec3& start = Vec3(0), const Vec3& end = Vec3(1),
                              Real tipLength = 0.35)
-        : Decoration(
-              {.kind = Kind::Arrow, .size = Vec3(tipLength), .point1 = start, .point2 = end}) {}
+        : Decoration(Kind::Arrow) {
+        shape_.size = Vec3(tipLength);
+        shape_.point1 = start;
+        shape_.point2 = end;
+    }
     DecorativeArrow& setStartPoint(const Vec3& p) {
         shape_.point1 = p;
         return *this;
@@ -170,8 +187,9 @@ public:
 
 class DecorativeFrame : public carom::detail::Decoration<DecorativeFrame> {
 public:
-    explicit DecorativeFrame(Real axisLength = 1)
-        : Decoration({.kind = Kind::Frame, .size = Vec3(axisLength)}) {}
+    explicit DecorativeFrame(Real axisLength = 1) : Decoration(Kind::Frame) {
+        shape_.size = Vec3(axisLength);
+    }
     DecorativeFrame& setAxisLength(Real length) {
         shape_.size = length;
         return *this;
@@ -181,8 +199,9 @@ public:
 
 class DecorativeText : public carom::detail::Decoration<DecorativeText> {
 public:
-    explicit DecorativeText(const std::string& text = "")
-        : Decoration({.kind = Kind::Text, .text = text}) {}
+    explicit DecorativeText(const std::string& text = "") : Decoration(Kind::Text) {
+        shape_.text = text;
+    }
     DecorativeText& setText(const std::string& text) {
         shape_.text = text;
         return *this;
@@ -197,27 +216,24 @@ public:
 
 class DecorativeMesh : public carom::detail::Decoration<DecorativeMesh> {
 public:
-    explicit DecorativeMesh(const PolygonalMesh& mesh)
-        : Decoration({.kind = Kind::Mesh, .mesh = std::make_shared<PolygonalMesh>(mesh)}) {}
+    explicit DecorativeMesh(const PolygonalMesh& mesh);
     const PolygonalMesh& getMesh() const { return *shape_.mesh; }
 };
 
 class DecorativeMeshFile : public carom::detail::Decoration<DecorativeMeshFile> {
 public:
-    explicit DecorativeMeshFile(const std::string& path)
-        : Decoration({.kind = Kind::MeshFile, .text = path}) {}
+    explicit DecorativeMeshFile(const std::string& path) : Decoration(Kind::MeshFile) {
+        shape_.text = path;
+    }
     const std::string& getMeshFile() const { return shape_.text; }
 };
 
 /// Several shapes that move as one.
 class Decorations : public carom::detail::Decoration<Decorations> {
 public:
-    Decorations() : Decoration({.kind = Kind::Group}) {}
+    Decorations() : Decoration(Kind::Group) {}
     explicit Decorations(const DecorativeGeometry& first) : Decorations() { addDecoration(first); }
-    Decorations& addDecoration(const DecorativeGeometry& part) {
-        shape_.parts.push_back(std::make_shared<DecorativeGeometry>(part));
-        return *this;
-    }
+    Decorations& addDecoration(const DecorativeGeometry& part);
     Decorations& addDecoration(const Transform& placement, const DecorativeGeometry& part) {
         return addDecoration(part.placedOn(part.getBodyId(), placement));
     }

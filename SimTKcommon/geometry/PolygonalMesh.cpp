@@ -26,6 +26,9 @@ template <class Faces> void appendShifted(Faces& to, const Faces& from, int shif
 
 } // namespace
 
+PolygonalMesh::PolygonalMesh() = default;
+CAROM_DEFINE_COPYING(PolygonalMesh);
+
 int PolygonalMesh::addVertex(const Vec3& position) {
     vertices_.push_back(position);
     return getNumVertices() - 1;

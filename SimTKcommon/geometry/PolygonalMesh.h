@@ -3,6 +3,7 @@
 
 #include "SimTKcommon/geometry/detail/CornerValues.h"
 #include "SimTKcommon/mechanics/Transform.h"
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "SimTKcommon/values/Array.h"
 #include "SimTKcommon/values/String.h"
 
@@ -11,6 +12,9 @@ namespace SimTK::inline carom_abi {
 /// Each face lists its vertices counter-clockwise as seen from outside.
 class PolygonalMesh {
 public:
+    PolygonalMesh();
+    CAROM_DECLARE_COPYING(PolygonalMesh);
+
     // Closed, and centred on the origin. Each step of the resolution, from 0 on, gives more faces.
     static PolygonalMesh createSphereMesh(Real radius, int resolution = 1);
     static PolygonalMesh createBrickMesh(const Vec3& halfLengths, int resolution = 1);

@@ -74,13 +74,11 @@ public:
     PhiMatrix() : l_(NaN) {}
     explicit PhiMatrix(const Vec3& l) : l_(l) {}
     const Vec3& l() const { return l_; }
-    SpatialMat toSpatialMat() const { return {Mat33(1), crossMat(l_), Mat33(0), Mat33(1)}; }
-    SpatialMat operator~() const { return ~toSpatialMat(); }
+    SpatialMat toSpatialMat() const;
+    SpatialMat operator~() const;
     SpatialVec operator*(const SpatialVec& F) const { return shiftForceBy(F, -l_); }
-    SpatialMat operator*(const SpatialMat& m) const { return toSpatialMat() * m; }
-    friend SpatialMat operator*(const SpatialMat& m, const PhiMatrix& phi) {
-        return m * phi.toSpatialMat();
-    }
+    SpatialMat operator*(const SpatialMat& m) const;
+    friend SpatialMat operator*(const SpatialMat& m, const PhiMatrix& phi);
 
 private:
     Vec3 l_;

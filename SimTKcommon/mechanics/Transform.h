@@ -56,13 +56,9 @@ public:
     CAROM_INLINE Vec3 shiftFrameStationToBase(const Vec3& p_FS) const { return p_ + R_ * p_FS; }
     Vec3 shiftBaseStationToFrame(const Vec3& p_BS) const { return ~R_ * (p_BS - p_); }
 
-    Mat34 toMat34() const { return Mat34(R_.x(), R_.y(), R_.z(), p_); }
-    Mat34 asMat34() const { return toMat34(); }
-    Mat44 toMat44() const {
-        Mat44 m(1);
-        m.updSubMat<3, 4>(0, 0) = toMat34();
-        return m;
-    }
+    Mat34 toMat34() const;
+    Mat34 asMat34() const;
+    Mat44 toMat44() const;
     bool isFinite() const { return R_.isFinite() && p_.isFinite(); }
     bool operator==(const Transform& other) const { return R_ == other.R_ && p_ == other.p_; }
     void transfer(carom::Archive& archive) { archive(R_, p_); }
@@ -106,8 +102,6 @@ Vector_<Vec3> operator*(const X& map, const VectorBase<Vec3>& points) {
     return points.map([&](const Vec3& point) { return map * point; });
 }
 
-inline std::ostream& operator<<(std::ostream& out, const Transform& X) {
-    return out << X.toMat44();
-}
+std::ostream& operator<<(std::ostream& out, const Transform& X);
 
 } // namespace SimTK::inline carom_abi

@@ -10,6 +10,13 @@ namespace SimTK::inline carom_abi {
 
 using carom::detail::fail;
 
+State::State() = default;
+State::State(const State& other) { *this = other; }
+State::State(State&& other) noexcept { swap(other); }
+State::~State() = default;
+
+void State::clear() { *this = State(); }
+
 State& State::operator=(const State& other) {
     if (this == &other) return *this;
     const bool alike = layout_ == other.layout_ && windows_.size() == other.windows_.size() &&

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "SimTKcommon/state/detail/StateLayout.h"
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "SimTKcommon/values/Value.h"
 #include "SimTKcommon/values/Vector.h"
-
-#include <memory>
 
 namespace SimTK::inline carom_abi {
 
@@ -20,12 +19,12 @@ class State {
     using Sub = SubsystemIndex;
 
 public:
-    State() = default;
+    State();
     /// A copy is valid through stage Instance at most.
-    State(const State& other) { *this = other; }
+    State(const State& other);
     /// Allocates nothing if the two are alike.
     State& operator=(const State& other);
-    State(State&& other) noexcept { swap(other); }
+    State(State&& other) noexcept;
     State& operator=(State&& other) noexcept {
         swap(other);
         // An integrator watches this version to see that its State has been changed.
@@ -33,8 +32,8 @@ public:
             std::max(versions_.back(), other.versions_.back()) + 1;
         return *this;
     }
-    ~State() = default;
-    void clear() { *this = State(); }
+    ~State();
+    void clear();
 
     // Stages.
 
@@ -311,11 +310,11 @@ private:
     friend class System;
 
     struct CacheSlot {
-        std::unique_ptr<AbstractValue> value;
+        carom::detail::Owned<AbstractValue> value;
         StageVersion version = 0; // Of the stage that it depends on, when it was marked.
     };
     struct SubsystemData {
-        std::vector<std::unique_ptr<AbstractValue>> discrete;
+        std::vector<carom::detail::Owned<AbstractValue>> discrete;
         std::vector<CacheSlot> cache;
         Stage reached; // Counts only while `version` is still that stage's version.
         StageVersion version = 0;

@@ -8,7 +8,7 @@
 namespace SimTK::inline carom_abi {
 class AbstractMeasure;
 class DecorativeGeometry;
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(MeasureIndex)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(MeasureIndex);
 } // namespace SimTK::inline carom_abi
 
 namespace carom::detail {

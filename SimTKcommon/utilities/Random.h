@@ -2,8 +2,7 @@
 #pragma once
 
 #include "SimTKcommon/Namespaces.h"
-
-#include <memory>
+#include "SimTKcommon/utilities/detail/Owned.h"
 
 namespace carom {
 class Archive;
@@ -33,7 +32,7 @@ protected:
 
 private:
     struct Engine;
-    std::unique_ptr<Engine> engine_;
+    carom::detail::Owned<Engine> engine_;
 };
 
 /// Uniform over [min, max).

@@ -54,6 +54,10 @@ void multiply(const Window<Real>& a, const Window<Real>& b, Real* product) {
     });
 }
 
+void failStrided() {
+    fail("The elements of this view are not contiguous. Copy it to a Vector or Matrix first.");
+}
+
 } // namespace carom::detail
 
 namespace SimTK::inline carom_abi {

@@ -27,6 +27,7 @@ template <class Elt> struct Window {
 [[noreturn, gnu::cold]] void failShape(const char* where, int nrow, int ncol, int otherRows,
                                        int otherColumns);
 [[noreturn, gnu::cold]] void failResizeWindow(int nrow, int ncol, int newRows, int newColumns);
+[[noreturn, gnu::cold]] void failStrided();
 
 } // namespace carom::detail
 
@@ -47,6 +48,9 @@ public:
     const Elt* data() const { return at_.data; }
     Elt* data() { return at_.data; }
     const Window& window() const { return at_; }
+    const Elt* getContiguousScalarData() const { return contiguousData(); }
+    Elt* updContiguousScalarData() { return contiguousData(); }
+    std::ptrdiff_t getContiguousScalarDataLength() const { return nelt(); }
 
     CAROM_INLINE const Elt& getElt(int i, int j) const { return checked(i, j); }
     CAROM_INLINE Elt& updElt(int i, int j) { return checked(i, j); }
@@ -197,6 +201,13 @@ protected:
 
 private:
     template <class> friend class MatrixBase;
+
+    Elt* contiguousData() const
+        requires carom::detail::Number<Elt>
+    {
+        if (!hasContiguousData()) carom::detail::failStrided();
+        return at_.data;
+    }
 
     CAROM_INLINE Elt& checked(int i, int j) const {
         carom::detail::checkElementIndex(i, nrow());

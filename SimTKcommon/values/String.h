@@ -25,8 +25,12 @@ public:
         : std::string(carom::detail::formatLikePrintf(format, value)) {}
     template <class T>
         requires(!std::is_convertible_v<const T&, std::string>)
-    explicit String(const T& value) {
+    explicit String(const T& value) : String(value, 6) {}
+    template <class T>
+        requires(!std::is_convertible_v<const T&, std::string>)
+    String(const T& value, int precision) {
         std::ostringstream text;
+        text.precision(precision);
         text << value;
         assign(text.str());
     }
@@ -77,5 +81,9 @@ private:
 };
 
 template <class T> T convertStringTo(const String& text) { return text.convertTo<T>(); }
+template <class T> void convertStringTo(const String& text, T& value) { text.convertTo(value); }
+template <class T> bool tryConvertStringTo(const String& text, T& value) {
+    return text.tryConvertTo(value);
+}
 
 } // namespace SimTK::inline carom_abi

@@ -1,18 +1,14 @@
 #include "SimTKcommon/values/Value.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/utilities/NiceTypeName.h"
 
-#include <cstdlib>
-#include <cxxabi.h>
-#include <memory>
 #include <string_view>
 
 namespace carom::detail {
 
 std::string typeName(const std::type_info& type) {
-    const std::unique_ptr<char, void (*)(void*)> demangled(
-        abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
-    std::string name = demangled ? demangled.get() : type.name();
+    std::string name = demangle(type.name());
     for (const std::string_view noise : {"carom_abi::", "(anonymous namespace)::"})
         for (auto at = name.find(noise); at != std::string::npos; at = name.find(noise))
             name.erase(at, noise.size());

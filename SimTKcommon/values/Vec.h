@@ -45,7 +45,7 @@ public:
     }
     template <std::convertible_to<Elt>... Values>
         requires(N > 1 && sizeof...(Values) == N)
-    CAROM_INLINE SmallVector(const Values&... values) {
+    CAROM_INLINE constexpr SmallVector(const Values&... values) {
         int i = 0;
         ((at(i++) = static_cast<Elt>(values)), ...);
     }
@@ -186,7 +186,7 @@ public:
 
 private:
     CAROM_INLINE const Elt& at(int i) const { return *(elements_ + i * Stride); }
-    CAROM_INLINE Elt& at(int i) { return *(elements_ + i * Stride); }
+    CAROM_INLINE constexpr Elt& at(int i) { return *(elements_ + i * Stride); }
     CAROM_INLINE Self& self() { return static_cast<Self&>(*this); }
 
     template <class Other> CAROM_INLINE Self& assign(const Other& other) {
@@ -225,7 +225,7 @@ public:
     /// An inherited constructor loses CAROM_INLINE, and GCC would call this one in large files.
     template <std::convertible_to<Elt>... Values>
         requires(N > 1 && sizeof...(Values) == N)
-    CAROM_INLINE Vec(const Values&... values) : Base(values...) {}
+    CAROM_INLINE constexpr Vec(const Values&... values) : Base(values...) {}
     CAROM_INLINE Vec(const Base& other) : Base(other) {}
     /// Not a using-declaration, which would make `v = {1, 2, 3}` ambiguous.
     template <class Other>
@@ -353,6 +353,10 @@ CAROM_FOR_SMALL_VECTORS(int S) K<N, Elt, 1> sort(CAROM_SMALL_VECTOR(S) a) {
 }
 CAROM_FOR_SMALL_VECTORS(int S) Elt sum(CAROM_SMALL_VECTOR(S) a) { return a.sum(); }
 CAROM_FOR_SMALL_VECTORS(int S) Elt mean(CAROM_SMALL_VECTOR(S) a) { return a.sum() / N; }
+CAROM_FOR_SMALL_VECTORS(int S) Elt median(CAROM_SMALL_VECTOR(S) a) {
+    const auto sorted = sort(a);
+    return isNaN(sorted[N - 1]) ? NaN : (sorted[(N - 1) / 2] + sorted[N / 2]) / 2;
+}
 CAROM_FOR_SMALL_VECTORS(int S) Elt min(CAROM_SMALL_VECTOR(S) a) {
     Elt least = a[0];
     for (int i = 1; i < N; ++i) least = a[i] < least ? a[i] : least;

@@ -102,6 +102,27 @@ public:
     const auto transpose() const { return flipped(); }
     auto updTranspose() { return flipped(); }
 
+    const Part getAsVector() const
+        requires(!IsRow)
+    {
+        return part(0, size());
+    }
+    Part updAsVector()
+        requires(!IsRow)
+    {
+        return part(0, size());
+    }
+    const Part getAsRowVector() const
+        requires IsRow
+    {
+        return part(0, size());
+    }
+    Part updAsRowVector()
+        requires IsRow
+    {
+        return part(0, size());
+    }
+
     StridedIterator<const Elt> begin() const { return {this->data(), step(), 0}; }
     StridedIterator<const Elt> end() const { return begin() + size(); }
     StridedIterator<Elt> begin() { return {this->data(), step(), 0}; }
@@ -363,6 +384,13 @@ CAROM_DEFINE_ELEMENTWISE(tanh)
 
 Vector sort(const VectorBase<Real>& values);
 RowVector sort(const RowVectorBase<Real>& values);
+
+/// Of an even number of elements, the mean of the middle two.
+template <bool IsRow> Real median(const carom::detail::LineBase<Real, IsRow>& values) {
+    const auto sorted = sort(values);
+    const int n = sorted.size();
+    return n == 0 || isNaN(sorted[n - 1]) ? NaN : (sorted[(n - 1) / 2] + sorted[n / 2]) / 2;
+}
 
 template <class Elt, bool IsRow> std::ostream& operator<<(std::ostream& out, CAROM_LINE a) {
     out << (IsRow ? "[" : "~[");

@@ -1,65 +1,28 @@
 // What follows from a LinearModel: its modes, and its response to vibration.
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "SimTKcommon/events/RunObserver.h"
-#include "SimTKcommon/values/EigenMaps.h"
 #include "Simbody/analyses/Linearization.h"
+#include "Simmath/linear/Eigensystem.h"
 #include "Simmath/linear/Factorizations.h"
-
-#include <Eigen/Eigenvalues>
 
 #include <algorithm>
 
 namespace carom {
 
-namespace {
-
-/// Scales the variables by powers of two, so that each row of A is about as large as its column
-/// (Parlett and Reinsch, 1969). Otherwise a stiff part would drown the soft modes. Returns the
-/// scales.
-Vector balance(Matrix& A) {
-    Vector scales(A.nrow(), 1.0);
-    for (bool hasChanged = true; std::exchange(hasChanged, false);)
-        for (int i = 0; i < A.nrow(); ++i) {
-            const Real diagonal = std::exchange(A(i, i), 0), column = A(i).norm(),
-                       row = A[i].norm();
-            const Real factor = std::exp2(std::round(std::log2(row / column) / 2));
-            if (column > 0 && row > 0 && column * factor + row / factor < 0.95 * (column + row)) {
-                A(i) *= factor;
-                A[i] /= factor;
-                scales[i] *= factor;
-                hasChanged = true;
-            }
-            A(i, i) = diagonal;
-        }
-    return scales;
-}
-
-} // namespace
-
 std::vector<Mode> findModes(const LinearModel& model) {
     std::vector<Mode> modes;
-    if (model.A.nrow() == 0) return modes;
-    Matrix A = model.A;
-    const Vector scales = balance(A);
-    const Eigen::EigenSolver<Eigen::MatrixXd> solver(Eigen::MatrixXd(asEigen(A)));
-    if (solver.info() != Eigen::Success)
-        detail::fail("The eigenvalues of A did not converge. Check that it is finite.");
-
-    // A conjugate pair has the real and the imaginary part of its vector in two columns.
-    Eigen::MatrixXd vectors = solver.pseudoEigenvectors();
-    for (int i = 0; i < scales.size(); ++i) asSimTK(vectors)[i] *= scales[i];
-    const Matrix moves = model.allMoves * asSimTK(vectors);
-    for (int k = 0; k < model.A.nrow(); ++k) {
-        Mode& mode = modes.emplace_back(Mode{solver.eigenvalues()[k], {}});
-        const bool isPair = mode.eigenvalue.imag() != 0;
-        std::complex<Real> largest = 0;
-        for (int i = 0; i < moves.nrow(); ++i) {
-            mode.shape.emplace_back(moves(i, k), isPair ? moves(i, k + 1) : 0);
-            if (std::abs(mode.shape[i]) > std::abs(largest)) largest = mode.shape[i];
-        }
-        const bool doesMove = std::abs(largest) > SignificantReal * asSimTK(vectors)(k).normInf();
-        for (std::complex<Real>& move : mode.shape) move = doesMove ? move / largest : 0;
-        if (isPair) ++k;
+    ComplexVector eigenvalues;
+    ComplexMatrix vectors;
+    Eigensystem(model.A).getAllEigenValuesAndVectors(eigenvalues, vectors);
+    for (int k = 0; k < eigenvalues.size(); ++k) {
+        if (eigenvalues[k].imag() < 0) continue;
+        const ComplexVector moves = model.allMoves * vectors(k);
+        Mode& mode = modes.emplace_back(Mode{eigenvalues[k], {moves.begin(), moves.end()}});
+        Complex largest = 0;
+        for (const Complex move : moves)
+            if (std::abs(move) > std::abs(largest)) largest = move;
+        for (Complex& move : mode.shape)
+            move = std::abs(largest) > SignificantReal ? move / largest : 0;
     }
     std::ranges::sort(modes, {}, &Mode::naturalFrequency);
     return modes;

@@ -1,6 +1,7 @@
 // Finds coordinates that satisfy the constraints and, among those, best meet some goals.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "Simbody/system/MultibodySystem.h"
 
 namespace carom::detail {
@@ -108,7 +109,7 @@ public:
     }
 
 private:
-    std::unique_ptr<carom::detail::AssemblerData> data_;
+    carom::detail::Owned<carom::detail::AssemblerData> data_;
 };
 
 /// Something that an Assembler is to satisfy, or to come near. Override calcErrors for the first,

@@ -2,6 +2,7 @@
 // measured.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "Simbody/assembly/Assembler.h"
 
 namespace carom::detail {
@@ -63,7 +64,7 @@ private:
     struct Data;
     template <class Visit> void forEachObserved(const State& state, Visit visit) const;
 
-    std::unique_ptr<Data> data_;
+    carom::detail::Owned<Data> data_;
 };
 
 } // namespace carom::detail

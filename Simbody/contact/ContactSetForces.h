@@ -17,8 +17,7 @@ public:
     ContactSetIndex getContactSetIndex() const;
 
 protected:
-    ContactSetForce(GeneralForceSubsystem& forces, std::unique_ptr<ForceElement> element)
-        : Force(forces, std::move(element)) {}
+    using Force::Force;
 };
 
 } // namespace carom::detail

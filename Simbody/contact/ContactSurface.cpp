@@ -70,6 +70,13 @@ Real ContactMaterial::calcDissipationFromObservedRestitution(Real restitution, R
     return (1 - restitution) / MaterialNumber.positive("speed of impact", speed);
 }
 
+ContactSurface::ContactSurface() = default;
+ContactSurface::ContactSurface(const ContactGeometry& shape, const ContactMaterial& material,
+                               Real thickness) {
+    setShape(shape).setMaterial(material, thickness);
+}
+CAROM_DEFINE_COPYING(ContactSurface);
+
 ContactSurface& ContactSurface::setThickness(Real thickness) {
     thickness_ =
         carom::detail::ParameterChecks{"a ContactSurface"}.nonNegative("thickness", thickness);

@@ -47,11 +47,10 @@ private:
 /// its elastic layer.
 class ContactSurface {
 public:
-    ContactSurface() = default;
+    ContactSurface();
     ContactSurface(const ContactGeometry& shape, const ContactMaterial& material,
-                   Real thickness = 0) {
-        setShape(shape).setMaterial(material, thickness);
-    }
+                   Real thickness = 0);
+    CAROM_DECLARE_COPYING(ContactSurface);
 
     ContactSurface& setShape(const ContactGeometry& shape) {
         shape_ = shape;

@@ -18,9 +18,9 @@ struct Couplings {
 
     /// Some forces on these bodies, and the rates of these z, depend on all of them. Those rates
     /// must be set by stage Dynamics.
-    void join(std::vector<MobilizedBodyIndex> bodies, std::vector<SystemZIndex> variables = {}) {
-        links.push_back({std::move(bodies), std::move(variables)});
-    }
+    void join(const std::vector<MobilizedBodyIndex>& bodies,
+              const std::vector<SystemZIndex>& variables);
+    void join(const std::vector<MobilizedBodyIndex>& bodies);
     void joinEverything() { isComplete = true; }
 
     std::vector<Link> links;

@@ -220,6 +220,11 @@ Real Force::calcPotentialEnergyContribution(const State& state) const {
     return isDisabled(state) ? 0 : anyElement().calcPotentialEnergy(state);
 }
 
+Force::Custom::Custom(GeneralForceSubsystem& forces, Implementation* implementation)
+    : Custom(forces, std::unique_ptr<Implementation>(implementation)) {}
+Force::Custom::Custom(GeneralForceSubsystem& forces, std::unique_ptr<Implementation> implementation)
+    : Force(forces, std::move(implementation)) {}
+
 bool Force::Custom::isInstanceOf(const Force& handle) { return holds<Implementation>(handle); }
 
 GeneralForceSubsystem::GeneralForceSubsystem() { adoptSubsystemGuts(std::make_unique<ForceSet>()); }

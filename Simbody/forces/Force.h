@@ -56,6 +56,7 @@ public:
     class MobilityDiscreteForce;
     class DiscreteForces;
     class LinearBushing;
+    class Thermostat;
 
     Force() = default;
 
@@ -109,10 +110,8 @@ public:
     class Implementation : public carom::ForceElement {};
 
     Custom() = default;
-    Custom(GeneralForceSubsystem& forces, Implementation* implementation)
-        : Custom(forces, std::unique_ptr<Implementation>(implementation)) {}
-    Custom(GeneralForceSubsystem& forces, std::unique_ptr<Implementation> implementation)
-        : Force(forces, std::move(implementation)) {}
+    Custom(GeneralForceSubsystem& forces, Implementation* implementation);
+    Custom(GeneralForceSubsystem& forces, std::unique_ptr<Implementation> implementation);
     CAROM_DOWNCASTS(Custom, Force)
 
     const Implementation& getImplementation() const { return element<Implementation>(); }

@@ -2,7 +2,7 @@
 
 #include "SimTKcommon/files/detail/Bytes.h"
 #include "SimTKcommon/files/detail/WholeFile.h"
-#include "Simbody/io/detail/XmlFile.h"
+#include "Simbody/io/detail/AttributeReader.h"
 
 namespace carom {
 

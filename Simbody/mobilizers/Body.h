@@ -12,7 +12,9 @@ public:
     class Massless;
     class Ground;
 
-    Body() = default;
+    Body();
+    Body(const MassProperties& properties);
+    CAROM_DECLARE_COPYING(Body);
 
     const MassProperties& getDefaultRigidBodyMassProperties() const { return massProperties_; }
     Body& setDefaultRigidBodyMassProperties(const MassProperties& properties) {
@@ -21,11 +23,7 @@ public:
     }
 
     /// Returns the decoration's index on this body.
-    int addDecoration(const Transform& X_BD, const DecorativeGeometry& geometry) {
-        decorations_.push_back(
-            geometry.placedOn(geometry.getBodyId(), X_BD).setIndexOnBody(getNumDecorations()));
-        return getNumDecorations() - 1;
-    }
+    int addDecoration(const Transform& X_BD, const DecorativeGeometry& geometry);
     int addDecoration(const DecorativeGeometry& geometry) {
         return addDecoration(Transform(), geometry);
     }
@@ -34,27 +32,25 @@ public:
     DecorativeGeometry& updDecoration(int i) { return decorations_.at(i); }
 
     /// Returns the surface's index on this body.
-    int addContactSurface(const Transform& X_BS, const ContactSurface& surface) {
-        surfaces_.push_back(
-            {X_BS, ContactSurface(surface).setIndexOnBody(getNumContactSurfaces())});
-        return getNumContactSurfaces() - 1;
-    }
+    int addContactSurface(const Transform& X_BS, const ContactSurface& surface);
     int addContactSurface(const ContactSurface& surface) {
         return addContactSurface(Transform(), surface);
     }
     int getNumContactSurfaces() const { return surfaces_.size(); }
-    const ContactSurface& getContactSurface(int i) const { return surfaces_.at(i).second; }
-    ContactSurface& updContactSurface(int i) { return surfaces_.at(i).second; }
-    const Transform& getContactSurfaceTransform(int i) const { return surfaces_.at(i).first; }
-    Transform& updContactSurfaceTransform(int i) { return surfaces_.at(i).first; }
-
-protected:
-    explicit Body(const MassProperties& properties) : massProperties_(properties) {}
+    const ContactSurface& getContactSurface(int i) const { return surfaces_.at(i).surface; }
+    ContactSurface& updContactSurface(int i) { return surfaces_.at(i).surface; }
+    const Transform& getContactSurfaceTransform(int i) const { return surfaces_.at(i).X_BS; }
+    Transform& updContactSurfaceTransform(int i) { return surfaces_.at(i).X_BS; }
 
 private:
-    MassProperties massProperties_{1, Vec3(0), Inertia(1)};
+    struct PlacedSurface {
+        Transform X_BS;
+        ContactSurface surface;
+    };
+
+    MassProperties massProperties_;
     Array_<DecorativeGeometry, int> decorations_;
-    Array_<std::pair<Transform, ContactSurface>, int> surfaces_;
+    Array_<PlacedSurface, int> surfaces_;
 };
 
 class Body::Rigid : public Body {
@@ -78,19 +74,3 @@ public:
 };
 
 } // namespace SimTK::inline carom_abi
-
-namespace carom::detail {
-
-/// A Body argument, for which MassProperties alone may stand.
-class BodyArgument {
-public:
-    BodyArgument(const Body& body) : given_(&body) {}
-    BodyArgument(const MassProperties& properties) : made_(properties) {}
-    const Body& get() const { return given_ ? *given_ : made_; }
-
-private:
-    const Body* given_ = nullptr;
-    Body::Rigid made_;
-};
-
-} // namespace carom::detail

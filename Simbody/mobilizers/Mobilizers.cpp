@@ -320,11 +320,11 @@ const Vec3& MobilizedBody::Ellipsoid::getDefaultRadii() const {
 }
 
 MobilizedBody::SphericalCoords::SphericalCoords(MobilizedBody& parent, const Transform& X_PF,
-                                                const carom::detail::BodyArgument& body,
-                                                const Transform& X_BM, Real azimuthOffset,
-                                                bool azimuthNegated, Real zenithOffset,
-                                                bool zenithNegated, CoordinateAxis radialAxis,
-                                                bool radialNegated, Direction direction)
+                                                const Body& body, const Transform& X_BM,
+                                                Real azimuthOffset, bool azimuthNegated,
+                                                Real zenithOffset, bool zenithNegated,
+                                                CoordinateAxis radialAxis, bool radialNegated,
+                                                Direction direction)
     : TypedMobilizer(parent, X_PF, body, X_BM, direction) {
     static_cast<SphericalCoordsJoint&>(updMobilizer()).offsets = {azimuthOffset, zenithOffset};
     setNegateAzimuth(azimuthNegated)

@@ -22,10 +22,10 @@ class TypedMobilizer : public MobilizedBody {
 
 public:
     TypedMobilizer() = default;
-    TypedMobilizer(MobilizedBody& parent, const Transform& X_PF, const BodyArgument& body,
+    TypedMobilizer(MobilizedBody& parent, const Transform& X_PF, const Body& body,
                    const Transform& X_BM, Direction direction = Forward)
-        : MobilizedBody(Type, parent, X_PF, body.get(), X_BM, direction) {}
-    TypedMobilizer(MobilizedBody& parent, const BodyArgument& body, Direction direction = Forward)
+        : MobilizedBody(Type, parent, X_PF, body, X_BM, direction) {}
+    TypedMobilizer(MobilizedBody& parent, const Body& body, Direction direction = Forward)
         : TypedMobilizer(parent, Transform(), body, Transform(), direction) {}
 
     static bool isInstanceOf(const MobilizedBody& handle) { return hasType(handle, Type); }
@@ -161,13 +161,12 @@ public:
 class CAROM_MOBILIZER(Screw, Real) {
 public:
     Screw() = default;
-    Screw(MobilizedBody& parent, const Transform& X_PF, const carom::detail::BodyArgument& body,
-          const Transform& X_BM, Real pitch, Direction direction = Forward)
+    Screw(MobilizedBody& parent, const Transform& X_PF, const Body& body, const Transform& X_BM,
+          Real pitch, Direction direction = Forward)
         : TypedMobilizer(parent, X_PF, body, X_BM, direction) {
         setDefaultPitch(pitch);
     }
-    Screw(MobilizedBody& parent, const carom::detail::BodyArgument& body, Real pitch,
-          Direction direction = Forward)
+    Screw(MobilizedBody& parent, const Body& body, Real pitch, Direction direction = Forward)
         : Screw(parent, Transform(), body, Transform(), pitch, direction) {}
     Screw& setDefaultPitch(Real pitch);
     Real getDefaultPitch() const;
@@ -241,10 +240,10 @@ public:
     using TypedMobilizer::TypedMobilizer;
     SphericalCoords() = default;
     /// Each angle is its offset plus or minus its q.
-    SphericalCoords(MobilizedBody& parent, const Transform& X_PF,
-                    const carom::detail::BodyArgument& body, const Transform& X_BM,
-                    Real azimuthOffset, bool azimuthNegated, Real zenithOffset, bool zenithNegated,
-                    CoordinateAxis radialAxis, bool radialNegated, Direction direction = Forward);
+    SphericalCoords(MobilizedBody& parent, const Transform& X_PF, const Body& body,
+                    const Transform& X_BM, Real azimuthOffset, bool azimuthNegated,
+                    Real zenithOffset, bool zenithNegated, CoordinateAxis radialAxis,
+                    bool radialNegated, Direction direction = Forward);
 
     SphericalCoords& setRadialAxis(CoordinateAxis axis);
     SphericalCoords& setNegateAzimuth(bool negate) { return setNegated(0, negate); }
@@ -282,8 +281,8 @@ class CAROM_MOBILIZER(Ellipsoid, Vec4, Vec3) {
 public:
     using TypedMobilizer::TypedMobilizer;
     Ellipsoid() = default;
-    Ellipsoid(MobilizedBody& parent, const Transform& X_PF, const carom::detail::BodyArgument& body,
-              const Transform& X_BM, const Vec3& radii, Direction direction = Forward)
+    Ellipsoid(MobilizedBody& parent, const Transform& X_PF, const Body& body, const Transform& X_BM,
+              const Vec3& radii, Direction direction = Forward)
         : TypedMobilizer(parent, X_PF, body, X_BM, direction) {
         setDefaultRadii(radii);
     }

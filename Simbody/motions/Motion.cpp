@@ -173,6 +173,9 @@ void Motion::setDisabledByDefault(bool disabled) {
     element().isDisabledByDefault = disabled;
 }
 
+Motion::Custom::Custom(MobilizedBody& body, std::unique_ptr<Implementation> implementation)
+    : Custom(body, implementation.release()) {}
+
 Motion::Custom::Custom(MobilizedBody& body, Implementation* implementation) {
     std::unique_ptr<Implementation> adopted(implementation);
     if (!adopted)

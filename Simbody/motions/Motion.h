@@ -72,8 +72,7 @@ public:
 
     Custom() = default;
     Custom(MobilizedBody& body, Implementation* implementation);
-    Custom(MobilizedBody& body, std::unique_ptr<Implementation> implementation)
-        : Custom(body, implementation.release()) {}
+    Custom(MobilizedBody& body, std::unique_ptr<Implementation> implementation);
     CAROM_DOWNCASTS(Custom, Motion)
 
     const Implementation& getImplementation() const;

@@ -1,6 +1,7 @@
 // Keys, menus and sliders.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "Simbody/visualizer/Visualizer.h"
 
 namespace carom::detail {
@@ -62,7 +63,7 @@ private:
     template <class Take> bool poll(Take take) const;
     template <class Take> void wait(const char* awaited, Take take) const;
 
-    std::unique_ptr<Queues> queues_;
+    carom::detail::Owned<Queues> queues_;
     carom::detail::Input* source_ = nullptr; // Its owner.
 };
 

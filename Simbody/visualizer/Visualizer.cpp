@@ -38,8 +38,9 @@ void setRange(Slider& slider, Real min, Real max) {
 
 } // namespace
 
-Visualizer::Visualizer(const System& system, const Array_<String>&)
+Visualizer::Visualizer(const System& system)
     : scene_(std::make_shared<carom::detail::Scene>(system)) {}
+Visualizer::Visualizer(const System& system, const Array_<String>&) : Visualizer(system) {}
 
 const MultibodySystem& Visualizer::getSystem() const {
     return MultibodySystem::downcast(scene_->system);
@@ -233,6 +234,13 @@ void Visualizer::BodyFollower::generateControls(const Visualizer& visualizer, co
     visualizer.setCameraTransform(target + (offset_.isNaN() ? Vec3(1) : offset_))
         .pointCameraAt(target, up);
 }
+
+Visualizer::Reporter::Reporter(const Visualizer& visualizer, Real interval)
+    : PeriodicEventReporter(interval), visualizer_(visualizer) {}
+Visualizer::Reporter::Reporter(const System& system, Real interval)
+    : Reporter(Visualizer(system), interval) {}
+
+void Visualizer::Reporter::handleEvent(const State& state) const { visualizer_.report(state); }
 
 } // namespace SimTK::inline carom_abi
 

@@ -27,7 +27,8 @@ public:
     enum PredefinedMenuIds { ViewMenuId = -1 };
 
     /// A System without bodies gets a page of plots. The search path has no effect.
-    explicit Visualizer(const System& system, const Array_<String>& searchPath = {});
+    explicit Visualizer(const System& system);
+    Visualizer(const System& system, const Array_<String>& searchPath);
 
     const MultibodySystem& getSystem() const;
     int getRefCount() const { return static_cast<int>(scene_.use_count()); }
@@ -153,12 +154,10 @@ private:
 
 class Visualizer::Reporter : public PeriodicEventReporter {
 public:
-    explicit Reporter(const Visualizer& visualizer, Real interval = Infinity)
-        : PeriodicEventReporter(interval), visualizer_(visualizer) {}
-    explicit Reporter(const System& system, Real interval = Infinity)
-        : Reporter(Visualizer(system), interval) {}
+    explicit Reporter(const Visualizer& visualizer, Real interval = Infinity);
+    explicit Reporter(const System& system, Real interval = Infinity);
     const Visualizer& getVisualizer() const { return visualizer_; }
-    void handleEvent(const State& state) const override { visualizer_.report(state); }
+    void handleEvent(const State& state) const override;
 
 private:
     Visualizer visualizer_;

@@ -10,9 +10,9 @@
 namespace SimTK::inline carom_abi {
 
 // clang-format off
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactSurfaceIndex)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactId)
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactTypeId)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactSurfaceIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactId);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactTypeId);
 // clang-format on
 
 } // namespace SimTK::inline carom_abi

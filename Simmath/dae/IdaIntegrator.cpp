@@ -297,7 +297,7 @@ private:
     Vector lastResidual_;
     std::unique_ptr<DaeResidual> residual_;
     std::unique_ptr<SparseLU> lu_;
-    Owned<N_Vector> rate_;
+    SundialsPointer<N_Vector> rate_;
     Ida ida_;
 };
 

@@ -6,8 +6,9 @@
 namespace carom::detail {
 
 const char* nameOf(ShapeType type) {
-    return std::array{"HalfSpace", "Sphere",  "Ellipsoid",  "Brick",       "Cylinder",
-                      "Torus",     "Capsule", "ConvexHull", "HeightField", "TriangleMesh"}
+    return std::array{"HalfSpace",   "Sphere",       "Ellipsoid",      "Brick",
+                      "Cylinder",    "Torus",        "Capsule",        "ConvexHull",
+                      "HeightField", "TriangleMesh", "SmoothHeightMap"}
         .at(int(type));
 }
 
@@ -50,12 +51,13 @@ bool ContactGeometry::isSmooth() const {
     const ShapeType type = shape().type;
     if (type == Cylinder) return shape().reach == Infinity;
     return type == HalfSpace || type == Sphere || type == Ellipsoid || type == Torus ||
-           type == Capsule;
+           type == Capsule || type == SmoothHeightMap;
 }
 bool ContactGeometry::isConvex() const {
     using enum ShapeType; // Simbody does not count the half-space.
     const ShapeType type = shape().type;
-    return type != HalfSpace && type != Torus && type != HeightField && type != TriangleMesh;
+    return type != HalfSpace && type != Torus && type != HeightField && type != TriangleMesh &&
+           type != SmoothHeightMap;
 }
 
 Vec3 ContactGeometry::findNearestPoint(const Vec3& position, bool& inside, UnitVec3& normal) const {

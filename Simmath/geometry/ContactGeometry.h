@@ -20,17 +20,18 @@ enum class ShapeType {
     Capsule,
     ConvexHull,
     HeightField,
-    TriangleMesh
+    TriangleMesh,
+    SmoothHeightMap
 };
 } // namespace carom::detail
 
 namespace SimTK::inline carom_abi {
 
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactGeometryTypeId)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(ContactGeometryTypeId);
 
-    /// A value, whose copies are cheap. Points and directions are in its own frame, and normals
-    /// point outwards.
-    class ContactGeometry {
+/// A value, whose copies are cheap. Points and directions are in its own frame, and normals
+/// point outwards.
+class ContactGeometry {
 public:
     class HalfSpace;
     class Sphere;
@@ -42,6 +43,7 @@ public:
     class ConvexHull;
     class HeightField;
     class TriangleMesh;
+    class SmoothHeightMap;
 
     ContactGeometry() = default;
     bool isEmptyHandle() const { return !shape_; }

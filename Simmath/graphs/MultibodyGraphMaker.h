@@ -2,6 +2,7 @@
 #pragma once
 
 #include "SimTKcommon/Namespaces.h"
+#include "SimTKcommon/utilities/detail/Owned.h"
 
 #include <iosfwd>
 #include <memory>
@@ -164,7 +165,7 @@ private:
     struct Data;
     class Grower;
 
-    std::unique_ptr<Data> data_;
+    carom::detail::Owned<Data> data_;
 };
 
 } // namespace SimTK::inline carom_abi

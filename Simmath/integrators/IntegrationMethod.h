@@ -64,10 +64,7 @@ public:
     virtual std::string describeWorstEquation() const { return {}; }
     /// Saves or restores what it keeps between steps, or needs in order to interpolate. A restored
     /// method has had start() and restart() first.
-    virtual void transfer(Archive& archive) {
-        archive.refuse("it does not override IntegrationMethod::transfer. Add that function, which "
-                       "is empty if the method keeps nothing from one step to the next.");
-    }
+    virtual void transfer(Archive& archive);
 
 private:
     Traits traits_;
@@ -78,15 +75,6 @@ inline void addScaled(Vector& sum, const Vector& y, Real factor, const Vector& d
     Real* const out = sum.data();
     const Real *const base = y.data(), *const along = direction.data();
     for (int i = 0, n = sum.size(); i < n; ++i) out[i] = base[i] + factor * along[i];
-}
-
-inline void IntegrationMethod::interpolate(const Step& step, Real t, Vector& y) const {
-    const Real h = step.size(), s = (t - step.t0) / h;
-    const Real blend = s * s * (3 - 2 * s), slope0 = h * s * square(1 - s),
-               slope1 = -h * s * s * (1 - s);
-    for (int i = 0; i < y.size(); ++i)
-        y[i] = step.y0[i] + (blend * (step.y1[i] - step.y0[i]) + slope0 * step.yDot0[i] +
-                             slope1 * step.yDot1[i]);
 }
 
 } // namespace carom

@@ -1,6 +1,7 @@
 // Advances a State through time, and stops at reports and events.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "Simmath/integrators/IntegrationMethod.h"
 
 namespace carom::detail {
@@ -152,8 +153,8 @@ private:
 
     std::weak_ptr<const void> systemLifetime_;
     carom::IntegratorSettings settings_;
-    std::unique_ptr<carom::IntegrationMethod> method_;
-    std::unique_ptr<carom::detail::Trajectory> trajectory_;
+    carom::detail::Owned<carom::IntegrationMethod> method_;
+    carom::detail::Owned<carom::detail::Trajectory> trajectory_;
     std::function<void()> beforeEachStep_; // A TimeStepper's, while it steps.
     TerminationReason terminationReason_ = InvalidTerminationReason;
     Ending ending_ = Ending::Report;

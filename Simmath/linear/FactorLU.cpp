@@ -2,6 +2,7 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "SimTKcommon/values/EigenMaps.h"
+#include "Simmath/linear/detail/DenseOperands.h"
 
 #include <Eigen/LU>
 
@@ -35,9 +36,7 @@ FactorLU& FactorLU::operator=(const FactorLU& other) {
 
 void FactorLU::factor(const Matrix& A) {
     carom::detail::requireSize("The columns of the matrix given to FactorLU", A.ncol(), A.nrow());
-    if (!A.isFinite())
-        carom::detail::failArgument(
-            "FactorLU: the matrix holds NaN or infinity. Give finite numbers.");
+    carom::detail::requireFiniteMatrix("FactorLU", A);
     Factors& f = *factors_;
     f.size = A.nrow();
     f.zeroPivot = 0;
@@ -65,12 +64,21 @@ void FactorLU::solve(const Matrix& B, Matrix& X) const {
 }
 
 void FactorLU::inverse(Matrix& inverse) const {
-    const int n = std::max(0, factors_->size);
-    Matrix identity(n, n);
-    identity = 1;
-    solve(identity, inverse);
+    solve(carom::detail::identityMatrix(std::max(0, factors_->size)), inverse);
 }
 
 int FactorLU::getSingularIndex() const { return factors_->zeroPivot; }
+
+void FactorLU::getL(Matrix& L) const {
+    Eigen::MatrixXd lower;
+    if (factors_->size > 0) lower = factors_->lu.matrixLU().triangularView<Eigen::UnitLower>();
+    L = carom::asSimTK(lower);
+}
+
+void FactorLU::getU(Matrix& U) const {
+    Eigen::MatrixXd upper;
+    if (factors_->size > 0) upper = factors_->lu.matrixLU().triangularView<Eigen::Upper>();
+    U = carom::asSimTK(upper);
+}
 
 } // namespace SimTK::inline carom_abi

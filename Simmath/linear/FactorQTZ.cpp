@@ -2,6 +2,7 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "SimTKcommon/values/EigenMaps.h"
+#include "Simmath/linear/detail/DenseOperands.h"
 
 #include <Eigen/QR>
 
@@ -20,9 +21,7 @@ const FactorQTZ::Factors& FactorQTZ::factors() const {
 }
 
 void FactorQTZ::factor(const Matrix& A, Real rcond) {
-    if (!A.isFinite())
-        carom::detail::failArgument(
-            "FactorQTZ: the matrix holds NaN or infinity. Give finite numbers.");
+    carom::detail::requireFiniteMatrix("FactorQTZ", A);
     auto made = std::make_shared<Factors>();
     made->rows = A.nrow();
     made->columns = A.ncol();
@@ -42,17 +41,20 @@ void FactorQTZ::solve(const Matrix& B, Matrix& X) const {
 }
 
 void FactorQTZ::solve(const Vector& b, Vector& x) const {
-    Matrix solution;
-    solve(Matrix(b), solution);
-    x = solution(0);
+    carom::detail::solveAsMatrix(*this, b, x);
 }
 
 void FactorQTZ::inverse(Matrix& pseudoInverse) const {
-    Matrix identity(factors().rows, factors().rows);
-    identity = 1;
-    solve(identity, pseudoInverse);
+    solve(carom::detail::identityMatrix(factors().rows), pseudoInverse);
 }
 
 int FactorQTZ::getRank() const { return factors().rank; }
+
+Real FactorQTZ::getRCondEstimate() const {
+    if (getRank() == 0) return 0;
+    const Eigen::VectorXd pivots =
+        factors().decomposition.matrixT().diagonal().head(getRank()).cwiseAbs();
+    return pivots.minCoeff() / pivots.maxCoeff();
+}
 
 } // namespace SimTK::inline carom_abi

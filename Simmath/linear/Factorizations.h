@@ -1,9 +1,8 @@
 // Dense factorizations. Eigen does the work, out of sight of this header.
 #pragma once
 
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "SimTKcommon/values/Matrix.h"
-
-#include <memory>
 
 namespace SimTK::inline carom_abi {
 
@@ -22,13 +21,16 @@ public:
     void solve(const Vector& b, Vector& x) const;
     void solve(const Matrix& B, Matrix& X) const;
     void inverse(Matrix& inverse) const;
+    /// With the rows in the order of the pivots, A = L U.
+    void getL(Matrix& L) const;
+    void getU(Matrix& U) const;
     bool isSingular() const { return getSingularIndex() > 0; }
     /// The first zero pivot, counted from 1, or 0 if there is none.
     int getSingularIndex() const;
 
 private:
     struct Factors;
-    std::unique_ptr<Factors> factors_;
+    carom::detail::Owned<Factors> factors_;
 };
 
 /// A complete orthogonal decomposition: least-squares solutions of least norm, for any shape and
@@ -46,6 +48,51 @@ public:
     void solve(const Matrix& B, Matrix& X) const;
     void inverse(Matrix& pseudoInverse) const;
     int getRank() const;
+    /// The least pivot that counts, over the largest.
+    Real getRCondEstimate() const;
+
+private:
+    struct Factors;
+    const Factors& factors() const;
+    std::shared_ptr<const Factors> factors_;
+};
+
+/// A = U diag(values) ~V, and with it least-squares solutions of least norm.
+class FactorSVD {
+public:
+    FactorSVD() = default;
+    FactorSVD(const Matrix& A) { factor(A); }
+    FactorSVD(const Matrix& A, Real rcond) { factor(A, rcond); }
+
+    /// Values below rcond times the largest count as zero.
+    void factor(const Matrix& A, Real rcond);
+    void factor(const Matrix& A) { factor(A, std::fmax(A.nrow(), A.ncol()) * SignificantReal); }
+    /// In descending order.
+    void getSingularValues(Vector& values) const;
+    /// Both matrices are square. As in Simbody, the right vectors are the rows of theirs.
+    void getSingularValuesAndVectors(Vector& values, Matrix& U, Matrix& Vt) const;
+    void solve(const Vector& b, Vector& x) const;
+    void solve(const Matrix& B, Matrix& X) const;
+    void inverse(Matrix& pseudoInverse) const;
+    int getRank() const;
+
+private:
+    struct Factors;
+    const Factors& factors() const;
+    std::shared_ptr<const Factors> factors_;
+};
+
+/// Cholesky's A = L ~L. It reads the lower triangle, and throws unless A is positive definite.
+class FactorLLT {
+public:
+    FactorLLT() = default;
+    FactorLLT(const Matrix& A) { factor(A); }
+
+    void factor(const Matrix& A);
+    void solve(const Vector& b, Vector& x) const;
+    void solve(const Matrix& B, Matrix& X) const;
+    void inverse(Matrix& inverse) const;
+    void getL(Matrix& L) const;
 
 private:
     struct Factors;

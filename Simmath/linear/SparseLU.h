@@ -2,6 +2,7 @@
 #pragma once
 
 #include "SimTKcommon/checkpoints/Archive.h"
+#include "SimTKcommon/utilities/detail/Owned.h"
 #include "SimTKcommon/values/Vector.h"
 
 #include <memory>
@@ -46,7 +47,7 @@ public:
 
 private:
     class Phases;
-    std::unique_ptr<Phases> phases_;
+    carom::detail::Owned<Phases> phases_;
     SparseLUStatistics ownStatistics_;
     SparseLUStatistics* statistics_;
 };

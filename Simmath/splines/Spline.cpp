@@ -24,6 +24,11 @@ NaturalSplineBasis::NaturalSplineBasis(int degree, const Vector& knots)
                          Shown{knots[i]});
 }
 
+std::shared_ptr<const NaturalSplineBasis> NaturalSplineBasis::make(int degree,
+                                                                   const Vector& knots) {
+    return std::make_shared<NaturalSplineBasis>(degree, knots);
+}
+
 int NaturalSplineBasis::intervalOf(Real x) const {
     const auto after = std::upper_bound(knots_.begin() + 1, knots_.end() - 1, x);
     return static_cast<int>(after - knots_.begin()) - 1;
@@ -53,10 +58,7 @@ NaturalSplineBasis::Weights NaturalSplineBasis::weightsAt(int interval, int orde
 // f + (-1)^m smoothing * (jump of derivative 2m - 1) = y (Reinsch, 1967).
 Matrix NaturalSplineBasis::fit(const Matrix& y, Real smoothing) const {
     const int n = knots_.size(), m = (degree_ + 1) / 2, size = n + degree_ - 1;
-    requireSize("The y of a spline", y.nrow(), n);
-    if (!y.isFinite()) failArgument("A spline's y holds NaN or infinity. Give finite numbers.");
-    const Real jumpFactor =
-        requireNonNegative("A spline's smoothing parameter", smoothing) * (m % 2 == 0 ? 1 : -1);
+    const Real jumpFactor = smoothing * (m % 2 == 0 ? 1 : -1);
 
     std::vector<Eigen::Triplet<Real>> entries;
     const auto add = [&](int row, int interval, int order, Real x, Real factor) {

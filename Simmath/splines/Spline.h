@@ -12,6 +12,7 @@ namespace carom::detail {
 class NaturalSplineBasis {
 public:
     NaturalSplineBasis(int degree, const Vector& knots);
+    static std::shared_ptr<const NaturalSplineBasis> make(int degree, const Vector& knots);
 
     int degree() const { return degree_; }
     const Vector& knots() const { return knots_; }
@@ -30,6 +31,16 @@ private:
     int degree_;
     Vector knots_;
 };
+
+enum class SmoothingRule { Given, CrossValidation, KnownVariance, Freedom };
+
+struct Smoothing {
+    Real parameter = 0, freedom = 0, meanSquaredError = 0;
+};
+
+/// The value is the parameter, the variance or the freedom, as the rule needs.
+Smoothing chooseSmoothing(const NaturalSplineBasis& basis, const Matrix& y, SmoothingRule rule,
+                          Real value);
 
 } // namespace carom::detail
 
@@ -63,13 +74,6 @@ private:
     static constexpr int Components =
         sizeof(T) / sizeof(Real); // NOLINT(bugprone-sizeof-expression)
 
-    Spline_(int degree, const Vector& x, Vector_<T> y, Real smoothing)
-        : basis_(std::make_shared<carom::detail::NaturalSplineBasis>(degree, x)) {
-        Matrix columns(y.size(), Components);
-        for (int i = 0; i < y.size(); ++i)
-            for (int c = 0; c < Components; ++c) columns(i, c) = component(y[i], c);
-        coefficients_ = basis_->fit(columns, smoothing);
-    }
     static Real& component(T& value, int c) {
         if constexpr (carom::detail::Number<T>) return value;
         else return value[c];
@@ -85,22 +89,47 @@ private:
 
 using Spline = Spline_<Real>;
 
+/// The x must increase. The degrees of freedom are those left in the residuals: none for a spline
+/// that interpolates, and all but (degree + 1) / 2 for the smoothest.
 template <class T> class SplineFitter {
+    using Rule = carom::detail::SmoothingRule;
+
 public:
-    /// A smoothing parameter of 0 interpolates. The x must increase.
+    /// A smoothing parameter of 0 interpolates.
     static SplineFitter fitForSmoothingParameter(int degree, const Vector& x, const Vector_<T>& y,
                                                  Real smoothing) {
-        return SplineFitter(Spline_<T>(degree, x, y, smoothing), smoothing);
+        return {degree, x, y, Rule::Given, smoothing};
     }
+    /// Smooths as much as generalized cross-validation says, for noise of unknown size.
+    static SplineFitter fitFromGCV(int degree, const Vector& x, const Vector_<T>& y) {
+        return {degree, x, y, Rule::CrossValidation, 0};
+    }
+    static SplineFitter fitFromErrorVariance(int degree, const Vector& x, const Vector_<T>& y,
+                                             Real variance) {
+        return {degree, x, y, Rule::KnownVariance, variance};
+    }
+    static SplineFitter fitFromDOF(int degree, const Vector& x, const Vector_<T>& y, Real freedom) {
+        return {degree, x, y, Rule::Freedom, freedom};
+    }
+
     const Spline_<T>& getSpline() const { return spline_; }
-    Real getSmoothingParameter() const { return smoothing_; }
+    Real getSmoothingParameter() const { return smoothing_.parameter; }
+    /// An estimate, of the spline against the data without their noise.
+    Real getMeanSquaredError() const { return smoothing_.meanSquaredError; }
+    Real getDegreesOfFreedom() const { return smoothing_.freedom; }
 
 private:
-    SplineFitter(Spline_<T> spline, Real smoothing)
-        : spline_(std::move(spline)), smoothing_(smoothing) {}
+    SplineFitter(int degree, const Vector& x, Vector_<T> y, Rule rule, Real value) {
+        Matrix columns(y.size(), Spline_<T>::Components);
+        for (int i = 0; i < y.size(); ++i)
+            for (int c = 0; c < columns.ncol(); ++c) columns(i, c) = Spline_<T>::component(y[i], c);
+        spline_.basis_ = carom::detail::NaturalSplineBasis::make(degree, x);
+        smoothing_ = chooseSmoothing(*spline_.basis_, columns, rule, value);
+        spline_.coefficients_ = spline_.basis_->fit(columns, smoothing_.parameter);
+    }
 
     Spline_<T> spline_;
-    Real smoothing_;
+    carom::detail::Smoothing smoothing_;
 };
 
 } // namespace SimTK::inline carom_abi

@@ -12,6 +12,11 @@ namespace SimTK::inline carom_abi {
 using carom::detail::fail;
 using carom::detail::isSameTime;
 
+TimeStepper::TimeStepper(const System& system) : system_(&system) {}
+TimeStepper::TimeStepper(const System& system, Integrator& integrator)
+    : system_(&system), integrator_(&integrator) {}
+CAROM_DEFINE_COPYING(TimeStepper);
+
 Integrator& TimeStepper::integrator() const {
     if (!integrator_) fail("The TimeStepper has no integrator. Call setIntegrator() first.");
     return *integrator_;

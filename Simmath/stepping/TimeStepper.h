@@ -24,9 +24,9 @@ namespace SimTK::inline carom_abi {
 /// scheduled handlers, each in the order added. Times equal up to rounding are one instant.
 class TimeStepper {
 public:
-    explicit TimeStepper(const System& system) : system_(&system) {}
-    TimeStepper(const System& system, Integrator& integrator)
-        : system_(&system), integrator_(&integrator) {}
+    explicit TimeStepper(const System& system);
+    TimeStepper(const System& system, Integrator& integrator);
+    CAROM_DECLARE_COPYING(TimeStepper);
 
     void setIntegrator(Integrator& integrator) {
         integrator_ = &integrator;

@@ -2,6 +2,7 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 
+#include <array>
 #include <cerrno>
 #include <random>
 
@@ -63,8 +64,10 @@ std::string readStartOfFile(const std::filesystem::path& path, std::size_t mostB
     std::filebuf file;
     openForReading(path, file);
     std::string bytes;
-    for (std::istreambuf_iterator<char> at(&file), end; at != end && bytes.size() < mostBytes; ++at)
-        bytes += *at;
+    std::array<char, 1 << 16> block{};
+    for (std::size_t count = 1; count > 0; bytes.append(block.data(), count))
+        count = file.sgetn(block.data(), static_cast<std::streamsize>(
+                                             std::min(block.size(), mostBytes - bytes.size())));
     return bytes;
 }
 

@@ -10,19 +10,25 @@
 #include <vector>
 
 namespace SimTK::inline carom_abi {
-SimTK_DEFINE_UNIQUE_INDEX_TYPE(SubsystemIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(DiscreteVariableIndex)
-    SimTK_DEFINE_UNIQUE_INDEX_TYPE(CacheEntryIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(QIndex)
-        SimTK_DEFINE_UNIQUE_INDEX_TYPE(UIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(ZIndex)
-            SimTK_DEFINE_UNIQUE_INDEX_TYPE(QErrIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(UErrIndex)
-                SimTK_DEFINE_UNIQUE_INDEX_TYPE(UDotErrIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(
-                    MultiplierIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(EventTriggerByStageIndex)
-                    SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemYIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(
-                        SystemQIndex) SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUIndex)
-                        SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemZIndex)
-                            SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemQErrIndex)
-                                SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUErrIndex)
-                                    SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUDotErrIndex)
-                                        SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemEventTriggerIndex)
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SubsystemIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(DiscreteVariableIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(CacheEntryIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(QIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(UIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(ZIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(QErrIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(UErrIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(UDotErrIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(MultiplierIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(EventTriggerByStageIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemYIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemQIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemZIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemQErrIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUErrIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemUDotErrIndex);
+SimTK_DEFINE_UNIQUE_INDEX_TYPE(SystemEventTriggerIndex);
 } // namespace SimTK::inline carom_abi
 
 namespace carom::detail {

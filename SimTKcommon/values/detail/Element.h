@@ -19,28 +19,35 @@
 
 namespace carom::detail {
 
+template <class T> concept ComplexNumber = requires(const T& x) { x.imag(); };
+
 template <class T> CAROM_INLINE auto transposed(const T& x) {
     if constexpr (Number<T>) return x;
+    else if constexpr (ComplexNumber<T>) return conj(x);
     else return ~x;
 }
 
 template <class T> CAROM_INLINE Real squaredNorm(const T& x) {
     if constexpr (Number<T>) return x * x;
+    else if constexpr (ComplexNumber<T>) return norm(x);
     else return x.normSqr();
 }
 
 template <class T> auto absolute(const T& x) {
     if constexpr (Number<T>) return std::abs(x);
+    else if constexpr (ComplexNumber<T>) return abs(x);
     else return x.abs();
 }
 
 template <class T> bool hasNaN(const T& x) {
     if constexpr (Number<T>) return std::isnan(x);
+    else if constexpr (ComplexNumber<T>) return std::isnan(x.real()) || std::isnan(x.imag());
     else return x.isNaN();
 }
 
 template <class T> bool allFinite(const T& x) {
     if constexpr (Number<T>) return std::isfinite(x);
+    else if constexpr (ComplexNumber<T>) return std::isfinite(x.real()) && std::isfinite(x.imag());
     else return x.isFinite();
 }
 
@@ -53,7 +60,7 @@ template <class A, class B> bool nearlyEqual(const A& a, const B& b, Real tolera
 inline bool sortsBefore(Real a, Real b) { return a < b || (!std::isnan(a) && std::isnan(b)); }
 
 template <class T> T notANumber() {
-    if constexpr (Number<T>) return NaN;
+    if constexpr (Number<T> || ComplexNumber<T>) return NaN;
     else return T::getNaN();
 }
 

@@ -12,6 +12,10 @@ void requireShapeAndPlace(const PlacedSurface& surface) {
     const int body = surface.body.getMobilizedBodyIndex();
     if (surface.surface.getShape().isEmptyHandle())
         failArgument("A contact surface on body {} has no shape. Give it a ContactGeometry.", body);
+    if (surface.surface.getShape().getTypeId() == int(ShapeType::SmoothHeightMap))
+        failArgument("A contact surface on body {} is a SmoothHeightMap, which only cables can "
+                     "touch. Use a HeightField.",
+                     body);
     if (!surface.X_BS.isFinite())
         failArgument(
             "The transform of a contact surface on body {} is not finite. Give finite numbers.",

@@ -3,7 +3,7 @@
 
 #include "SimTKcommon/files/detail/Bytes.h"
 #include "SimTKcommon/mechanics/Transform.h"
-#include "Simbody/io/detail/XmlFile.h"
+#include "Simbody/io/detail/AttributeReader.h"
 
 #include <span>
 

@@ -71,7 +71,7 @@ constexpr PairTable routineForPair;
 
 bool hasManifolds(const Shape& shape) {
     if (shape.type == ShapeType::Cylinder) return shape.reach < Infinity;
-    return shape.type != ShapeType::Torus;
+    return shape.type != ShapeType::Torus && shape.type != ShapeType::SmoothHeightMap;
 }
 
 void findManifold(const Shape& first, const Transform& X_G1, const Shape& second,

@@ -31,6 +31,8 @@ public:
     virtual Vec3 support(const Vec3& direction) const;
     virtual MassProperties massAtUnitDensity() const;
     virtual ImplicitValue implicit(const Vec3& point) const;
+    /// False where its implicit function only extrapolates.
+    virtual bool covers(const Vec3&) const { return true; }
 
     const ShapeType type;
     /// The numbers that its handle was made from. A capsule's and a cylinder's are the radius,

@@ -4,8 +4,8 @@
 
 namespace carom::detail {
 
-Owned<N_Vector> makeSundialsVector(int size, SUNContext context) {
-    Owned<N_Vector> vector = own(N_VNew_Serial(size, context));
+SundialsPointer<N_Vector> makeSundialsVector(int size, SUNContext context) {
+    SundialsPointer<N_Vector> vector = own(N_VNew_Serial(size, context));
     // Debian builds SUNDIALS without optimization. These four take most of its time, and the
     // vectors that it clones from this one inherit them.
     vector->ops->nvconst = [](Real c, N_Vector z) { std::fill_n(NV_DATA_S(z), NV_LENGTH_S(z), c); };

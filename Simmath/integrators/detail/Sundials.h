@@ -21,11 +21,11 @@ struct SundialsDeleter {
     void operator()(SUNNonlinearSolver solver) const { SUNNonlinSolFree(solver); }
 };
 template <class Pointer>
-using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, SundialsDeleter>;
+using SundialsPointer = std::unique_ptr<std::remove_pointer_t<Pointer>, SundialsDeleter>;
 
-template <class Pointer> Owned<Pointer> own(Pointer made) {
+template <class Pointer> SundialsPointer<Pointer> own(Pointer made) {
     if (!made) throw std::bad_alloc();
-    return Owned<Pointer>(made);
+    return SundialsPointer<Pointer>(made);
 }
 
 inline void requireSuccess(int status, const char* call) {
@@ -35,7 +35,7 @@ inline void requireSuccess(int status, const char* call) {
 }
 
 /// A context that prints nothing. In version 6 each solver must be silenced too.
-inline Owned<SUNContext> makeSundialsContext() {
+inline SundialsPointer<SUNContext> makeSundialsContext() {
     SUNContext context = nullptr;
 #if SUNDIALS_VERSION_MAJOR >= 7
     requireSuccess(SUNContext_Create(SUN_COMM_NULL, &context), "SUNContext_Create");
@@ -50,6 +50,6 @@ inline Vector windowOn(N_Vector vector) {
     return {static_cast<int>(NV_LENGTH_S(vector)), NV_DATA_S(vector), true};
 }
 
-Owned<N_Vector> makeSundialsVector(int size, SUNContext context);
+SundialsPointer<N_Vector> makeSundialsVector(int size, SUNContext context);
 
 } // namespace carom::detail

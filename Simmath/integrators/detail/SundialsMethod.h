@@ -61,12 +61,12 @@ protected:
     int orderLimit_;
     bool hasStepped_ = false;
     bool isRestored_ = false;
-    Owned<SUNContext> context_ = makeSundialsContext();
-    Owned<N_Vector> solution_;
-    Owned<N_Vector> scratch_;
-    Owned<SUNMatrix> placeholder_;
-    Owned<SUNLinearSolver> linearSolver_;
-    Owned<SUNNonlinearSolver> iteration_;
+    SundialsPointer<SUNContext> context_ = makeSundialsContext();
+    SundialsPointer<N_Vector> solution_;
+    SundialsPointer<N_Vector> scratch_;
+    SundialsPointer<SUNMatrix> placeholder_;
+    SundialsPointer<SUNLinearSolver> linearSolver_;
+    SundialsPointer<SUNNonlinearSolver> iteration_;
 
 private:
     std::exception_ptr thrown_;

@@ -1,9 +1,8 @@
-// An XML file as people save and type it, whose parts know their lines.
+// The attributes of XML elements, as people type them.
 #pragma once
 
 #include "SimTKcommon/errors/detail/Fail.h"
-
-#include <pugixml.hpp>
+#include "SimTKcommon/xml/detail/XmlFile.h"
 
 #include <algorithm>
 #include <optional>
@@ -20,25 +19,6 @@ std::string_view trimmed(std::string_view text);
 Real parseNumber(std::string_view given);
 /// In lower case, with no white space, underscores or hyphens: how names and keywords are compared.
 std::string foldKeyword(std::string_view text);
-
-class XmlFile {
-public:
-    XmlFile(std::string_view bytes, std::string name);
-
-    /// In the order of the file.
-    const std::vector<pugi::xml_node>& elements() const { return elements_; }
-    /// Such as "run.xml, line 4", for the name() of one of its elements or attributes.
-    std::string placeOf(const char* name) const { return placeAt(name - text_.data()); }
-
-private:
-    std::string placeAt(std::ptrdiff_t offset) const;
-
-    std::string name_;
-    std::string text_; // UTF-8, which the document is parsed within.
-    std::vector<std::ptrdiff_t> lineEnds_;
-    pugi::xml_document document_;
-    std::vector<pugi::xml_node> elements_;
-};
 
 /// Hands out the attributes of an element. Each goes by any of several names.
 class AttributeReader {

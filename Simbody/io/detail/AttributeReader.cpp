@@ -1,6 +1,5 @@
-#include "Simbody/io/detail/XmlFile.h"
+#include "Simbody/io/detail/AttributeReader.h"
 
-#include "SimTKcommon/files/Text.h"
 #include "SimTKcommon/files/detail/Bytes.h"
 #include "SimTKcommon/values/Scalar.h"
 
@@ -30,28 +29,6 @@ std::string foldKeyword(std::string_view text) {
         if (c != ' ' && c != '_' && c != '-')
             folded += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     return folded;
-}
-
-// pugixml would convert the text too, but into a buffer in which no line can be counted.
-XmlFile::XmlFile(std::string_view bytes, std::string name)
-    : name_(std::move(name)), text_(convertToUtf8(bytes)) {
-    for (std::size_t i = 0; i < text_.size(); ++i)
-        if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n'))
-            lineEnds_.push_back(static_cast<std::ptrdiff_t>(i));
-    const pugi::xml_parse_result parsed = document_.load_buffer_inplace(
-        text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
-    if (!parsed)
-        fail("{}: this is not well-formed XML ({}). Check the tags and the quotes there.",
-             placeAt(parsed.offset), parsed.description());
-    document_.find_node([this](pugi::xml_node node) {
-        if (node.type() == pugi::node_element) elements_.push_back(node);
-        return false;
-    });
-}
-
-std::string XmlFile::placeAt(std::ptrdiff_t offset) const {
-    return fmt::format("{}, line {}", name_,
-                       std::ranges::lower_bound(lineEnds_, offset) - lineEnds_.begin() + 1);
 }
 
 AttributeReader::AttributeReader(const XmlFile& file, pugi::xml_node element) : file_(&file) {
