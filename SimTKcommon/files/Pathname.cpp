@@ -12,12 +12,9 @@ namespace {
 namespace fs = std::filesystem;
 using std::string;
 
-/// Without white space around it, backslashes, a drive's letter or "@".
+/// Without white space around it, backslashes or "@".
 fs::path toPath(const string& given) {
     String text = String::trimWhiteSpace(given).replaceAllChar('\\', '/');
-    if (text.size() >= 2 && text[1] == ':' &&
-        std::isalpha(static_cast<unsigned char>(text[0])) != 0)
-        text.replace(0, 2, text[2] == '/' ? "" : "./");
     if (text == "@" || text.starts_with("@/"))
         text.replace(0, 1, fs::read_symlink("/proc/self/exe").parent_path().string());
     return {text.c_str()};
@@ -28,7 +25,7 @@ string asFolder(const fs::path& path) { return path.empty() ? "" : (path / "").s
 void splitPath(const fs::path& path, string& directory, string& fileName, string& extension) {
     const fs::path normal = path.lexically_normal();
     directory = asFolder(normal.parent_path());
-    fileName = normal.filename().string();
+    fileName = normal == "." ? "" : normal.filename().string();
     const std::size_t dot = std::min(fileName.rfind('.'), fileName.size());
     extension = fileName.substr(dot);
     fileName.resize(dot);

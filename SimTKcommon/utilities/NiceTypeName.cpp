@@ -19,6 +19,9 @@ std::string canonicalizeTypeName(std::string name) {
         for (std::size_t at = name.find(hidden); at != std::string::npos;
              at = name.find(hidden, at))
             name.erase(at, hidden.size());
+    for (std::size_t at = name.find("unsigned int"); at != std::string::npos;
+         at = name.find("unsigned int", at))
+        name.replace(at, std::size("unsigned int") - 1, "unsigned");
     const auto isInWord = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     std::string compact;
     for (std::size_t i = 0; i < name.size(); ++i)

@@ -102,20 +102,20 @@ public:
     const auto transpose() const { return flipped(); }
     auto updTranspose() { return flipped(); }
 
-    const Part getAsVector() const
+    Owner getAsVector() const
         requires(!IsRow)
     {
-        return part(0, size());
+        return *this;
     }
     Part updAsVector()
         requires(!IsRow)
     {
         return part(0, size());
     }
-    const Part getAsRowVector() const
+    Owner getAsRowVector() const
         requires IsRow
     {
-        return part(0, size());
+        return *this;
     }
     Part updAsRowVector()
         requires IsRow

@@ -16,7 +16,8 @@ Vector measure() {
     Vector record(100);
     for (int i = 0; i < record.size(); ++i) {
         const Real t = i * Interval;
-        record[i] = 0.1 * exp(-decay * t) * (cos(rate * t) + decay / rate * sin(rate * t)) + noise.getValue();
+        record[i] = 0.1 * exp(-decay * t) * (cos(rate * t) + decay / rate * sin(rate * t)) +
+                    noise.getValue();
     }
     return record;
 }
@@ -42,7 +43,8 @@ public:
         cost = 0;
         for (int i = 0; i < record_.size(); ++i) {
             stepper.stepTo(i * Interval);
-            cost += square(1000 * (slider_.getLength(stepper.getState()) - record_[i])) / record_.size();
+            cost += square(1000 * (slider_.getLength(stepper.getState()) - record_[i])) /
+                    record_.size();
         }
         return 0;
     }
@@ -64,5 +66,6 @@ int main() {
     optimizer.setConvergenceTolerance(1e-4);
     Vector parameters(Vec2(30, 3));
     const Real cost = optimizer.optimize(parameters);
-    std::printf("%10s %10s %10s\n%10.3f %10.3f %10.3f\n", "stiffness", "damping", "error, mm", parameters[0], parameters[1], std::sqrt(cost));
+    std::printf("%10s %10s %10s\n%10.3f %10.3f %10.3f\n", "stiffness", "damping", "error, mm",
+                parameters[0], parameters[1], std::sqrt(cost));
 }

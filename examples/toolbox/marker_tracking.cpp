@@ -10,7 +10,8 @@ using namespace carom;
 Array_<Vec3> observe(Real t, const Random::Gaussian& noise) {
     const Rotation upper(0.4 * t, ZAxis), lower(0.4 * t + 1 + 0.5 * sin(2 * t), ZAxis);
     const Vec3 elbow = upper * Vec3(0, -0.3, 0);
-    Array_<Vec3> seen{elbow, elbow + lower * Vec3(0.03, -0.12, 0), elbow + lower * Vec3(0, -0.25, 0)};
+    Array_<Vec3> seen{elbow, elbow + lower * Vec3(0.03, -0.12, 0),
+                      elbow + lower * Vec3(0, -0.25, 0)};
     for (Vec3& point : seen) point += Vec3{noise.getValue(), noise.getValue(), noise.getValue()};
     if (t > 1 && t < 1.5) seen[1].setToNaN();
     return seen;
@@ -48,5 +49,6 @@ int main() {
     const Spline elbow = SplineFitter<Real>::fitFromGCV(5, times, angles).getSpline();
     std::printf("%5s %9s %9s\n", "time", "elbow", "rate");
     for (int i = 1; i <= 5; ++i)
-        std::printf("%5.1f %9.4f %9.4f\n", i / 2.0, elbow.calcValue(i / 2.0), elbow.calcDerivative(1, i / 2.0));
+        std::printf("%5.1f %9.4f %9.4f\n", i / 2.0, elbow.calcValue(i / 2.0),
+                    elbow.calcDerivative(1, i / 2.0));
 }

@@ -1,9 +1,11 @@
-// Linked into Simbody's examples when they are built against Simbody itself, whose Visualizer needs a
-// display. These definitions take the place of the library's. They write each frame's time and q to
-// frames.txt, and give the input that CAROM_INPUT names.
+// Linked into Simbody's examples when they are built against Simbody itself, whose Visualizer needs
+// a display. These definitions take the place of the library's. They write each frame's time and q
+// to frames.txt, and give the input that CAROM_INPUT names.
 #include "Simbody.h"
 
 #include <deque>
+#include <fstream>
+#include <iomanip>
 #include <sstream>
 
 namespace SimTK {
@@ -51,7 +53,8 @@ void Visualizer::report(const State& state) const {
     frames << std::setprecision(17) << state.getTime();
     for (int i = 0; i < state.getNQ(); ++i) frames << ' ' << state.getQ()[i];
     frames << std::endl;
-    while (!pendingInputs().empty() && pendingInputs().front().time <= state.getTime()) giveNextInput();
+    while (!pendingInputs().empty() && pendingInputs().front().time <= state.getTime())
+        giveNextInput();
 }
 
 int Visualizer::addInputListener(InputListener* listener) {
@@ -66,6 +69,18 @@ void Visualizer::InputSilo::waitForMenuPick(int& menu, int& item) {
     while (!takeMenuPick(menu, item)) giveNextInput();
 }
 
+class Visualizer::Reporter::Impl {
+public:
+    Visualizer visualizer;
+};
+Visualizer::Reporter::Reporter(const Visualizer& visualizer, Real interval)
+    : PeriodicEventReporter(interval), impl(new Impl{visualizer}) {}
+Visualizer::Reporter::Reporter(const MultibodySystem& system, Real interval)
+    : Reporter(Visualizer(system), interval) {}
+Visualizer::Reporter::~Reporter() { delete impl; }
+const Visualizer& Visualizer::Reporter::getVisualizer() const { return impl->visualizer; }
+void Visualizer::Reporter::handleEvent(const State& state) const { getVisualizer().report(state); }
+
 // The rest only change the picture.
 Visualizer::Visualizer(const MultibodySystem&) : impl(nullptr) {}
 Visualizer::Visualizer(const Visualizer&) : impl(nullptr) {}
@@ -74,11 +89,18 @@ Visualizer::Mode Visualizer::getMode() const { return PassThrough; }
 void Visualizer::dumpStats(std::ostream&) const {}
 int Visualizer::addFrameController(FrameController*) { return 0; }
 int Visualizer::addDecorationGenerator(DecorationGenerator*) { return 0; }
-int Visualizer::addDecoration(MobilizedBodyIndex, const Transform&, const DecorativeGeometry&) { return 0; }
-int Visualizer::addRubberBandLine(MobilizedBodyIndex, const Vec3&, MobilizedBodyIndex, const Vec3&, const DecorativeLine&) { return 0; }
+int Visualizer::addDecoration(MobilizedBodyIndex, const Transform&, const DecorativeGeometry&) {
+    return 0;
+}
+int Visualizer::addRubberBandLine(MobilizedBodyIndex, const Vec3&, MobilizedBodyIndex, const Vec3&,
+                                  const DecorativeLine&) {
+    return 0;
+}
 
-#define IGNORE(...) Visualizer& Visualizer::__VA_ARGS__ { return *this; }
-#define IGNORE_CONST(...) const Visualizer& Visualizer::__VA_ARGS__ const { return *this; }
+#define IGNORE(...)                                                                                \
+    Visualizer& Visualizer::__VA_ARGS__ { return *this; }
+#define IGNORE_CONST(...)                                                                          \
+    const Visualizer& Visualizer::__VA_ARGS__ const { return *this; }
 IGNORE(addMenu(const String&, int, const Array_<std::pair<String, int>>&));
 IGNORE(addSlider(const String&, int, Real, Real, Real));
 IGNORE(setBackgroundType(BackgroundType));

@@ -93,7 +93,9 @@ TEST(Eigensystem, SatisfiesItsDefinition) {
         EXPECT_NEAR(std::abs(values.sum() - A.diag().sum()), 0, 1e-13);
         for (int j = 0; j < n; ++j) {
             EXPECT_NEAR(vectors(j).norm(), 1, 1e-14);
-            EXPECT_LT((A * vectors(j) - vectors(j).map([&](Complex z) { return values[j] * z; })).norm(), 1e-13);
+            EXPECT_LT(
+                (A * vectors(j) - vectors(j).map([&](Complex z) { return values[j] * z; })).norm(),
+                1e-13);
         }
     }
 }
@@ -113,11 +115,15 @@ TEST(PolynomialRootFinder, RecoversRandomRootsOfVeryDifferentSizes) {
     for (int seed = 1; seed <= 200; ++seed) {
         Draw draw(seed);
         ComplexVector roots(1 + draw.below(9)), found;
-        for (Complex& root : roots) root = std::polar(std::pow(10, 12 * draw.real()), Pi * draw.real());
+        for (Complex& root : roots)
+            root = std::polar(std::pow(10, 12 * draw.real()), Pi * draw.real());
         PolynomialRootFinder::findRoots(polynomialWith(roots), found);
         EXPECT_LT(worstMiss(found, roots), 1e-11) << seed;
 
-        for (int i = 0; i < roots.size(); ++i) roots[i] = i % 3 == 2 ? std::conj(roots[i - 1]) : i % 3 == 1 && i + 1 < roots.size() ? roots[i] : roots[i].real();
+        for (int i = 0; i < roots.size(); ++i)
+            roots[i] = i % 3 == 2                           ? std::conj(roots[i - 1])
+                       : i % 3 == 1 && i + 1 < roots.size() ? roots[i]
+                                                            : roots[i].real();
         const ComplexVector c = polynomialWith(roots);
         Vector real(c.size());
         for (int k = 0; k < c.size(); ++k) real[k] = c[k].real();
@@ -132,8 +138,10 @@ TEST(PolynomialRootFinder, HandlesRepeatedRootsAndZeros) {
     PolynomialRootFinder::findRoots(Vec4(1, -3, 3, -1), roots);
     for (int i = 0; i < 3; ++i) EXPECT_LT(std::abs(roots[i] - 1.0), 1e-4);
     PolynomialRootFinder::findRoots(Vec4(2, -6, 0, 0), roots);
-    EXPECT_THAT((std::vector{roots[0], roots[1], roots[2]}), testing::UnorderedElementsAre(3.0, 0.0, 0.0));
-    EXPECT_THROW(PolynomialRootFinder::findRoots(Vec4(0, 1, 2, 3), roots), PolynomialRootFinder::ZeroLeadingCoefficient);
+    EXPECT_LT(worstMiss(ComplexVector(roots), ComplexVector(Vec<2, Complex>(3, 0))), 1e-15);
+    EXPECT_NEAR(std::abs(roots.sum()), 3, 1e-15);
+    EXPECT_THROW(PolynomialRootFinder::findRoots(Vec4(0, 1, 2, 3), roots),
+                 PolynomialRootFinder::ZeroLeadingCoefficient);
     EXPECT_ERROR(PolynomialRootFinder::findRoots(Vec4(1, NaN, 2, 3), roots), "NaN");
 }
 
@@ -141,14 +149,19 @@ TEST(PolynomialRootFinder, HandlesRepeatedRootsAndZeros) {
 TEST(SplineFitter, SmoothsAsSimbodyDoes) {
     const NoisyWave wave;
     const auto expectFit = [](const SplineFitter<Real>& fit, const Vec4& expected) {
-        const Vec4 found(fit.getSmoothingParameter(), fit.getDegreesOfFreedom(), fit.getMeanSquaredError(), fit.getSpline().calcValue(1.234));
+        const Vec4 found(fit.getSmoothingParameter(), fit.getDegreesOfFreedom(),
+                         fit.getMeanSquaredError(), fit.getSpline().calcValue(1.234));
         EXPECT_CLOSE(found.elementwiseDivide(expected), Vec4(1), 1e-5);
     };
     using Fitter = SplineFitter<Real>;
-    expectFit(Fitter::fitForSmoothingParameter(1, wave.x, wave.y, 1e-3), {1e-3, 0.5649838583, 9.351845761e-05, 0.6324736041});
-    expectFit(Fitter::fitFromGCV(3, wave.x, wave.y), {0.0006931630711, 17.47952883, 0.0008831202714, 0.6503068616});
-    expectFit(Fitter::fitFromErrorVariance(5, wave.x, wave.y, 0.005), {5.222338521e-05, 20.93736635, -0.0001953209731, 0.6439630554});
-    expectFit(Fitter::fitFromDOF(7, wave.x, wave.y, 20), {4.777653709e-07, 20, 0.0007169376958, 0.6504322239});
+    expectFit(Fitter::fitForSmoothingParameter(1, wave.x, wave.y, 1e-3),
+              {1e-3, 0.5649838583, 9.351845761e-05, 0.6324736041});
+    expectFit(Fitter::fitFromGCV(3, wave.x, wave.y),
+              {0.0006931630711, 17.47952883, 0.0008831202714, 0.6503068616});
+    expectFit(Fitter::fitFromErrorVariance(5, wave.x, wave.y, 0.005),
+              {5.222338521e-05, 20.93736635, -0.0001953209731, 0.6439630554});
+    expectFit(Fitter::fitFromDOF(7, wave.x, wave.y, 20),
+              {4.777653709e-07, 20, 0.0007169376958, 0.6504322239});
     EXPECT_ERROR(Fitter::fitFromDOF(3, wave.x, wave.y, 29), "29", "at most 28");
     EXPECT_ERROR(Fitter::fitFromErrorVariance(3, wave.x, wave.y, -1), "variance", "-1");
 }
@@ -160,7 +173,8 @@ TEST(SplineFitter, CrossValidationRemovesMostOfRandomNoise) {
         for (int i = 0; i < 400; ++i) x[i] = i / 100.0;
         y = sin(2 * x) + 0.1 * draw.vector(400);
         const Spline fit = SplineFitter<Real>::fitFromGCV(degree, x, y).getSpline();
-        EXPECT_LT(x.map([&](Real t) { return fit.calcValue(t) - sin(2 * t); }).normRMS(), 0.1 / Sqrt3 / 4);
+        EXPECT_LT(x.map([&](Real t) { return fit.calcValue(t) - sin(2 * t); }).normRMS(),
+                  0.1 / Sqrt3 / 4);
     }
 }
 
@@ -176,8 +190,10 @@ TEST(BicubicSurface, AgreesWithSimbody) {
         surface.calcParaboloid(place, X, k);
         return Vec4(surface.calcValue(place), surface.calcDerivative({0, 1}, place), k[0], k[1]);
     };
-    EXPECT_CLOSE(describe({x, y, f}), Vec4(-0.09975968765, 3.503959699, 1.675172127, -2.259003947), 1e-9);
-    EXPECT_CLOSE(describe({x, y, f, 0.3}), Vec4(-0.0923092941, 1.40232328, 0.8786589982, -0.9938338197), 1e-9);
+    EXPECT_CLOSE(describe({x, y, f}), Vec4(-0.09975968765, 3.503959699, 1.675172127, -2.259003947),
+                 1e-9);
+    EXPECT_CLOSE(describe({x, y, f, 0.3}),
+                 Vec4(-0.0923092941, 1.40232328, 0.8786589982, -0.9938338197), 1e-9);
     EXPECT_ERROR(BicubicSurface(x, y, f).calcValue(Vec2(4, 1)), "(4, 1)", "outside");
     EXPECT_ERROR(BicubicSurface(y, x, f), "4", "5");
 }

@@ -8,7 +8,8 @@ namespace {
 
 /// Any problem, from functions. It has derivatives only if they are given.
 struct Problem : OptimizerSystem {
-    Problem(int n, std::function<Real(const Vector&)> given) : OptimizerSystem(n), objective(std::move(given)) {}
+    Problem(int n, std::function<Real(const Vector&)> given)
+        : OptimizerSystem(n), objective(std::move(given)) {}
 
     int objectiveFunc(const Vector& x, bool, Real& f) const override {
         f = objective(x);
@@ -37,7 +38,8 @@ struct Problem : OptimizerSystem {
 Problem rosenbrock(int n, bool hasGradient) {
     Problem problem(n, [n](const Vector& x) {
         Real sum = 0;
-        for (int i = 0; i + 1 < n; ++i) sum += 100 * square(x[i + 1] - square(x[i])) + square(1 - x[i]);
+        for (int i = 0; i + 1 < n; ++i)
+            sum += 100 * square(x[i + 1] - square(x[i])) + square(1 - x[i]);
         return sum;
     });
     if (hasGradient)
@@ -57,10 +59,13 @@ Problem hockSchittkowski71(bool hasDerivatives) {
     problem.setParameterLimits(Vector(4, 1.0), Vector(4, 5.0));
     problem.setNumEqualityConstraints(1);
     problem.setNumInequalityConstraints(1);
-    problem.constraints = [](const Vector& x) { return Vector(Vec2(x.normSqr() - 40, x[0] * x[1] * x[2] * x[3] - 25)); };
+    problem.constraints = [](const Vector& x) {
+        return Vector(Vec2(x.normSqr() - 40, x[0] * x[1] * x[2] * x[3] - 25));
+    };
     if (!hasDerivatives) return problem;
     problem.gradient = [](const Vector& x) {
-        return Vector(Vec4(x[3] * (2 * x[0] + x[1] + x[2]), x[0] * x[3], x[0] * x[3] + 1, x[0] * (x[0] + x[1] + x[2])));
+        return Vector(Vec4(x[3] * (2 * x[0] + x[1] + x[2]), x[0] * x[3], x[0] * x[3] + 1,
+                           x[0] * (x[0] + x[1] + x[2])));
     };
     problem.jacobian = [](const Vector& x) {
         Matrix J(2, 4);
@@ -71,7 +76,8 @@ Problem hockSchittkowski71(bool hasDerivatives) {
     return problem;
 }
 
-Real minimize(const Problem& problem, OptimizerAlgorithm algorithm, Vector& x, Real tolerance = 1e-8) {
+Real minimize(const Problem& problem, OptimizerAlgorithm algorithm, Vector& x,
+              Real tolerance = 1e-8) {
     Optimizer optimizer(problem, algorithm);
     optimizer.setConvergenceTolerance(tolerance);
     optimizer.setConstraintTolerance(tolerance);
@@ -84,7 +90,8 @@ Real minimize(const Problem& problem, OptimizerAlgorithm algorithm, Vector& x, R
 
 class EachOptimizer : public testing::TestWithParam<OptimizerAlgorithm> {
     void SetUp() override {
-        if (!Optimizer::isAlgorithmAvailable(GetParam())) GTEST_SKIP() << "Its library is not installed.";
+        if (!Optimizer::isAlgorithmAvailable(GetParam()))
+            GTEST_SKIP() << "Its library is not installed.";
     }
 };
 INSTANTIATE_TEST_SUITE_P(Each, EachOptimizer, testing::Values(InteriorPoint, LBFGS, LBFGSB, CMAES));
@@ -99,7 +106,9 @@ TEST_P(EachOptimizer, ReachesRosenbrocksMinimumInSilence) {
         for (const bool hasGradient : {true, false}) {
             Vector x(n, 1.0);
             x[0] = -1.2;
-            EXPECT_LT(minimize(rosenbrock(n, hasGradient), GetParam(), x, GetParam() == CMAES ? 1e-12 : 1e-7), 1e-11);
+            EXPECT_LT(minimize(rosenbrock(n, hasGradient), GetParam(), x,
+                               GetParam() == CMAES ? 1e-12 : 1e-7),
+                      1e-11);
             EXPECT_CLOSE(x, Vector(n, 1.0), 1e-5);
         }
     EXPECT_EQ(testing::internal::GetCapturedStdout(), "");
@@ -109,7 +118,8 @@ TEST_P(EachOptimizer, ReachesRosenbrocksMinimumInSilence) {
 TEST_P(EachOptimizer, KeepsWithinRandomLimits) {
     for (int seed = 1; seed <= 6; ++seed) {
         Draw draw(seed);
-        const Vector centre = 2 * draw.vector(4), weights = draw.vector(4) + 1.5, lower = draw.vector(4) - 1, upper = lower + 1.5;
+        const Vector centre = 2 * draw.vector(4), weights = draw.vector(4) + 1.5,
+                     lower = draw.vector(4) - 1, upper = lower + 1.5;
         Problem problem(4, [&](const Vector& x) {
             EXPECT_TRUE(min(x - lower) >= 0 && max(x - upper) <= 0) << x;
             return weights.elementwiseMultiply(x - centre).normSqr();
@@ -117,25 +127,33 @@ TEST_P(EachOptimizer, KeepsWithinRandomLimits) {
         problem.setParameterLimits(lower, upper);
         Vector x = 3 * draw.vector(4);
         minimize(problem, GetParam(), x, 1e-10);
-        for (int i = 0; i < 4; ++i) EXPECT_NEAR(x[i], clamp(lower[i], centre[i], upper[i]), 1e-4) << seed;
+        for (int i = 0; i < 4; ++i)
+            EXPECT_NEAR(x[i], clamp(lower[i], centre[i], upper[i]), 1e-4) << seed;
     }
 }
 
 TEST_P(EachOptimizer, TurnsBackFromWhereTheObjectiveIsUndefined) {
     Vector x(Vec2(0.05, 30));
-    EXPECT_NEAR(minimize(Problem(2, [](const Vector& y) { return sum(5 * y - log(y)); }), GetParam(), x), 2 + 2 * std::log(5), 1e-7);
+    EXPECT_NEAR(
+        minimize(Problem(2, [](const Vector& y) { return sum(5 * y - log(y)); }), GetParam(), x),
+        2 + 2 * std::log(5), 1e-7);
     x = -1e3;
-    EXPECT_ERROR(minimize(Problem(2, [](const Vector& y) { return sum(log(y)); }), GetParam(), x), "undefined");
+    EXPECT_ERROR(minimize(Problem(2, [](const Vector& y) { return sum(log(y)); }), GetParam(), x),
+                 "undefined");
 }
 
 TEST_P(EachOptimizer, SaysThatASlopeHasNoMinimum) {
     Vector x(2, 1.0);
-    EXPECT_THROW(minimize(Problem(2, [](const Vector& y) { return y[0] + square(y[1]); }), GetParam(), x, 1e-3), Exception::OptimizerFailed);
+    EXPECT_THROW(minimize(Problem(2, [](const Vector& y) { return y[0] + square(y[1]); }),
+                          GetParam(), x, 1e-3),
+                 Exception::OptimizerFailed);
 }
 
 TEST_P(EachOptimizer, PassesOnTheUsersException) {
     int calls = 0;
-    const Problem problem(2, [&](const Vector& x) { return ++calls < 20 ? square(x.normSqr()) : throw std::domain_error("mine"); });
+    const Problem problem(2, [&](const Vector& x) {
+        return ++calls < 20 ? square(x.normSqr()) : throw std::domain_error("mine");
+    });
     Vector x(2, 3.0);
     EXPECT_THROW(minimize(problem, GetParam(), x), std::domain_error);
     EXPECT_EQ(calls, 20);
@@ -145,7 +163,8 @@ TEST_P(EachOptimizer, PassesOnTheUsersException) {
 TEST_P(Constrained, ReachesThePublishedOptimumOfProblem71) {
     const auto solve = [](bool hasDerivatives) {
         Vector x(Vec4(1, 5, 5, 1));
-        EXPECT_NEAR(minimize(hockSchittkowski71(hasDerivatives), BestAvailable, x), 17.0140173, 1e-7);
+        EXPECT_NEAR(minimize(hockSchittkowski71(hasDerivatives), BestAvailable, x), 17.0140173,
+                    1e-7);
         EXPECT_CLOSE(x, Vector(Vec4(1, 4.7429994, 3.8211503, 1.3794082)), 5e-7);
     };
     const std::jthread other(solve, true);
@@ -155,7 +174,8 @@ TEST_P(Constrained, ReachesThePublishedOptimumOfProblem71) {
 TEST_P(Constrained, ReportsAnInfeasibleProblem) {
     for (const bool hasDerivatives : {true, false}) {
         Problem problem = hockSchittkowski71(hasDerivatives);
-        problem.setParameterLimits(Vector(4, 1.0), Vector(4, 3.0)); // The squares add up to 36 at most.
+        problem.setParameterLimits(Vector(4, 1.0),
+                                   Vector(4, 3.0)); // The squares add up to 36 at most.
         Vector x(4, 2.0);
         EXPECT_THROW(minimize(problem, GetParam(), x), InfeasibleProblem);
         EXPECT_ERROR(minimize(problem, GetParam(), x), "infeasible", "constraint 0", "violated by");
@@ -185,7 +205,8 @@ TEST_P(QuasiNewton, DoesNotTakeAWrongGradientForAMinimum) {
 }
 
 TEST_P(QuasiNewton, StopsAtRoundingOrAtItsLimit) {
-    const Problem problem(2, [](const Vector& x) { return 1e6 + square(x[0] - 1) + 10 * square(x[1] + x[0]); });
+    const Problem problem(
+        2, [](const Vector& x) { return 1e6 + square(x[0] - 1) + 10 * square(x[1] + x[0]); });
     Vector x(2, 5.0);
     EXPECT_NEAR(minimize(problem, GetParam(), x, 1e-300), 1e6, 1e-6);
 
@@ -197,9 +218,12 @@ TEST_P(QuasiNewton, StopsAtRoundingOrAtItsLimit) {
     EXPECT_LT(valley.objective(x), 24.2);
 }
 
-// Ackley's function has a hollow at each point of the integer grid, and its minimum of 0 at the origin.
+// Ackley's function has a hollow at each point of the integer grid, and its minimum of 0 at the
+// origin.
 TEST(Evolution, FindsTheGlobalMinimumAlikeOnAnyNumberOfThreads) {
-    const Problem ackley(3, [](const Vector& x) { return 20 + E - 20 * exp(-0.2 * x.normRMS()) - exp(mean(cos(2 * Pi * x))); });
+    const Problem ackley(3, [](const Vector& x) {
+        return 20 + E - 20 * exp(-0.2 * x.normRMS()) - exp(mean(cos(2 * Pi * x)));
+    });
     Vector alone(3, 15.0), shared = alone;
     Optimizer optimizer(ackley, CMAES);
     optimizer.setConvergenceTolerance(1e-8);
@@ -218,13 +242,15 @@ TEST(Optimizer, RefusesWhatItWouldGetWrong) {
     EXPECT_ERROR(Optimizer(problem, CMAES).optimize(x), "2 constraints", "InteriorPoint");
     EXPECT_ERROR(Optimizer(problem).optimize(few), "3", "4");
     EXPECT_ERROR(Optimizer().optimize(x), "setOptimizerSystem");
-    EXPECT_ERROR(problem.setParameterLimits(Vector(4, 2.0), Vector(4, 1.0)), "parameter 0", "infeasible");
+    EXPECT_ERROR(problem.setParameterLimits(Vector(4, 2.0), Vector(4, 1.0)), "parameter 0",
+                 "infeasible");
     EXPECT_ERROR(Optimizer(problem).setConvergenceTolerance(-1), "tolerance", "-1");
     x[2] = NaN;
     EXPECT_ERROR(Optimizer(problem).optimize(x), "parameter 2", "NaN");
     Vector start(2, 0.0);
     const Problem bare = rosenbrock(2, false);
-    EXPECT_ERROR(Optimizer(bare, LBFGS).optimize(start), Optimizer::isAlgorithmAvailable(LBFGS) ? "useNumericalGradient" : "libnlopt-dev");
+    EXPECT_ERROR(Optimizer(bare, LBFGS).optimize(start),
+                 Optimizer::isAlgorithmAvailable(LBFGS) ? "useNumericalGradient" : "libnlopt-dev");
 }
 
 TEST(Differentiator, MatchesRandomJacobiansToItsOrder) {

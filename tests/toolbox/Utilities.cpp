@@ -29,10 +29,12 @@ TEST(Pointers, CopyAsTheirNamesSay) {
         ReinitOnCopy<std::string> label{"unset"};
     };
     Cat stray;
-    Owner first{ClonePtr<Cat>(new Cat), CloneOnWritePtr<Cat>(stray), ReferencePtr<Animal>(stray), std::make_unique<int>(1)};
+    Owner first{ClonePtr<Cat>(new Cat), CloneOnWritePtr<Cat>(stray), ReferencePtr<Animal>(stray),
+                std::make_unique<int>(1)};
     first.label = std::string("set");
     Owner copy = first;
-    EXPECT_TRUE(copy.own && copy.own != first.own && copy.shared == first.shared && copy.seen == nullptr && !copy.cache);
+    EXPECT_TRUE(copy.own && copy.own != first.own && copy.shared == first.shared &&
+                copy.seen == nullptr && !copy.cache);
     EXPECT_EQ(copy.count, 0);
     EXPECT_EQ(copy.label, "unset");
     copy.shared->legs = 3;
@@ -41,7 +43,8 @@ TEST(Pointers, CopyAsTheirNamesSay) {
     EXPECT_ERROR((void)copy.seen->legs, "empty");
 
     const Owner moved = std::move(first);
-    EXPECT_TRUE(moved.seen.get() == &stray && *moved.cache == 1 && moved.count == 5 && moved.label == "set");
+    EXPECT_TRUE(moved.seen.get() == &stray && *moved.cache == 1 && moved.count == 5 &&
+                moved.label == "set");
 }
 
 // The expected parts are Simbody 3.8's.
@@ -58,7 +61,8 @@ TEST(Pathname, SplitsAsSimbodyDoes) {
     EXPECT_EQ(parts("a/.."), "0|||");
     EXPECT_EQ(parts("/a//b/../c.e"), "1|/a/|c|.e");
     EXPECT_EQ(parts("./x.y"), "1|" + (std::filesystem::current_path() / "").string() + "|x|.y");
-    EXPECT_EQ(Pathname::getAbsolutePathnameUsingSpecifiedWorkingDirectory("/m/n", "..\\o.p"), "/m/o.p");
+    EXPECT_EQ(Pathname::getAbsolutePathnameUsingSpecifiedWorkingDirectory("/m/n", "..\\o.p"),
+              "/m/o.p");
     EXPECT_TRUE(Pathname::fileExists(Pathname::getThisExecutablePath()));
     EXPECT_EQ(NiceTypeName<Vec3>::namestr(), "SimTK::Vec<3,double,1>");
     EXPECT_EQ(NiceTypeName<Vec3>::xmlstr(), "SimTK::Vec{3,double,1}");
@@ -82,7 +86,8 @@ TEST(Serialize, ReadsBackRandomValuesExactly) {
     for (const char* list : {"~[1 2 3]", "(1,2,3)", " 1 2\n3 ", "{1, 2, 3}"})
         EXPECT_EQ(String(list).convertTo<Array_<int>>(), (Array_<int>{1, 2, 3})) << list;
     Vector v;
-    for (const char* list : {"[1 2", "1 x", "(1,,2)", "[1] 2"}) EXPECT_FALSE(String(list).tryConvertTo(v)) << list;
+    for (const char* list : {"[1 2", "1 x", "(1,,2)", "[1] 2"})
+        EXPECT_FALSE(String(list).tryConvertTo(v)) << list;
     EXPECT_EQ(median(Vector(Vec4(9, 1, 4, 2))), 3);
 }
 
@@ -99,13 +104,16 @@ TEST(Parallel, ExecutesEachPairOnceAndNeverTwoThatShareAnIndex) {
         int finished = 0;
     };
     for (int threads = 1; threads <= 4; ++threads)
-        for (const auto range : {Parallel2DExecutor::FullMatrix, Parallel2DExecutor::HalfMatrix, Parallel2DExecutor::HalfPlusDiagonal}) {
+        for (const auto range : {Parallel2DExecutor::FullMatrix, Parallel2DExecutor::HalfMatrix,
+                                 Parallel2DExecutor::HalfPlusDiagonal}) {
             Pairs task;
             Parallel2DExecutor(23, threads).execute(task, range);
             EXPECT_EQ(task.finished, threads);
             for (int i = 0; i < 23; ++i)
                 for (int j = 0; j < 23; ++j)
-                    EXPECT_EQ(task.counts(i, j), range == Parallel2DExecutor::FullMatrix || i > j || (i == j && range == Parallel2DExecutor::HalfPlusDiagonal));
+                    EXPECT_EQ(task.counts(i, j),
+                              range == Parallel2DExecutor::FullMatrix || i > j ||
+                                  (i == j && range == Parallel2DExecutor::HalfPlusDiagonal));
         }
 }
 
@@ -115,7 +123,8 @@ TEST(Parallel, AnExceptionComesOutOfTheCallThatWaits) {
             if (i == 7 && j == 2) throw std::domain_error("pair");
         }
     } failing;
-    EXPECT_THROW(Parallel2DExecutor(10, 3).execute(failing, Parallel2DExecutor::HalfMatrix), std::domain_error);
+    EXPECT_THROW(Parallel2DExecutor(10, 3).execute(failing, Parallel2DExecutor::HalfMatrix),
+                 std::domain_error);
 
     struct Adding final : ParallelWorkQueue::Task {
         Adding(std::atomic<int>& givenSum, int givenTerm) : sum(givenSum), term(givenTerm) {}

@@ -14,7 +14,8 @@ Xml::Document parseXml(const std::string& text) {
 std::string asUtf16(std::u16string_view text, bool isBigEndian) {
     std::string bytes;
     for (const char16_t unit : text)
-        for (const int shift : {isBigEndian ? 8 : 0, isBigEndian ? 0 : 8}) bytes += static_cast<char>(unit >> shift);
+        for (const int shift : {isBigEndian ? 8 : 0, isBigEndian ? 0 : 8})
+            bytes += static_cast<char>(unit >> shift);
     return bytes;
 }
 
@@ -28,27 +29,37 @@ std::string repeatText(const std::string& text, int count) {
 
 TEST(Xml, ReadsFilesAsEditorsSaveThem) {
     const ScratchFolder folder;
-    const std::string plain = "<?xml version='1.0'?>\n<arm name='é𝛼'>\n\t<com>1 2\n 3</com>\n</arm>\n",
-                      crlf = "<?xml version='1.0'?>\r\n<arm name='é𝛼'>\r\n\t<com>1 2\r\n 3</com>\r\n</arm>";
-    const std::u16string_view wide = u"\uFEFF<?xml version='1.0' encoding='UTF-16'?>\r\n<arm name='é𝛼'>\r\n\t<com>1 2\r\n 3</com>\r\n</arm>\r\n";
-    for (const std::string& bytes : {plain, crlf, "\xEF\xBB\xBF" + crlf, "\n " + plain, asUtf16(wide, false), asUtf16(wide, true), asUtf16(wide.substr(1), false)}) {
+    const std::string
+        plain = "<?xml version='1.0'?>\n<arm name='é𝛼'>\n\t<com>1 2\n 3</com>\n</arm>\n",
+        crlf = "<?xml version='1.0'?>\r\n<arm name='é𝛼'>\r\n\t<com>1 2\r\n 3</com>\r\n</arm>";
+    const std::u16string_view wide = u"\uFEFF<?xml version='1.0' encoding='UTF-16'?>\r\n<arm "
+                                     u"name='é𝛼'>\r\n\t<com>1 2\r\n 3</com>\r\n</arm>\r\n";
+    for (const std::string& bytes :
+         {plain, crlf, "\xEF\xBB\xBF" + crlf, "\n " + plain, asUtf16(wide, false),
+          asUtf16(wide, true), asUtf16(wide.substr(1), false)}) {
         const Xml::Document document(folder.write("arm.xml", bytes));
         EXPECT_EQ(document.getRootTag(), "arm");
         EXPECT_EQ(document.getRootElement().getRequiredAttributeValue("name"), "é𝛼");
         EXPECT_EQ(document.getRootElement().getRequiredElementValue("com"), "1 2 3");
         EXPECT_EQ(document.getRootElement().getAllNodes().size(), 1U);
     }
-    EXPECT_EQ(parseXml("<?xml version='1.0' encoding='ISO-8859-1'?><a>caf\xE9</a>").getRootElement().getValue(), "café");
+    EXPECT_EQ(parseXml("<?xml version='1.0' encoding='ISO-8859-1'?><a>caf\xE9</a>")
+                  .getRootElement()
+                  .getValue(),
+              "café");
 }
 
 TEST(Xml, RefusesInputPastItsLimitsAndKeepsWhatItHad) {
     using Xml::Document;
-    const auto nested = [](int depth) { return repeatText("<a>", depth) + repeatText("</a>", depth); };
+    const auto nested = [](int depth) {
+        return repeatText("<a>", depth) + repeatText("</a>", depth);
+    };
     Document document = parseXml(nested(Document::MostDepth));
     EXPECT_ERROR(document.readFromString(nested(Document::MostDepth + 1)), "256 deep");
     EXPECT_ERROR(document.readFromString(nested(200'000)), "256 deep");
     EXPECT_ERROR(document.readFromFile("/dev/zero"), "32 MiB");
-    EXPECT_ERROR(document.readFromString(repeatText("<b c=''/>", Document::MostNodes / 2 + 1)), "2000000 nodes");
+    EXPECT_ERROR(document.readFromString(repeatText("<b c=''/>", Document::MostNodes / 2 + 1)),
+                 "2000000 nodes");
     EXPECT_EQ(document.getRootTag(), "a");
 
     // An entity is never expanded or fetched.
@@ -105,7 +116,8 @@ TEST(Xml, RandomTreesSurviveAFile) {
         Draw draw(seed);
         const auto word = [&] {
             String text("w");
-            for (int i = draw.below(6); i > 0; --i) text += std::array{"<", ">", "&", "\"", "'", "]]>", "é", "&amp;"}[draw.below(8)];
+            for (int i = draw.below(6); i > 0; --i)
+                text += std::array{"<", ">", "&", "\"", "'", "]]>", "é", "&amp;"}[draw.below(8)];
             return text;
         };
         Xml::Document written;

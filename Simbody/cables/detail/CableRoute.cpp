@@ -7,11 +7,15 @@ namespace {
 /// Newton's method goes on to this kink, so that the forces are smooth enough for any integrator.
 constexpr Real NegligibleKink = 1e-11;
 
+int countSweepSteps(const Shape& shape, Real distance) {
+    return distance > 0 ? 1 + static_cast<int>(std::min(2 * distance / finestSizeOf(shape), 1e3))
+                        : 1;
+}
+
 /// Where the line that is sweeping from its last place to this one first cuts the obstacle.
 std::optional<Vec3> findFirstCut(const RouteStop& stop, const Vec3& from, const Vec3& to) {
     const Real moved = std::max((from - stop.lineFrom).norm(), (to - stop.lineTo).norm());
-    const int steps =
-        moved > 0 ? 1 + static_cast<int>(std::min(2 * moved / finestSizeOf(*stop.shape), 1e3)) : 1;
+    const int steps = countSweepSteps(*stop.shape, moved);
     for (int k = 1; k < steps; ++k) {
         const Real part = Real(k) / steps;
         const Vec3 start = stop.lineFrom + part * (from - stop.lineFrom),
@@ -21,6 +25,21 @@ std::optional<Vec3> findFirstCut(const RouteStop& stop, const Vec3& from, const 
         if (const auto cut = findDeepestPoint(*stop.shape, start, end)) return cut;
     }
     return findDeepestPoint(*stop.shape, from, to);
+}
+
+/// The same for a cable that leaves a point of the obstacle and straightens. One that is threaded
+/// through a ring is caught by its other side.
+std::optional<Vec3> findCutOnLeaving(const Shape& shape, const Vec3& from, const Vec3& left,
+                                     const Vec3& to) {
+    const Vec3 span = to - from,
+               drop = from + std::clamp(dot(left - from, span) / span.normSqr(), 0.0, 1.0) * span -
+                      left;
+    const int steps = isConvexShape(shape) ? 0 : countSweepSteps(shape, drop.norm());
+    for (int k = 1; k < steps; ++k)
+        for (const Vec3& end : {from, to})
+            if (const auto cut = findDeepestPoint(shape, end, left + Real(k) / steps * drop))
+                return cut;
+    return std::nullopt;
 }
 
 } // namespace
@@ -42,6 +61,15 @@ void CableRoute::shoot(int index, Real accuracy) {
     stop.arc = shootGeodesic(*stop.shape, start, stop.length, accuracy);
     stop.arc.start = stop.arc.start.movedBy(stop.X_GS);
     stop.arc.end = stop.arc.end.movedBy(stop.X_GS);
+}
+
+void CableRoute::startArc(int index, const Vec3& near, Real accuracy) {
+    RouteStop& stop = stops[index];
+    stop.touches = true;
+    stop.point = near;
+    stop.tangent = stop.lineTo - stop.lineFrom;
+    stop.length = TinyReal; // So that it is not given up at once.
+    shoot(index, accuracy);
 }
 
 // An obstacle that has turned may have taken the cable along, or have spun beneath it like a
@@ -75,7 +103,7 @@ void CableRoute::resume(Real accuracy) {
 
 // An arc may pass through negative lengths while it is being found. It is given up once it ends
 // with one, or both its neighbours are above it.
-bool CableRoute::liftOff(bool isSmooth) {
+bool CableRoute::liftOff(bool isSmooth, Real accuracy) {
     for (int i = 0; i < std::ssize(stops); ++i) {
         RouteStop& stop = stops[i];
         if (!stop.shape || !stop.touches || stop.length > 0) continue;
@@ -87,10 +115,12 @@ bool CableRoute::liftOff(bool isSmooth) {
                        -std::abs(stop.length);
         };
         if (!isSmooth && !(isAbove(exitBefore(i)) && isAbove(entryAfter(i)))) continue;
-        stop.touches = false;
-        stop.length = 0;
         stop.lineFrom = ~stop.X_GS * exitBefore(i);
         stop.lineTo = ~stop.X_GS * entryAfter(i);
+        stop.touches = false;
+        stop.length = 0;
+        if (const auto cut = findCutOnLeaving(*stop.shape, stop.lineFrom, stop.point, stop.lineTo))
+            startArc(i, *cut, accuracy);
         return true;
     }
     return false;
@@ -105,11 +135,7 @@ bool CableRoute::touchDown(Real accuracy) {
         stop.lineFrom = from;
         stop.lineTo = to;
         if (!cut) continue;
-        stop.touches = true;
-        stop.point = *cut;
-        stop.tangent = to - from;
-        stop.length = TinyReal; // So that it is not given up at once.
-        shoot(i, accuracy);
+        startArc(i, *cut, accuracy);
         return true;
     }
     return false;
@@ -118,7 +144,7 @@ bool CableRoute::touchDown(Real accuracy) {
 bool CableRoute::smooth(const RouteSettings& settings) {
     Real reach = 0.4, before = Infinity;
     for (int count = 0, slides = 0;; ++count, ++iterations) {
-        while (liftOff(false)) before = Infinity;
+        while (liftOff(false, settings.accuracy)) before = Infinity;
         touching_.clear();
         for (RouteStop& stop : stops)
             if (stop.touches) touching_.push_back(&stop);
@@ -151,7 +177,7 @@ std::optional<std::pair<int, const char*>> CableRoute::follow(const RouteSetting
     for (int changes = 0; !isSettled && changes < 8 * std::ssize(stops); ++changes) {
         isSmooth = smooth(settings);
         if (!isSmooth) break;
-        isSettled = !liftOff(true) && !touchDown(settings.accuracy);
+        isSettled = !liftOff(true, settings.accuracy) && !touchDown(settings.accuracy);
     }
 
     length = 0;

@@ -94,7 +94,8 @@ private:
     void resume(Real accuracy);
     void shoot(int stop, Real accuracy);
     bool smooth(const RouteSettings& settings);
-    bool liftOff(bool isSmooth);
+    void startArc(int stop, const Vec3& near, Real accuracy);
+    bool liftOff(bool isSmooth, Real accuracy);
     bool touchDown(Real accuracy);
 
     // Scratch, which keeps its memory.

@@ -129,10 +129,8 @@ std::optional<Vec3> findDeepestPoint(const Shape& shape, const Vec3& from, const
     if (isNaN(half) || first > last) return std::nullopt;
 
     // A convex solid has one peak. The others may have one in each stretch of their finest size.
-    const bool isConvex =
-        shape.type != ShapeType::Torus && shape.type != ShapeType::SmoothHeightMap;
     const int stretches =
-        isConvex ? 1 : 1 + static_cast<int>(std::min(2 * (last - first) / size, 1e4));
+        isConvexShape(shape) ? 1 : 1 + static_cast<int>(std::min(2 * (last - first) / size, 1e4));
     std::optional<Vec3> deepest;
     Real depth = 1e-8 * size; // Less would lengthen a cable by less than its rounding.
     for (int k = 0; k < stretches; ++k) {

@@ -30,6 +30,9 @@ struct GeodesicArc {
 
 /// Are there geodesics on it? They need a curvature without jumps.
 bool hasGeodesics(const Shape& shape);
+inline bool isConvexShape(const Shape& shape) {
+    return shape.type != ShapeType::Torus && shape.type != ShapeType::SmoothHeightMap;
+}
 /// At a point of the surface near the one given, and along the direction as far as that is tangent.
 SurfaceFrame findSurfaceFrame(const Shape& shape, const Vec3& near, const Vec3& direction);
 /// The length may be negative. The accuracy is relative, for each radian that the curve bends.
