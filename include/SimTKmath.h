@@ -5,6 +5,7 @@
 #include "Simmath/collision/Contact.h"
 #include "Simmath/geometry/BicubicSurface.h"
 #include "Simmath/geometry/ContactGeometry.h"
+#include "Simmath/geometry/Geo.h"
 #include "Simmath/graphs/MultibodyGraphMaker.h"
 #include "Simmath/integrators/CPodesIntegrator.h"
 #include "Simmath/integrators/RungeKutta.h"

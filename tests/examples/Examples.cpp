@@ -340,4 +340,29 @@ TEST(Example, MonteCarlo) {
     EXPECT_NEAR(row[2], error, 0.002);
 }
 
+TEST(Example, FitParameters) {
+    EXPECT_THAT(outputOf("fit_parameters").at(0), isRow({40, 1.2, 0.5}, 0.1));
+}
+
+TEST(Example, MarkerTracking) {
+    const Table table = outputOf("marker_tracking");
+    ASSERT_EQ(table.size(), 5U);
+    for (const auto& row : table) {
+        EXPECT_NEAR(row[1], 1 + 0.5 * sin(2 * row[0]), 2e-3);
+        EXPECT_NEAR(row[2], cos(2 * row[0]), 2e-2);
+    }
+}
+
+// Once it is straight, its moment arm is the distance of its line from the joint.
+TEST(Example, WrappedMuscle) {
+    const Table table = outputOf("wrapped_muscle");
+    for (const auto& row : table) {
+        const Vec3 sheath(-0.1, 0.02, 0), insertion = Rotation(row[1], ZAxis) * Vec3(0.06, 0.01, 0);
+        const Real straight = (insertion % sheath)[2] / (insertion - sheath).norm();
+        EXPECT_NEAR(row[3], std::max(0.02, straight), 5e-6);
+        EXPECT_EQ(row[4], straight < 0.02 ? 1 : 0);
+    }
+    EXPECT_TRUE(table.at(0)[4] == 1 && table.back()[4] == 0);
+}
+
 } // namespace carom::test

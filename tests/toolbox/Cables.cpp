@@ -259,4 +259,13 @@ TEST(Cable, RefusesWhatHasNoPath) {
     EXPECT_THROW(rig.cable.calcLength(rig.system.getDefaultState()), Exception::StageTooLow);
 }
 
+TEST(Cable, StaysThreadedThroughARing) {
+    Rigging rig;
+    rig.cable.addObstacle(GroundIndex, Transform(), Geometry::Torus(1, 0.2), Vec3(0.3, 0, 0));
+    const State state = rig.start(Vec3(-4, 0, 2), Vec3(-4, 0, -2));
+    EXPECT_NEAR(rig.cable.calcLength(state),
+                lengthRoundCircle(0.2, std::sqrt(13), std::sqrt(13), 2 * Pi - 2 * std::atan2(2, 3)),
+                1e-8);
+}
+
 } // namespace carom::test

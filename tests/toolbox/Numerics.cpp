@@ -198,4 +198,50 @@ TEST(BicubicSurface, AgreesWithSimbody) {
     EXPECT_ERROR(BicubicSurface(y, x, f), "4", "5");
 }
 
+// Opposite points on a sphere fix it, whatever else lies within.
+TEST(Geo, BoundsRandomClouds) {
+    for (int seed = 1; seed <= 40; ++seed) {
+        Draw draw(seed);
+        const Transform X = draw.transform();
+        Array_<Vec3> cloud;
+        for (int i = 0; i < 2 + seed % 3; ++i) // A pair, a triangle or a tetrahedron, all regular.
+            cloud.push_back(
+                X * (seed % 3 == 2 ? Vec3(i / 2 * 2 - 1, i % 2 * 2 - 1, i % 3 == 0 ? 1 : -1) / Sqrt3
+                                   : Rotation(2 * Pi * i / (2 + seed % 3), ZAxis) * Vec3(1, 0, 0)));
+        for (int i = 0; i < seed; ++i)
+            cloud.push_back(X * (UnitVec3(draw.vec3()) * (i % 2 == 0 ? 1 : draw.real())));
+        const Geo::Sphere sphere = Geo::Point::calcBoundingSphere(cloud);
+        EXPECT_NEAR(sphere.getRadius(), 1, 1e-9) << seed;
+        EXPECT_CLOSE(sphere.getCenter(), X.p(), 1e-7);
+        for (const Vec3& point : cloud)
+            EXPECT_TRUE(!sphere.isPointOutside(point) &&
+                        Geo::Point::calcOrientedBoundingBox(cloud).containsPoint(point) &&
+                        Geo::Point::calcAxisAlignedBoundingBox(cloud).containsPoint(point));
+    }
+    EXPECT_ERROR(Geo::Point::calcCentroid({}), "no points");
+}
+
+TEST(Geo, MeasuresBoxesSegmentsAndCurves) {
+    const Geo::Box box(Vec3(1, 2, 3));
+    bool isInside = false;
+    EXPECT_EQ(box.findArea(), 88);
+    EXPECT_EQ(box.findClosestPointOnSurface(Vec3(0, 1.5, 0), isInside), Vec3(0, 2, 0));
+    EXPECT_EQ(box.findDistanceSqrToSphere({Vec3(4, 6, 0), 2}), 9);
+    EXPECT_TRUE(
+        box.intersectsOrientedBox({Transform(Rotation(Pi / 4, ZAxis), Vec3(2.4, 0, 0)), Vec3(1)}));
+    EXPECT_FALSE(
+        box.intersectsOrientedBox({Transform(Rotation(Pi / 4, ZAxis), Vec3(2.5, 0, 0)), Vec3(1)}));
+    EXPECT_EQ(Geo::LineSeg(Vec3(0), Vec3(2, 0, 0)).findDistanceToPoint(Vec3(5, 4, 0)), 5);
+    EXPECT_EQ(Geo::Triangle(Vec3(0), Vec3(3, 0, 0), Vec3(0, 4, 0)).calcArea(), 6);
+
+    // The curve (u, u^2, 0), whose curvature at its vertex is 2.
+    const Geo::CubicBezierCurve parabola(
+        {Vec3(0), Vec3(1, 0, 0) / 3, Vec3(2, 1, 0) / 3, Vec3(1, 1, 0)});
+    EXPECT_CLOSE(parabola.calcCurvatureVector(0), Vec3(0, 2, 0));
+    Geo::CubicBezierCurve before, after;
+    parabola.split(0.4, before, after);
+    EXPECT_CLOSE(before.evalP(0.5), Vec3(0.2, 0.04, 0));
+    EXPECT_CLOSE(after.evalP(0.5), Vec3(0.7, 0.49, 0));
+}
+
 } // namespace carom::test
