@@ -1,5 +1,13 @@
 set(CAROM_SIMBODY_PREFIX "" CACHE PATH "Where Simbody 3.8 is installed, to build the peer's benchmark")
 
+if(CAROM_LINTS_PROGRAMS_AS_ONE)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "pinocchio|contact_bench") # The second has a Vec of its own.
+  carom_lint_as_one(benchmarks ${sources})
+  carom_lint_as_one(contact_bench contact/contact_bench.cpp)
+  return()
+endif()
+
 carom_add_program(multibody_carom multibody/simtk_bench.cpp)
 carom_add_program(scaling scaling.cpp)
 carom_add_program(loop_scaling loop_scaling.cpp)
@@ -23,7 +31,7 @@ if(CAROM_PINOCCHIO_PREFIX)
 endif()
 
 find_path(CAROM_SICONOS_HEADERS kernel/SiconosKernel.hpp PATH_SUFFIXES siconos)
-if(CAROM_SICONOS_HEADERS AND NOT CMAKE_UNITY_BUILD)
+if(CAROM_SICONOS_HEADERS)
   add_executable(beads_siconos nonsmooth/beads.cpp)
   target_include_directories(beads_siconos SYSTEM PRIVATE
     ${CAROM_SICONOS_HEADERS} ${CAROM_SICONOS_HEADERS}/kernel ${CAROM_SICONOS_HEADERS}/numerics)

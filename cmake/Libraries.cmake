@@ -59,3 +59,12 @@ function(carom_add_program target source)
     target_link_libraries(${target} PRIVATE Carom::Carom)
   endif()
 endfunction()
+
+# The linter spends most of its time on headers, so scripts/lint has it read many programs as one.
+function(carom_lint_as_one target)
+  add_library(${target} OBJECT ${ARGN})
+  carom_configure_target(${target})
+  target_link_libraries(${target} PRIVATE Carom::Carom Carom::Solvers)
+  target_compile_options(${target} PRIVATE -Wno-return-type)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_UNIQUE_ID main)
+endfunction()

@@ -1,9 +1,7 @@
 #include "Simmath/splines/Spline.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
-#include "SimTKcommon/values/EigenMaps.h"
-
-#include <Eigen/SparseLU>
+#include "Simmath/linear/SparseLU.h"
 
 #include <algorithm>
 #include <vector>
@@ -60,11 +58,11 @@ Matrix NaturalSplineBasis::fit(const Matrix& y, Real smoothing) const {
     const int n = knots_.size(), m = (degree_ + 1) / 2, size = n + degree_ - 1;
     const Real jumpFactor = smoothing * (m % 2 == 0 ? 1 : -1);
 
-    std::vector<Eigen::Triplet<Real>> entries;
+    std::vector<SparseEntry> entries;
     const auto add = [&](int row, int interval, int order, Real x, Real factor) {
         const Weights weights = weightsAt(interval, order, x);
         for (int r = 0; r <= degree_; ++r)
-            entries.emplace_back(row, interval + r, factor * weights[r]);
+            entries.push_back({row, interval + r, factor * weights[r]});
     };
     for (int i = 0; i < n; ++i) {
         add(i, std::min(i, n - 2), 0, knots_[i], 1);
@@ -76,16 +74,14 @@ Matrix NaturalSplineBasis::fit(const Matrix& y, Real smoothing) const {
         add(row++, n - 2, order, knots_[n - 1], std::pow(knots_[n - 1] - knots_[n - 2], order));
     }
 
-    Eigen::SparseMatrix<Real> equations(size, size);
-    equations.setFromTriplets(entries.begin(), entries.end());
-    const Eigen::SparseLU<Eigen::SparseMatrix<Real>> lu(equations);
-    if (lu.info() != Eigen::Success)
+    SparseLU lu;
+    if (!lu.factor(size, entries))
         fail("A spline of degree {} cannot be fitted to these {} points. Space the x more evenly.",
              degree_, n);
-    Eigen::MatrixXd rightSide = Eigen::MatrixXd::Zero(size, y.ncol());
-    rightSide.topRows(n) = asEigen(y);
-    Eigen::MatrixXd coefficients = lu.solve(rightSide);
-    return asSimTK(coefficients);
+    Matrix coefficients(size, y.ncol());
+    coefficients(0, 0, n, y.ncol()) = y;
+    for (int column = 0; column < y.ncol(); ++column) lu.solve(coefficients(column));
+    return coefficients;
 }
 
 Real NaturalSplineBasis::evaluate(const Matrix& coefficients, int column, int order, Real x) const {

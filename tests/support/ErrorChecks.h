@@ -8,6 +8,10 @@
 #include <initializer_list>
 #include <string>
 
+#ifndef __clang__ // In a unity build GCC takes the tests' own files for headers.
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+#endif
+
 namespace carom::test {
 
 /// The message of the exception that the action throws, or nothing.
