@@ -11,8 +11,8 @@ using namespace SimTK;
 
 namespace {
 
-struct Ladder {
-    Ladder(int loops, bool isTilted) {
+struct SwingingLadder {
+    SwingingLadder(int loops, bool isTilted) {
         Force::Gravity(forces, matter, -YAxis, 9.81);
         const Body::Rigid bar(MassProperties(1, Vec3(0), Inertia(1.0 / 12)));
         const Transform plane(Rotation(isTilted ? 0.7 : 0, UnitVec3(1, 2, 3)));
@@ -44,9 +44,9 @@ struct Ladder {
 void measure(int loops, bool isTilted) {
     const int calls = std::max(1, 10'000 / loops);
     const double life =
-        bestSeconds(std::max(1, calls / 10), [&] { const Ladder ladder(loops, isTilted); });
+        bestSeconds(std::max(1, calls / 10), [&] { const SwingingLadder ladder(loops, isTilted); });
     const double heapBefore = heapBytes();
-    Ladder ladder(loops, isTilted);
+    SwingingLadder ladder(loops, isTilted);
     const double dynamics = bestSeconds(calls, [&] {
         ladder.swing(0);
         ladder.system.realize(ladder.state, Stage::Acceleration);

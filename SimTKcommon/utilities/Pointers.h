@@ -67,7 +67,10 @@ public:
         swap(other);
         return *this;
     }
-    ClonePtr& operator=(const T& original) { return *this = ClonePtr(original); }
+    ClonePtr& operator=(const T& original) {
+        reset(carom::detail::cloneOrNull(&original));
+        return *this;
+    }
     ClonePtr& operator=(T* adopted) {
         reset(adopted);
         return *this;
@@ -104,7 +107,10 @@ public:
     explicit CloneOnWritePtr(const T& original) : CloneOnWritePtr(&original) {}
     template <class U>
     CloneOnWritePtr(CloneOnWritePtr<U> other) : object_(std::move(other.object_)) {}
-    CloneOnWritePtr& operator=(const T& original) { return *this = CloneOnWritePtr(original); }
+    CloneOnWritePtr& operator=(const T& original) {
+        reset(carom::detail::cloneOrNull(&original));
+        return *this;
+    }
     CloneOnWritePtr& operator=(T* adopted) {
         reset(adopted);
         return *this;
@@ -168,7 +174,10 @@ public:
         reset(target);
         return *this;
     }
-    ReferencePtr& operator=(T& target) noexcept { return *this = &target; }
+    ReferencePtr& operator=(T& target) noexcept {
+        reset(&target);
+        return *this;
+    }
     ~ReferencePtr() = default;
 
     T* get() const noexcept { return target_; }

@@ -164,7 +164,8 @@ public:
     explicit Array_(size_type n) : elements_(n) {}
     Array_(size_type n, const T& value) : elements_(n, value) {}
     Array_(std::initializer_list<T> values) : elements_(values.begin(), values.end()) {}
-    template <std::input_iterator It> Array_(It first, It last) : elements_(first, last) {}
+    template <std::input_iterator It>
+    Array_(It first, It last) : elements_(std::move(first), std::move(last)) {}
     template <std::convertible_to<T> U>
     Array_(const std::vector<U>& values) : elements_(values.begin(), values.end()) {}
     template <class D, std::convertible_to<T> U, class Y>

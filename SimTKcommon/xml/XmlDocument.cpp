@@ -112,7 +112,7 @@ void gatherUnderRoot(Element& top) {
         root.appendNode(top.removeNode(++node_iterator(root)));
 }
 
-const Node& requireBesideRoot(const Node& node) {
+Node requireBesideRoot(const Node& node) {
     if ((node.getNodeType() & NoJunkNodes) != 0)
         carom::detail::failArgument("Xml: {} cannot come or go at the top of a Document, which has "
                                     "one element and no text. "

@@ -9,7 +9,7 @@ using carom::detail::fail, carom::detail::failArgument, carom::detail::XmlNode;
 
 namespace {
 
-const String& requireXmlName(const String& name) {
+String requireXmlName(const String& name) {
     const auto mayStart = [](unsigned char c) {
         return std::isalpha(c) != 0 || c == '_' || c == ':' || c > 127;
     };

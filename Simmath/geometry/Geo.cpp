@@ -9,7 +9,7 @@ namespace SimTK::inline carom_abi::Geo {
 
 namespace {
 
-const Array_<Vec3>& requirePoints(const Array_<Vec3>& points) {
+ArrayViewConst_<Vec3> requirePoints(const Array_<Vec3>& points) {
     if (points.empty() || !std::ranges::all_of(points, &Vec3::isFinite))
         carom::detail::failArgument(
             "Geo::Point was given no points, or one that is not finite. Give finite points.");
@@ -98,9 +98,9 @@ bool AlignedBox::containsPoint(const Vec3& point) const {
 
 void Point::findSupportPoint(const Array_<Vec3>& points, const UnitVec3& direction, int& index,
                              Real& height) {
+    requirePoints(points);
     const auto heightOf = [&](const Vec3& point) { return dot(point, direction.asVec3()); };
-    index = static_cast<int>(std::ranges::max_element(requirePoints(points), {}, heightOf) -
-                             points.begin());
+    index = static_cast<int>(std::ranges::max_element(points, {}, heightOf) - points.begin());
     height = heightOf(points[index]);
 }
 

@@ -20,7 +20,7 @@ public:
     ~Owned() { reset(); }
 
     void reset(T* adopted = nullptr) noexcept {
-        static_assert(sizeof(*adopted) > 0, "The owner's destructor belongs in its source file");
+        static_assert(alignof(T) > 0, "The owner's destructor belongs in its source file");
         delete std::exchange(object_, adopted);
     }
     T* get() const { return object_; }

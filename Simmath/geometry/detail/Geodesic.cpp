@@ -8,7 +8,7 @@ namespace {
 using GeodesicState = Vec<10>;
 
 GeodesicState rateAlongGeodesic(const Shape& shape, const GeodesicState& y) {
-    const Vec3 tangent = y.getSubVec<3>(3);
+    const Vec3& tangent = y.getSubVec<3>(3);
     const auto [value, g, H] = shape.implicit(y.getSubVec<3>(0));
     const Vec3 across = tangent % g, Ht = H * tangent, bend = -dot(tangent, Ht) / g.normSqr() * g;
     const Real gaussian = (dot(tangent, Ht) * dot(across, H * across) - square(dot(across, Ht))) /
