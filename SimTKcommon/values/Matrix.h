@@ -48,6 +48,10 @@ public:
         using Flipped = typename GridBase<Transposed<Elt>>::Part;
         return this->template viewOf<Flipped>(this->transposedWindow());
     }
+    RowVectorView_<Elt> row(int i) { return std::as_const(*this).row(i); }
+    VectorView_<Elt> col(int j) { return std::as_const(*this).col(j); }
+    Part block(int i, int j, int m, int n) { return std::as_const(*this).block(i, j, m, n); }
+    VectorView_<Elt> diag() { return std::as_const(*this).diag(); }
     RowVectorView_<Elt> updRow(int i) { return row(i); }
     VectorView_<Elt> updCol(int j) { return col(j); }
     Part updBlock(int i, int j, int rows, int columns) { return block(i, j, rows, columns); }

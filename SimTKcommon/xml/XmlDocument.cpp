@@ -25,6 +25,16 @@ String condensed(std::string_view text) {
     return result;
 }
 
+/// A second pass, so that white space which was escaped is not condensed.
+String unescaped(const String& text) {
+    if (text.find('&') == String::npos) return text;
+    std::string tagless;
+    for (const char c : text) tagless += c == '<' ? "&lt;" : std::string(1, c);
+    pugi::xml_document parsed;
+    parsed.load_string(tagless.c_str(), pugi::parse_fragment | pugi::parse_escapes);
+    return parsed.child_value();
+}
+
 Element makeTop() {
     const auto top = std::make_shared<XmlNode>(NoNode, "");
     return Element(top.get());
@@ -74,12 +84,11 @@ public:
         case pugi::node_element:
             parents_.push_back(&parent.append(ElementNode, node.name()));
             for (const pugi::xml_attribute attribute : node.attributes())
-                parents_.back()->append(NoNode, attribute.name()).value = attribute.value();
+                parents_.back()->append(NoNode, attribute.name()).value =
+                    unescaped(attribute.value());
             break;
-        case pugi::node_pcdata:
-            addText(parent, condensesWhiteSpace ? condensed(node.value()) : String(node.value()));
-            break;
-        case pugi::node_cdata: addText(parent, node.value()); break;
+        case pugi::node_pcdata: addText(parent, node.value()); break;
+        case pugi::node_cdata: parent.append(TextNode, node.value()).isVerbatim = true; break;
         case pugi::node_comment: parent.append(CommentNode, node.value()); break;
         case pugi::node_doctype:
             parent.append(UnknownNode, fmt::format("!DOCTYPE {}", node.value()));
@@ -93,10 +102,11 @@ public:
     }
 
 private:
-    static void addText(XmlNode& parent, const String& text) {
-        if (!parent.children.empty() && parent.children.back()->type == TextNode)
-            parent.children.back()->text += text;
-        else if (!text.empty()) parent.append(TextNode, text);
+    static void addText(XmlNode& parent, const char* escaped) {
+        const bool condenses = condensesWhiteSpace;
+        XmlNode& added =
+            parent.append(TextNode, unescaped(condenses ? condensed(escaped) : String(escaped)));
+        added.isVerbatim = condenses && added.text != condensed(added.text);
     }
 
     std::vector<XmlNode*> parents_;
@@ -151,7 +161,8 @@ void Document::read(std::string_view bytes, const std::string& name) {
     // A node needs a '<', or follows one that ends a tag. The parser would take 64 bytes for each.
     if (std::ranges::count(bytes, '<') > 2L * MostNodes)
         fail("{} has more than {} nodes. Split it.", name, MostNodes);
-    const XmlFile file(bytes, name, pugi::parse_full | pugi::parse_fragment);
+    const XmlFile file(bytes, name,
+                       (pugi::parse_full | pugi::parse_fragment) & ~pugi::parse_escapes);
     if (file.elements().empty())
         fail("{} has no XML element. Check that it is the right one.", name);
 

@@ -105,6 +105,7 @@ Node Node::clone() const {
         node(), &copy.node(), [](const XmlNode& original, XmlNode* parent) {
             XmlNode& made = parent->append(original.type, original.text);
             made.value = original.value;
+            made.isVerbatim = original.isVerbatim;
             return &made;
         });
     return Node(&copy.node());

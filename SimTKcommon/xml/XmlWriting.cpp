@@ -27,6 +27,8 @@ pugi::xml_node appendCopy(const XmlNode& node, pugi::xml_node parent) {
     if (node.type == ElementNode) return parent.append_child(text);
     if (node.type == UnknownNode) appendUnknown(node.text, parent);
     else if (node.type == NoNode) parent.append_attribute(text).set_value(node.value.c_str());
+    else if (node.isVerbatim && node.text.find("]]>") == String::npos)
+        parent.append_child(pugi::node_cdata).set_value(text);
     else
         parent.append_child(node.type == TextNode ? pugi::node_pcdata : pugi::node_comment)
             .set_value(text);

@@ -16,7 +16,7 @@ public:
 class ObservedPointFitter {
 public:
     /// Brings the stations of each body as near as it can to their targets in Ground. Returns the
-    /// root of the weighted mean of the squared distances.
+    /// root of the weighted mean of the squared distances. A target that is not finite is left out.
     static Real findBestFit(const MultibodySystem& system, State& state,
                             const Array_<MobilizedBodyIndex>& bodies,
                             const Array_<Array_<Vec3>>& stations,

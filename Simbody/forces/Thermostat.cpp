@@ -190,7 +190,7 @@ Real Thermostat::getCurrentTemperature(const State& state) const {
 }
 
 void Thermostat::initializeChainState(State& state) const {
-    element<ThermostatChain>().updVariables(state).setToZero();
+    setChainState(state, Vector(2 * getNumChains(state), 0.0));
 }
 void Thermostat::setChainState(State& state, const Vector& values) const {
     carom::detail::requireSize("The chain state of a Thermostat", values.size(),

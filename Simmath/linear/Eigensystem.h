@@ -12,6 +12,24 @@ using Complex = std::complex<Real>;
 using ComplexVector = Vector_<Complex>;
 using ComplexMatrix = Matrix_<Complex>;
 
+// Templates, so that a real factor does not convert.
+template <std::same_as<Complex> T>
+ComplexVector operator*(const VectorBase<T>& v, const T& factor) {
+    return v.map([&](const T& z) { return z * factor; });
+}
+template <std::same_as<Complex> T>
+ComplexVector operator*(const T& factor, const VectorBase<T>& v) {
+    return v * factor;
+}
+template <std::same_as<Complex> T> Vector_<T>& operator*=(Vector_<T>& v, const T& factor) {
+    return v = v * factor;
+}
+inline bool isNumericallyEqual(const Complex& a, const Complex& b,
+                               Real tolerance = SignificantReal) {
+    return isNumericallyEqual(a.real(), b.real(), tolerance) &&
+           isNumericallyEqual(a.imag(), b.imag(), tolerance);
+}
+
 /// The coefficients start with that of the highest power. The roots come in no particular order.
 class PolynomialRootFinder {
 public:

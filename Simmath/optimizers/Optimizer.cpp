@@ -84,7 +84,7 @@ Real Optimizer::optimize(Vector& parameters) {
             "The problem has {} constraints, which this algorithm would ignore. Use InteriorPoint.",
             system_->getNumConstraints());
     return algorithm == CMAES ? minimizeByEvolution(run, parameters)
-                              : minimizeByQuasiNewton(run, parameters, algorithm == LBFGS);
+                              : minimizeByQuasiNewton(run, parameters);
 }
 
 void Optimizer::setConvergenceTolerance(Real tolerance) {

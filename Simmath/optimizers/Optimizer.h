@@ -19,7 +19,7 @@ enum OptimizerAlgorithm {
     BestAvailable, ///< InteriorPoint if there are constraints, LBFGSB if limits, and else LBFGS.
     InteriorPoint, ///< By Ipopt. The only one that takes constraints.
     LBFGS,         ///< By NLopt.
-    LBFGSB,        ///< The same, with an absolute test of the gradient.
+    LBFGSB,        ///< The same.
     CFSQP,         ///< Never available.
     CMAES,         ///< An evolution strategy, which needs no gradient.
     UnknownOptimizerAlgorithm,

@@ -14,9 +14,7 @@ struct Rigging {
         place(state, origin, termination);
         return state;
     }
-    /// As a step would, so that the path goes on from where it was.
     void place(State& state, const Vec3& origin, const Vec3& termination) const {
-        state.autoUpdateDiscreteVariables();
         first.setQ(state, origin);
         last.setQ(state, termination);
         system.realize(state, Stage::Velocity);
@@ -132,7 +130,6 @@ TEST(Cable, IsNotWoundUpByAPulleyThatSpinsBeneathIt) {
     State state = rig.start(polarPoint(3, -0.5), polarPoint(3, Pi + 0.5));
     for (int k = 1; k <= 10; ++k) {
         EXPECT_NEAR(rig.cable.calcLength(state), lengthRoundCircle(1, 3, 3, Pi + 1), 1e-12);
-        state.autoUpdateDiscreteVariables();
         rig.carrier.setQToFitRotation(state, Rotation(0.4 * k * k, ZAxis));
         rig.system.realize(state, Stage::Position);
     }
@@ -266,6 +263,30 @@ TEST(Cable, StaysThreadedThroughARing) {
     EXPECT_NEAR(rig.cable.calcLength(state),
                 lengthRoundCircle(0.2, std::sqrt(13), std::sqrt(13), 2 * Pi - 2 * std::atan2(2, 3)),
                 1e-8);
+}
+
+TEST(Cable, WindsAndUnwindsWithItsEndOnOrNearTheDrum) {
+    for (const Real distance : {1.0, 1.001, 1.05, 2.0})
+        for (const Real step : {0.1, 0.7}) {
+            Rigging rig;
+            rig.cable.addObstacle(GroundIndex, Transform(), Geometry::Cylinder(1), Vec3(0, 1, 0));
+            const State start = rig.start(Vec3(-3, 0, 0), polarPoint(distance, Pi - 0.6));
+            State state = start;
+            for (int k = 0, count = int(9 / step); k <= 2 * count; ++k) {
+                const Real angle = 0.6 + step * std::min(k, 2 * count - k);
+                rig.place(state, Vec3(-3, 0, 0), polarPoint(distance, Pi - angle));
+                ASSERT_NEAR(rig.cable.calcLength(state), lengthRoundCircle(1, 3, distance, angle),
+                            distance > 1 ? 1e-11 : 2e-7)
+                    << distance << ' ' << k;
+                if (k != count) continue;
+                State reset = state; // The windings go with a copy, and an assignment undoes them.
+                rig.system.realize(reset, Stage::Position);
+                EXPECT_NEAR(rig.cable.calcLength(reset), rig.cable.calcLength(state), 1e-11);
+                rig.system.realize(reset = start, Stage::Position);
+                EXPECT_NEAR(rig.cable.calcLength(reset), lengthRoundCircle(1, 3, distance, 0.6),
+                            2e-7);
+            }
+        }
 }
 
 } // namespace carom::test

@@ -93,9 +93,7 @@ TEST(Eigensystem, SatisfiesItsDefinition) {
         EXPECT_NEAR(std::abs(values.sum() - A.diag().sum()), 0, 1e-13);
         for (int j = 0; j < n; ++j) {
             EXPECT_NEAR(vectors(j).norm(), 1, 1e-14);
-            EXPECT_LT(
-                (A * vectors(j) - vectors(j).map([&](Complex z) { return values[j] * z; })).norm(),
-                1e-13);
+            EXPECT_LT((A * vectors(j) - values[j] * vectors(j)).norm(), 1e-13);
         }
     }
 }

@@ -197,6 +197,24 @@ TEST_P(Constrained, TakesIpoptsOptionsAndRefusesBadOnes) {
     EXPECT_ERROR(optimizer.optimize(x), "mu_strategy", "fastest");
 }
 
+TEST_P(QuasiNewton, IsNotThrownByTheScaleOfTheProblem) {
+    const Problem valley = rosenbrock(2, true);
+    for (const Real scale : {1e-8, 1e-4, 1e5, 1e10}) {
+        Problem problem(2, [&](const Vector& x) { return scale * valley.objective(x); });
+        problem.gradient = [&](const Vector& x) { return scale * valley.gradient(x); };
+        Vector x(Vec2(-1.2, 1));
+        minimize(problem, GetParam(), x, 1e-6 * std::min(1.0, scale));
+        EXPECT_CLOSE(x, Vector(2, 1.0), 1e-5) << scale;
+    }
+    Problem far(1, [](const Vector& x) { return square(x[0] - 1e4); });
+    Vector x(1, 0.0);
+    EXPECT_LT(minimize(far, GetParam(), x, 1e-3), 1e-6);
+    far.setParameterLimits(Vector(1, 0.0), Vector(1, 1e-4));
+    x = 0;
+    minimize(far, GetParam(), x, 1e-3);
+    EXPECT_NEAR(x[0], 1e-4, 1e-11);
+}
+
 TEST_P(QuasiNewton, DoesNotTakeAWrongGradientForAMinimum) {
     Problem problem = rosenbrock(2, false);
     problem.gradient = [](const Vector& x) { return -rosenbrock(2, true).gradient(x); };

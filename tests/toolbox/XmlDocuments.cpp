@@ -49,6 +49,16 @@ TEST(Xml, ReadsFilesAsEditorsSaveThem) {
               "café");
 }
 
+TEST(Xml, KeepsWhiteSpaceThatWasEscapedOrQuoted) {
+    for (const char* text : {"<a>  x&#10;y&#32; z&lt;\n</a>", "<a><![CDATA[x\ny  z<]]></a>"}) {
+        const Xml::Document document = parseXml(text);
+        EXPECT_EQ(document.getRootElement().getValue(), "x\ny  z<");
+        EXPECT_EQ(parseXml(String(Xml::Document(document))).getRootElement().getValue(),
+                  "x\ny  z<");
+    }
+    EXPECT_FALSE(parseXml("<a>1 <![CDATA[2]]> 3</a>").getRootElement().isValueElement());
+}
+
 TEST(Xml, RefusesInputPastItsLimitsAndKeepsWhatItHad) {
     using Xml::Document;
     const auto nested = [](int depth) {

@@ -29,8 +29,9 @@ struct XmlNode : std::enable_shared_from_this<XmlNode> {
     std::string describe() const;
 
     Xml::NodeType type;
-    String text;  ///< The tag, name or contents.
-    String value; ///< Of an attribute.
+    String text;             ///< The tag, name or contents.
+    String value;            ///< Of an attribute.
+    bool isVerbatim = false; ///< Of text that is written as CDATA, to keep its white space.
     List attributes, children;
     XmlNode* parent = nullptr;
     List::iterator place; ///< In its parent's list.

@@ -38,6 +38,16 @@ Vec2 changeOfKink(const SurfaceFrame& f, const Vec3& line, const Vec3& change) {
             dot(change, f.binormal)};
 }
 
+/// How far an end must go on, in the sense given, before its tangent meets a point. The surface is
+/// taken for its circle of curvature, and the shorter way round is chosen.
+Real distanceToTangency(const SurfaceFrame& f, Real sense, const Vec3& point) {
+    const Real radius = 1 / std::max(f.kAlong, 0.1 / f.scale),
+               ahead = sense * dot(point - f.point, f.tangent),
+               above = dot(point - f.point, f.normal) + radius;
+    return radius *
+           (std::atan2(ahead, above) - std::acos(std::min(1.0, radius / std::hypot(ahead, above))));
+}
+
 } // namespace
 
 void ArcCorrector::number(const std::vector<RouteStop*>& stops) {
@@ -45,8 +55,8 @@ void ArcCorrector::number(const std::vector<RouteStop*>& stops) {
     size_ = 0;
     for (RouteStop* stop : stops) {
         if (!stop->shape) continue;
-        Unknowns& arc = arcs_.emplace_back(
-            Unknowns{stop, {}, stop->length > 0.3 * stop->arc.start.scale, Infinity});
+        Unknowns& arc =
+            arcs_.emplace_back(Unknowns{stop, {}, stop->length > 0.3 * stop->arc.start.scale, {}});
         arc.index[Slide] = size_++;
         arc.index[Extend] = size_++;
         if (!arc.turnIsFree) arc.index[Turn] = size_++;
@@ -67,10 +77,8 @@ Real ArcCorrector::linearize(const std::vector<RouteStop*>& stops) {
     Unknowns *before = nullptr, *next = arcs_.data();
     for (std::size_t i = 1; i < stops.size(); ++i) {
         Unknowns* const after = stops[i]->shape ? next++ : nullptr;
-        for (Unknowns* arc : {before, after})
-            if (arc)
-                arc->room = std::min(
-                    arc->room, (stops[i]->arc.start.point - stops[i - 1]->arc.end.point).norm());
+        if (before) before->neighbours[1] = stops[i]->arc.start.point;
+        if (after) after->neighbours[0] = stops[i - 1]->arc.end.point;
         addLine(*stops[i - 1], before, *stops[i], after);
         before = after;
     }
@@ -132,6 +140,7 @@ bool ArcCorrector::eliminate(int first, int last, bool pivots) {
 }
 
 bool ArcCorrector::solve(bool seeksMinimum) {
+    isSliding_ = false;
     eliminate(0, boundCount_, true);
     saved_ = equations_;
     const bool isPositive = eliminate(boundCount_, size_, !seeksMinimum),
@@ -167,15 +176,22 @@ bool ArcCorrector::goDownhill() {
 
 void ArcCorrector::solveForSliding() {
     step_.setToZero();
-    for (const Unknowns& arc : arcs_)
-        for (const Move move : {Slide, Extend})
-            step_[arc.index[move]] = equations_(arc.index[move], size_) * arc.stop->arc.start.scale;
+    for (Unknowns& arc : arcs_) {
+        const GeodesicArc& ends = arc.stop->arc;
+        step_[arc.index[Slide]] = -distanceToTangency(ends.start, -1, arc.neighbours[0]);
+        step_[arc.index[Extend]] = distanceToTangency(ends.end, 1, arc.neighbours[1]);
+    }
+    isSliding_ = true;
 }
 
 void ArcCorrector::apply(Real reach) {
     Real part = 1;
-    for (const auto& [stop, index, turnIsFree, room] : arcs_) {
+    for (const auto& [stop, index, turnIsFree, neighbours] : arcs_) {
         const GeodesicArc& arc = stop->arc;
+        // The equations hold for moves that are short beside the lines.
+        const Real room = isSliding_ ? Infinity
+                                     : std::min((neighbours[0] - arc.start.point).norm(),
+                                                (neighbours[1] - arc.end.point).norm());
         const Real endShift = arc.byShift[0] * step_[index[Shift]] +
                               arc.byTurn[0] * step_[index[Turn]] / arc.start.scale,
                    largest = max(Vec4(step_[index[Slide]], step_[index[Shift]],
@@ -185,7 +201,7 @@ void ArcCorrector::apply(Real reach) {
         part = std::min(
             {part, allowed / largest, reach * arc.start.scale / std::abs(step_[index[Turn]])});
     }
-    for (const auto& [stop, index, turnIsFree, room] : arcs_) {
+    for (const auto& [stop, index, turnIsFree, neighbours] : arcs_) {
         const SurfaceFrame& start = stop->arc.start;
         const EndMove move{part * step_[index[Slide]], part * step_[index[Shift]],
                            part * step_[index[Turn]] / start.scale};

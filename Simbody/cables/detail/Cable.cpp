@@ -4,6 +4,16 @@
 
 namespace carom::detail {
 
+namespace {
+
+struct LastRoute {
+    std::vector<RouteStop> stops;
+    long long serial = 0;
+    Real time = NaN;
+};
+
+} // namespace
+
 const SimbodyMatterSubsystem& Cable::matter() const {
     return MultibodySystem::downcast(owner_->getSystem()).getMatterSubsystem();
 }
@@ -26,6 +36,8 @@ void Cable::allocate(State& state) const {
     for (const Fixture& fixture : fixtures) start.stops.emplace_back().point = fixture.hint;
     variable_ = owner_->allocateAutoUpdateDiscreteVariable(
         state, Stage::Position, new Value<CableRoute>(start), Stage::Position);
+    // At this stage, so that it goes with a copy of the State.
+    last_ = owner_->allocateLazyCacheEntry(state, Stage::Topology, new Value<LastRoute>());
 }
 
 const CableRoute& Cable::route(const State& state) const {
@@ -33,7 +45,15 @@ const CableRoute& Cable::route(const State& state) const {
     auto& route = valueAs<CableRoute>(owner_->updDiscreteVarUpdateValue(state, variable_));
     if (owner_->isDiscreteVarUpdateValueRealized(state, variable_)) return route;
 
-    route.stops = valueAs<CableRoute>(owner_->getDiscreteVariable(state, variable_)).stops;
+    // The trials of a step each start from the step's beginning. A sweep of poses goes from one to
+    // the next.
+    const auto& stepped = valueAs<CableRoute>(owner_->getDiscreteVariable(state, variable_));
+    auto& last = valueAs<LastRoute>(owner_->updCacheEntry(state, last_));
+    route.serial = stepped.serial + 1;
+    route.stops =
+        last.serial == route.serial && (stepped.serial == 0 || last.time == state.getTime())
+            ? last.stops
+            : stepped.stops;
     requireSize("The obstacles and points of a cable in this State", std::ssize(route.stops),
                 std::ssize(fixtures));
     const SimbodyMatterSubsystem& bodies = matter();
@@ -50,6 +70,9 @@ const CableRoute& Cable::route(const State& state) const {
                  : fmt::format("obstacle {} of ", obstacle - obstacles.begin()),
              index_, failure->second);
     }
+    last.stops = route.stops;
+    last.serial = route.serial;
+    last.time = state.getTime();
     owner_->markDiscreteVarUpdateValueRealized(state, variable_);
     return route;
 }

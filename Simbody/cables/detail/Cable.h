@@ -25,7 +25,7 @@ public:
     Fixture checked(const Fixture& fixture) const;
     void allocate(State& state) const;
 
-    /// Found when it is first asked for, from the path at the start of the step.
+    /// Found when it is first asked for, from an earlier path.
     const CableRoute& route(const State& state) const;
     Real calcLengthRate(const State& state) const;
     void applyTension(const State& state, Real tension, Vector_<SpatialVec>& bodyForces) const;
@@ -44,7 +44,9 @@ private:
 
     const Subsystem::Guts* owner_;
     int index_;
-    mutable DiscreteVariableIndex variable_; // Written by realizeTopology() only.
+    // Written by realizeTopology() only.
+    mutable DiscreteVariableIndex variable_;
+    mutable CacheEntryIndex last_;
 };
 
 Cable& addCable(CableSubsystem& cables);

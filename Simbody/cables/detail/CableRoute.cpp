@@ -72,6 +72,21 @@ void CableRoute::startArc(int index, const Vec3& near, Real accuracy) {
     shoot(index, accuracy);
 }
 
+// A cable may be anchored on the very surface. Its last line then needs some length to have a
+// direction, which this gives it at a cost in length of 1e-7 of the obstacle's size at most.
+void CableRoute::clearPoints(int obstacle) {
+    const RouteStop& stop = stops[obstacle];
+    const Real clearance = 1e-7 * finestSizeOf(*stop.shape);
+    for (const int sense : {-1, 1}) {
+        int i = obstacle;
+        while (stops[i].shape) i += sense;
+        const ImplicitValue at = stop.shape->implicit(~stop.X_GS * stops[i].X_GS.p());
+        if (const Real depth = at.value / at.gradient.norm(); std::abs(depth) < clearance)
+            stops[i].arc.start.point = stops[i].arc.end.point =
+                stops[i].X_GS.p() - (depth + clearance) * (stop.X_GS.R() * at.gradient.normalize());
+    }
+}
+
 // An obstacle that has turned may have taken the cable along, or have spun beneath it like a
 // pulley. The path resumes from whichever fits better.
 void CableRoute::resume(Real accuracy) {
@@ -86,11 +101,11 @@ void CableRoute::resume(Real accuracy) {
     for (int i = 0; i < std::ssize(stops); ++i) {
         RouteStop& stop = stops[i];
         if (!stop.shape) continue;
+        clearPoints(i);
         const Vec3 from = ~stop.X_GS * exitBefore(i), to = ~stop.X_GS * entryAfter(i);
         const Rotation back = ~stop.X_GS.R() * stop.R_GS;
         const auto misfit = [&](const Rotation& R) {
-            return stop.touches ? ((R * stop.point - from).normalize() - R * stop.tangent).norm()
-                                : (R * stop.lineFrom - from).norm() + (R * stop.lineTo - to).norm();
+            return (R * stop.lineFrom - from).norm() + (R * stop.lineTo - to).norm();
         };
         if (std::exchange(stop.isNew, false)) stop.tangent = to - from;
         else if (misfit(back) < misfit(Rotation()) / 2)
@@ -185,11 +200,12 @@ std::optional<std::pair<int, const char*>> CableRoute::follow(const RouteSetting
         length += stops[i].length + (stops[j].arc.start.point - stops[i].arc.end.point).norm();
     });
     for (int i = 0; i < std::ssize(stops); ++i) {
-        const RouteStop& stop = stops[i];
+        RouteStop& stop = stops[i];
         if (!stop.shape) continue;
-        for (const Vec3& neighbour : {exitBefore(i), entryAfter(i)})
-            if (const Vec3 point = ~stop.X_GS * neighbour;
-                !isSettled && stop.shape->covers(point) && stop.shape->implicit(point).value >= 0)
+        stop.lineFrom = ~stop.X_GS * exitBefore(i);
+        stop.lineTo = ~stop.X_GS * entryAfter(i);
+        for (const Vec3& point : {stop.lineFrom, stop.lineTo})
+            if (stop.shape->covers(point) && stop.shape->implicit(point).value > 0)
                 return std::pair(i, "has the point before or after it inside. Move that point, or "
                                     "shrink the obstacle");
         if (stop.touches && !(stop.shape->covers(stop.point) &&

@@ -18,7 +18,7 @@ struct RouteStop {
     Rotation R_GS;
     Vec3 point{0}, tangent{0}; ///< Where the arc starts.
     Real length = 0;
-    Vec3 lineFrom{NaN}, lineTo{NaN}; ///< The line that passes an obstacle without touching.
+    Vec3 lineFrom{NaN}, lineTo{NaN}; ///< The points before and after an obstacle.
 
     /// In Ground. Of a point, it has only the two points.
     GeodesicArc arc{};
@@ -53,9 +53,9 @@ private:
     enum Move { Slide, Shift, Turn, Extend };
     struct Unknowns {
         RouteStop* stop;
-        std::array<int, 4> index; // Of each Move, and of the equation that it mainly serves.
-        bool turnIsFree;          // On a short arc, the turn hardly changes the length.
-        Real room;                // The shorter of its two lines.
+        std::array<int, 4> index;       // Of each Move, and of the equation that it mainly serves.
+        bool turnIsFree;                // On a short arc, the turn hardly changes the length.
+        std::array<Vec3, 2> neighbours; // The far ends of its two lines.
     };
 
     void number(const std::vector<RouteStop*>& stops);
@@ -69,6 +69,7 @@ private:
     Matrix equations_, saved_;      // The last column is minus the errors.
     Vector step_;
     Real kink_ = 0, rise_ = 0;
+    bool isSliding_ = false;
 };
 
 class CableRoute {
@@ -76,6 +77,7 @@ public:
     std::vector<RouteStop> stops;
     Real length = NaN, kink = NaN;
     int iterations = 0;
+    long long serial = 0; ///< How many steps it has been carried through.
 
     /// Goes from the path that the stops keep to the one for their present poses. Returns the stop
     /// at which that fails, and why, or nothing.
@@ -86,11 +88,12 @@ public:
         for (int i = 0, j = 1; j < std::ssize(stops); ++j)
             if (stops[j].touches) visit(std::exchange(i, j), j);
     }
-    void transfer(Archive& archive) { archive(stops); }
+    void transfer(Archive& archive) { archive(stops, serial); }
 
 private:
     const Vec3& exitBefore(int stop) const;
     const Vec3& entryAfter(int stop) const;
+    void clearPoints(int obstacle);
     void resume(Real accuracy);
     void shoot(int stop, Real accuracy);
     bool smooth(const RouteSettings& settings);

@@ -55,7 +55,7 @@ private:
 
 // Each starts from x, leaves its result there, and returns the objective.
 Real minimizeByInteriorPoint(Minimization& run, Vector& x);
-Real minimizeByQuasiNewton(Minimization& run, Vector& x, bool hasRelativeTolerance);
+Real minimizeByQuasiNewton(Minimization& run, Vector& x);
 Real minimizeByEvolution(Minimization& run, Vector& x);
 
 } // namespace carom::detail

@@ -14,9 +14,8 @@ namespace {
 
 class QuasiNewtonSearch {
 public:
-    QuasiNewtonSearch(Minimization& run, Vector& best, bool isRelative)
-        : run_(run), best_(best), isRelative_(isRelative),
-          limit_(run.settings.mostIterations.value_or(100'000)),
+    QuasiNewtonSearch(Minimization& run, Vector& best)
+        : run_(run), best_(best), limit_(run.settings.mostIterations.value_or(100'000)),
           solver_(nlopt_create(NLOPT_LD_LBFGS, best.size()), nlopt_destroy) {
         if (!solver_ || nlopt_set_min_objective(solver_.get(), evaluateForNlopt, this) < 0 ||
             nlopt_set_lower_bounds(solver_.get(), run.bounds.lower.data()) < 0 ||
@@ -33,6 +32,7 @@ public:
                 "The objective or its gradient is undefined at the start. Start elsewhere.");
         for (int rescues = 0; !hasConverged_;) {
             const Real before = lowest_;
+            unit_ = steepness_; // Its first step and its tests assume a slope of about 1.
             Vector x = best_;
             Real ignored = NaN;
             if (nlopt_optimize(solver_.get(), x.data(), &ignored) == NLOPT_OUT_OF_MEMORY)
@@ -63,9 +63,11 @@ private:
             self.error_ = std::current_exception();
         }
         if (self.error_ || self.hasConverged_) nlopt_force_stop(self.solver_.get());
-        if (slopes) std::ranges::copy(self.slopes_, slopes);
+        if (slopes) std::ranges::copy(self.slopes_ / self.unit_, slopes);
         // A wall, from which the line search turns back.
-        return isNaN(value) ? self.lowest_ + 1e3 * (1 + std::abs(self.lowest_)) : value;
+        return isNaN(value)
+                   ? self.lowest_ / self.unit_ + 1e3 * (1 + std::abs(self.lowest_ / self.unit_))
+                   : value / self.unit_;
     }
 
     Real evaluate(const Vector& x) {
@@ -77,6 +79,7 @@ private:
         if (value >= lowest_) return value;
         best_ = x;
         lowest_ = value;
+        steepness_ = slopes.normInf();
         run_.reportProgress(iterations_, value);
         if (x.normInf() > 1e20 || value < -1e100)
             fail<Exception::OptimizerFailed>("The objective has fallen to {}, and seems to have no "
@@ -87,15 +90,16 @@ private:
         return value;
     }
 
+    /// The larger of the slope and its size relative to the objective and the parameter.
     Real measureSlope() const {
         Real largest = 0;
         for (int i = 0; i < best_.size(); ++i) {
-            const Real room = slopes_[i] > 0 ? best_[i] - run_.bounds.lower[i]
-                                             : run_.bounds.upper[i] - best_[i],
-                       scale = isRelative_ ? std::max(1.0, std::abs(best_[i])) /
-                                                 std::max(0.1, std::abs(lowest_))
-                                           : 1;
-            largest = std::max(largest, std::min(std::abs(slopes_[i]) * scale, room));
+            const Real lower = run_.bounds.lower[i], upper = run_.bounds.upper[i],
+                       room = slopes_[i] > 0 ? best_[i] - lower : upper - best_[i],
+                       relative =
+                           std::max(1.0, std::abs(best_[i])) / std::max(0.1, std::abs(lowest_));
+            if (room > SqrtEps * std::min(1.0, upper - lower))
+                largest = std::max(largest, std::abs(slopes_[i]) * std::max(1.0, relative));
         }
         return largest;
     }
@@ -124,8 +128,8 @@ private:
     Minimization& run_;
     Vector& best_;
     Vector slopes_;
-    Real lowest_ = Infinity;
-    bool isRelative_, hasConverged_ = false;
+    Real lowest_ = Infinity, steepness_ = 1, unit_ = 1;
+    bool hasConverged_ = false;
     int limit_, iterations_ = 0;
     std::exception_ptr error_;
     std::unique_ptr<nlopt_opt_s, void (*)(nlopt_opt)> solver_;
@@ -133,13 +137,13 @@ private:
 
 } // namespace
 
-Real minimizeByQuasiNewton(Minimization& run, Vector& x, bool hasRelativeTolerance) {
-    return QuasiNewtonSearch(run, x, hasRelativeTolerance).minimize();
+Real minimizeByQuasiNewton(Minimization& run, Vector& x) {
+    return QuasiNewtonSearch(run, x).minimize();
 }
 
 #else
 
-Real minimizeByQuasiNewton(Minimization&, Vector&, bool) {
+Real minimizeByQuasiNewton(Minimization&, Vector&) {
     fail<Exception::OptimizerFailed>(
         "LBFGS and LBFGSB need NLopt. Install libnlopt-dev, and build Carom again.");
 }
