@@ -207,11 +207,14 @@ void ObservedCondition<Place, Index>::forEachObserved(const State& state, Visit 
     };
     Real total = 0;
     for (const Item& own : data_->items) total += counts(own) ? own.weight : 0;
+    const SimbodyMatterSubsystem& matter = getMatterSubsystem();
+    MobilizedBodyIndex body; // The items of one body mostly come together.
+    Transform X_GB;
     for (Index index(0); index < count(); ++index) {
         const Item& own = data_->items[index];
         if (!counts(own)) continue;
-        const Transform& X_GB =
-            getMatterSubsystem().getMobilizedBody(own.body).getBodyTransform(state);
+        if (std::exchange(body, own.body) != own.body)
+            X_GB = matter.getMobilizedBody(body).getBodyTransform(state);
         visit(index, own.weight / total,
               calcMiss(placeInGround(X_GB, own.onBody), data_->observations[own.observation]));
     }
@@ -229,22 +232,35 @@ CAROM_MEMBER(int)::getNumErrors(const State&) const { return 3 * count(); }
 CAROM_MEMBER(int)::calcErrors(const State& state, Vector& errors) const {
     errors = Vector(3 * count(), 0.0);
     forEachObserved(state, [&](Index index, Real share, const Vec3& miss) {
-        errors(3 * index, 3) = Vector(std::sqrt(share) * miss);
+        for (int i = 0; i < 3; ++i) errors[3 * index + i] = std::sqrt(share) * miss[i];
     });
     return 0;
 }
 
 CAROM_MEMBER(int)::calcErrorJacobian(const State& state, Matrix& J) const {
-    J = Matrix(3 * count(), getNumFreeQs(), 0.0);
-    RowVector_<SpatialVec> velocities;
+    J.resize(3 * count(), getNumFreeQs());
+    J.setToZero();
+    const SimbodyMatterSubsystem& matter = getMatterSubsystem();
     const std::vector<SpeedOfCoordinate> entries = listSpeedsOfCoordinates(getAssembler(), state);
+    MobilizedBodyIndex body;
+    RowVector_<SpatialVec> bySpeed;
+    std::vector<std::pair<int, SpatialVec>>
+        moves; // Of the body's origin, by the coordinates that move it.
     forEachObserved(state, [&](Index index, Real share, const Vec3& miss) {
         const Item& own = item(index);
-        getMatterSubsystem().calcFrameJacobian(state, own.body, originOf(own.onBody), velocities);
-        for (const SpeedOfCoordinate& entry : entries) {
-            const Vec3 rate = std::sqrt(share) * entry.value *
-                              calcMissRate(own.onBody, miss, velocities[entry.speed]);
-            for (int i = 0; i < 3; ++i) J(3 * index + i, entry.freeQ) += rate[i];
+        if (std::exchange(body, own.body) != own.body) {
+            matter.calcFrameJacobian(state, body, Vec3(0), bySpeed);
+            moves.clear();
+            for (const auto& [speed, freeQ, value] : entries)
+                if (bySpeed[speed].normSqr() > 0) moves.emplace_back(freeQ, value * bySpeed[speed]);
+        }
+        const Vec3 offset =
+            matter.getMobilizedBody(body).getBodyRotation(state) * originOf(own.onBody);
+        const Real weight = std::sqrt(share);
+        for (const auto& [freeQ, move] : moves) {
+            const Vec3 rate =
+                weight * calcMissRate(own.onBody, miss, shiftVelocityBy(move, offset));
+            for (int i = 0; i < 3; ++i) J(3 * index + i, freeQ) += rate[i];
         }
     });
     return 0;

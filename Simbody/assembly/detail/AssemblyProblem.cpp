@@ -4,6 +4,8 @@
 #include "SimTKcommon/events/EventHandler.h"
 #include "Simbody/constraints/detail/Equations.h"
 
+#include <Eigen/Core>
+
 namespace carom::detail {
 
 namespace {
@@ -31,16 +33,23 @@ bool findJacobian(const AssemblyCondition& condition, const State& state, Matrix
     return true;
 }
 
-/// sum += factor * ~J * J. A row has entries only for the joints between its body and Ground.
+/// sum += factor * ~J * J. A column has entries only for the bodies beyond its joint, whose rows
+/// mostly lie together.
 void addSquares(const Matrix& J, Real factor, Matrix& sum) {
-    std::vector<std::pair<int, Real>> entries;
-    const Window<Real> target = sum.window();
-    for (int row = 0; row < J.nrow(); ++row) {
-        entries.clear();
-        for (int j = 0; j < J.ncol(); ++j)
-            if (J(row, j) != 0) entries.emplace_back(j, J(row, j));
-        for (const auto& [j, right] : entries)
-            for (const auto& [i, left] : entries) target(i, j) += factor * right * left;
+    std::vector<std::pair<int, int>> spans;
+    for (int j = 0; j < J.ncol(); ++j) {
+        int first = 0, end = J.nrow();
+        while (first < end && J(first, j) == 0) ++first;
+        while (first < end && J(end - 1, j) == 0) --end;
+        spans.emplace_back(first, end);
+        for (int i = 0; i <= j; ++i) {
+            const int from = std::max(first, spans[i].first),
+                      count = std::min(end, spans[i].second) - from;
+            if (count <= 0) continue;
+            sum(i, j) += factor * Eigen::VectorXd::Map(&J(from, i), count)
+                                      .dot(Eigen::VectorXd::Map(&J(from, j), count));
+            sum(j, i) = sum(i, j);
+        }
     }
 }
 
