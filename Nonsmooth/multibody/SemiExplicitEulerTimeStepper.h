@@ -2,7 +2,6 @@
 // so the System's handlers and reporters are called too.
 #pragma once
 
-#include "SimTKcommon/utilities/detail/Owned.h"
 #include "Simmath/integrators/Integrator.h"
 
 namespace SimTK::inline carom_abi {

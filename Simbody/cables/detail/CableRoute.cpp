@@ -35,6 +35,11 @@ std::optional<Vec3> findCutOnLeaving(const Shape& shape, const Vec3& from, const
                drop = from + std::clamp(dot(left - from, span) / span.normSqr(), 0.0, 1.0) * span -
                       left;
     const int steps = isConvexShape(shape) ? 0 : countSweepSteps(shape, drop.norm());
+    // Where the bend itself meets the ring, the cable will press hardest.
+    for (int k = 1; k < steps; ++k)
+        if (const Vec3 bend = left + Real(k) / steps * drop;
+            shape.covers(bend) && shape.implicit(bend).value > 0)
+            return bend;
     for (int k = 1; k < steps; ++k)
         for (const Vec3& end : {from, to})
             if (const auto cut = findDeepestPoint(shape, end, left + Real(k) / steps * drop))
