@@ -92,6 +92,14 @@ elseif(NOT CAROM_SANITIZE)
   message(STATUS "The test of MPI is left out. Install libmpich-dev to have it.")
 endif()
 
+if(CAROM_SANITIZE MATCHES fuzzer)
+  carom_add_program(fuzz_readers fuzz/Readers.cpp)
+  target_link_libraries(fuzz_readers PRIVATE Carom::Solvers)
+  target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+elseif(CAROM_LINTS_PROGRAMS_AS_ONE)
+  carom_lint_as_one(fuzz_readers fuzz/Readers.cpp)
+endif()
+
 add_test(NAME Layers.UseOnlyThoseBelow
          COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckIncludes.cmake)
 

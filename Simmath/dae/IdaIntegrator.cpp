@@ -40,8 +40,10 @@ public:
         const int status =
             IDASolve(ida, step.t1, &reached, solution_.get(), rate_.get(), IDA_ONE_STEP);
         Counts totals;
-        IDAGetNumErrTestFails(ida, &totals.errorTestFailures);
-        IDAGetNonlinSolvStats(ida, &totals.iterations, &totals.convergenceFailures);
+        requireSuccess(IDAGetNumErrTestFails(ida, &totals.errorTestFailures),
+                       "IDAGetNumErrTestFails");
+        requireSuccess(IDAGetNonlinSolvStats(ida, &totals.iterations, &totals.convergenceFailures),
+                       "IDAGetNonlinSolvStats");
         finishCall(step, totals, status == IDA_TOO_MUCH_ACC);
         requireSuccess(IDAGetEstLocalErrors(ida, scratch_.get()), "IDAGetEstLocalErrors");
         step.error = yPartOf(scratch_.get());
@@ -271,7 +273,7 @@ private:
                                N_Vector weights, void* self) {
         constexpr Real Enough = 0.01, BearableNoise = 0.3; // Of the accuracy.
         int count = 0;
-        SUNNonlinSolGetCurIter(solver, &count);
+        if (const int status = SUNNonlinSolGetCurIter(solver, &count); status != 0) return status;
         const Real norm = N_VWrmsNorm(change, weights),
                    rate = norm / std::exchange(of(self).lastChange_, norm);
         if (norm <= Enough) return 0;

@@ -34,8 +34,11 @@ public:
         Real reached = step.t0;
         const int status = CVode(cvode, step.t1, solution_.get(), &reached, CV_ONE_STEP);
         Counts totals;
-        CVodeGetNumErrTestFails(cvode, &totals.errorTestFailures);
-        CVodeGetNonlinSolvStats(cvode, &totals.iterations, &totals.convergenceFailures);
+        requireSuccess(CVodeGetNumErrTestFails(cvode, &totals.errorTestFailures),
+                       "CVodeGetNumErrTestFails");
+        requireSuccess(
+            CVodeGetNonlinSolvStats(cvode, &totals.iterations, &totals.convergenceFailures),
+            "CVodeGetNonlinSolvStats");
         finishCall(step, totals, status == CV_TOO_MUCH_ACC);
         requireSuccess(CVodeGetEstLocalErrors(cvode, scratch_.get()), "CVodeGetEstLocalErrors");
         step.error = windowOn(scratch_.get());

@@ -73,7 +73,11 @@ public:
                common_.rcond > 0 && measureStability() >= MostLoss * stabilityWhenPivoted_;
     }
 
-    void solve(Real* b) { klu_solve(symbolic_, numeric_, order_, 1, b, &common_); }
+    void solve(Real* b) {
+        if (klu_solve(symbolic_, numeric_, order_, 1, b, &common_) == 0)
+            detail::fail("KLU failed to solve, with the status {}. Factor the matrix again.",
+                         common_.status);
+    }
 
 private:
     struct Place {
@@ -104,8 +108,10 @@ private:
 
     /// The reciprocal of the growth of the entries in the elimination.
     Real measureStability() {
-        klu_rgrowth(starts_.data(), rows_.data(), values_.data(), symbolic_, numeric_, &common_);
-        return common_.rgrowth;
+        return klu_rgrowth(starts_.data(), rows_.data(), values_.data(), symbolic_, numeric_,
+                           &common_) != 0
+                   ? common_.rgrowth
+                   : 0;
     }
     void release() {
         dropFactors();

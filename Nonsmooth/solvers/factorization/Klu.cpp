@@ -33,7 +33,7 @@ public:
         if (entries_ == 0) return;
         symbolic_ = klu_analyze(order_, kluInput(matrix.outerIndexPtr()),
                                 kluInput(matrix.innerIndexPtr()), &common_);
-        requireMemory();
+        requireSoundStatus();
     }
 
     bool factor(const CscMatrix& matrix) override {
@@ -44,7 +44,7 @@ public:
         if (!symbolic_) return order_ == 0;
         numeric_ = klu_factor(kluInput(matrix.outerIndexPtr()), kluInput(matrix.innerIndexPtr()),
                               kluInput(matrix.valuePtr()), symbolic_, &common_);
-        requireMemory();
+        requireSoundStatus();
         return numeric_ != nullptr;
     }
 
@@ -59,9 +59,12 @@ private:
         klu_free_numeric(&numeric_, &common_);
         klu_free_symbolic(&symbolic_, &common_);
     }
-    void requireMemory() const {
+    void requireSoundStatus() const {
         if (common_.status == KLU_OUT_OF_MEMORY || common_.status == KLU_TOO_LARGE)
             throw std::bad_alloc();
+        if (common_.status == KLU_INVALID)
+            detail::failArgument("KLU finds an index of the matrix repeated or out of range. Build "
+                                 "it with setFromTriplets().");
     }
 
     klu_common common_{};

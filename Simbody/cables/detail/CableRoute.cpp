@@ -37,7 +37,7 @@ std::optional<Vec3> findCutOnLeaving(const Shape& shape, const Vec3& from, const
     const int steps = isConvexShape(shape) ? 0 : countSweepSteps(shape, drop.norm());
     // Where the bend itself meets the ring, the cable will press hardest.
     for (int k = 1; k < steps; ++k)
-        if (const Vec3 bend = left + Real(k) / steps * drop;
+        if (Vec3 bend = left + Real(k) / steps * drop;
             shape.covers(bend) && shape.implicit(bend).value > 0)
             return bend;
     for (int k = 1; k < steps; ++k)

@@ -98,10 +98,11 @@ template <class T> std::vector<T> Hdf5File::read(const std::string& name, long l
     // would take memory all the same.
     if (hsize_t(count) > 2000 * (H5Dget_storage_size(data) + 1000)) failToRead(name);
     if constexpr (std::is_integral_v<T>) // HDF5 would otherwise clip or round an index.
-        H5Pset_type_conv_cb(
-            transfer,
-            [](H5T_conv_except_t, hid_t, hid_t, void*, void*, void*) { return H5T_CONV_ABORT; },
-            nullptr);
+        if (H5Pset_type_conv_cb(
+                transfer,
+                [](H5T_conv_except_t, hid_t, hid_t, void*, void*, void*) { return H5T_CONV_ABORT; },
+                nullptr) < 0)
+            fail("HDF5 cannot prepare to read {}. Free some memory.", name);
     std::vector<T> values(count);
     if (H5Dread(data, nativeType<T>(), H5S_ALL, H5S_ALL, transfer, values.data()) >= 0)
         return values;
