@@ -289,4 +289,20 @@ TEST(Cable, WindsAndUnwindsWithItsEndOnOrNearTheDrum) {
         }
 }
 
+// With both ends in line with the centre, every plane gives a shortest path.
+TEST(Cable, FindsItsPathWithTheEndsNearlyInLineWithASpheresCentre) {
+    for (const Real offset :
+         {0.0, 1e-30, 1e-12, 1e-9, 1e-8, 1e-7, 3e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2})
+        for (int k = 0; k < 8; ++k) {
+            Rigging rig;
+            rig.cable.addObstacle(GroundIndex, Transform(), Geometry::Sphere(0.3), Vec3(0, 1, 0));
+            const Vec3 end(1.6, offset * cos(k * Pi / 4), offset * sin(k * Pi / 4));
+            Real length = NaN;
+            EXPECT_NO_THROW(length = rig.cable.calcLength(rig.start(Vec3(-1.5, 0, 0), end)));
+            EXPECT_NEAR(length,
+                        lengthRoundCircle(0.3, 1.5, end.norm(), Pi - std::atan2(offset, 1.6)), 1e-6)
+                << offset << ' ' << k;
+        }
+}
+
 } // namespace carom::test

@@ -121,6 +121,12 @@ void ArcCorrector::addLine(const RouteStop& from, const Unknowns* before, const 
     }
 }
 
+/// Kinks blur the Hessian by about their size. Less curvature than this says nothing, as on a
+/// sphere whose centre is in line with the ends.
+Real ArcCorrector::leastCurvature() const {
+    return std::clamp(3 * kink_, 1e-7, 0.1) / arcs_[0].stop->arc.start.scale;
+}
+
 /// Gauss's elimination of these columns, by these rows. With no pivoting, it stops at a pivot that
 /// is not positive.
 bool ArcCorrector::eliminate(int first, int last, bool pivots) {
@@ -129,7 +135,7 @@ bool ArcCorrector::eliminate(int first, int last, bool pivots) {
         for (int i = k + 1; pivots && i < last; ++i)
             if (std::abs(A(i, k)) > std::abs(A(k, k)))
                 for (int j = k; j <= size_; ++j) std::swap(A(i, j), A(k, j));
-        if (!pivots && !(A(k, k) * arcs_[0].stop->arc.start.scale > 1e-9)) return false;
+        if (!pivots && !(A(k, k) > leastCurvature())) return false;
         if (A(k, k) == 0) A(k, k) = TinyReal;
         for (int i = k + 1; i < size_; ++i) {
             const Real factor = A(i, k) / A(k, k);
@@ -163,10 +169,12 @@ bool ArcCorrector::goDownhill() {
     Vector curvatures;
     Matrix directions;
     Eigensystem((hessian + ~hessian) / 2).getAllEigenValuesAndVectors(curvatures, directions);
-    const Real scale = arcs_[0].stop->arc.start.scale, flat = 1e-7 / scale;
+    const Real scale = arcs_[0].stop->arc.start.scale, flat = leastCurvature();
     for (int k = 0; k < count; ++k) {
-        Real distance = ~directions(k) * saved_(size_)(boundCount_, count) /
-                        std::max(std::abs(curvatures[k]), flat);
+        const Real slope = ~directions(k) * saved_(size_)(boundCount_, count);
+        if (std::abs(curvatures[k]) <= flat && std::abs(slope) < 3e-7)
+            continue; // Every such path is as good.
+        Real distance = slope / std::max(std::abs(curvatures[k]), flat);
         if (curvatures[k] < -flat && kink_ < 0.05)
             distance = std::copysign(std::max(std::abs(distance), scale), distance);
         step_(boundCount_, count) += distance * directions(k);

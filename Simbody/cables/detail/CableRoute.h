@@ -63,6 +63,7 @@ private:
                  const Unknowns* after);
     bool eliminate(int first, int last, bool pivots);
     bool goDownhill();
+    Real leastCurvature() const;
 
     std::vector<Unknowns> arcs_;
     int size_ = 0, boundCount_ = 0; // The unknowns that tangency binds come first.
