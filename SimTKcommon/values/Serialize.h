@@ -41,7 +41,7 @@ template <class T> std::istream& readList(std::istream& in, std::vector<T>& valu
     while (closing != '\0' ? !skipCharacter(in, closing) : !isAtEnd(in)) {
         if (!values.empty()) skipCharacter(in, ',');
         T value{};
-        if (!readListElement(in, value)) {
+        if (isAtEnd(in) || !readListElement(in, value)) {
             in.setstate(std::ios::failbit);
             break;
         }

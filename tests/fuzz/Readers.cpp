@@ -59,7 +59,7 @@ void restoreCheckpoint(const std::string& bytes) {
 
 std::vector<std::string> makeCheckpoints() {
     std::vector<std::string> seeds;
-    for (const char method : {0, 1, 2}) {
+    for (const char method : {'\0', '\1', '\2'}) {
         Run run(method);
         run.stepper.initialize(run.system.getDefaultState());
         run.stepper.stepTo(0.25);

@@ -87,6 +87,8 @@ TEST(Serialize, ReadsBackRandomValuesExactly) {
     Vector v;
     for (const char* list : {"[1 2", "1 x", "(1,,2)", "[1] 2"})
         EXPECT_FALSE(String(list).tryConvertTo(v)) << list;
+    Array_<Array_<String>> nested;
+    EXPECT_FALSE(String("[a b").tryConvertTo(nested));
     EXPECT_EQ(median(Vector(Vec4(9, 1, 4, 2))), 3);
 }
 

@@ -151,6 +151,7 @@ bool ArcCorrector::solve(bool seeksMinimum) {
     saved_ = equations_;
     const bool isPositive = eliminate(boundCount_, size_, !seeksMinimum),
                isStable = isPositive || goDownhill();
+    wasNewtons_ = isPositive;
     for (int i = (isPositive ? size_ : boundCount_) - 1; i >= 0; --i) {
         step_[i] = equations_(i, size_);
         for (int j = i + 1; j < size_; ++j) step_[i] -= equations_(i, j) * step_[j];

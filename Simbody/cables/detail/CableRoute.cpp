@@ -175,12 +175,14 @@ bool CableRoute::smooth(const RouteSettings& settings) {
             ++slides;
             corrector_.solveForSliding();
         } else {
+            // Going downhill makes kinks on purpose, so only a step of Newton's can have gone too
+            // far.
+            const bool overshot = corrector_.wasNewtons() && kink >= before;
             const bool isStable = corrector_.solve(settings.seeksMinimum);
             if (isStable && (kink <= std::min(NegligibleKink, settings.smoothness) ||
                              (kink <= std::min(1e-6, settings.smoothness) && kink > before / 2)))
                 return true;
-            reach =
-                isStable && kink >= before ? std::max(reach / 2, 0.02) : std::min(reach * 1.5, 0.4);
+            reach = isStable && overshot ? std::max(reach / 2, 0.02) : std::min(reach * 1.5, 0.4);
         }
         if (count == settings.mostIterations) return kink <= settings.smoothness;
         before = kink;

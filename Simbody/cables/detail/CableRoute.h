@@ -46,6 +46,8 @@ public:
     void solveForSliding();
     /// Applies as much as moves nothing by more than `reach` times the scale of its surface.
     void apply(Real reach);
+    /// Was the last correction a whole step of Newton's, with no doubt about the curvature?
+    bool wasNewtons() const { return wasNewtons_; }
     Real largestRise() const { return rise_; }
 
 private:
@@ -70,7 +72,7 @@ private:
     Matrix equations_, saved_;      // The last column is minus the errors.
     Vector step_;
     Real kink_ = 0, rise_ = 0;
-    bool isSliding_ = false;
+    bool isSliding_ = false, wasNewtons_ = false;
 };
 
 class CableRoute {
