@@ -44,8 +44,13 @@ carom_use_optional(carom_math Ipopt coinor-libipopt-dev "the InteriorPoint optim
 carom_use_optional(carom_math Nlopt libnlopt-dev "the LBFGS optimizers")
 target_link_libraries(carom_simbody PUBLIC carom_math PRIVATE pugixml::pugixml)
 target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers PRIVATE pugixml::pugixml)
-set_source_files_properties(Simbody/tree/BatchDynamics.cpp Simbody/tree/DynamicsDerivatives.cpp
-                            PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-Wno-psabi")
+# Vector registers are passed only between inlined functions, so their calling convention is moot.
+target_compile_options(carom_simbody PRIVATE -ffp-contract=fast -Wno-psabi)
+if(NOT CMAKE_UNITY_BUILD)
+  # These are vectorized by hand. GCC's own attempt trades free broadcast loads for shuffles.
+  file(GLOB passes Simbody/tree/detail/*.cpp)
+  set_source_files_properties(${passes} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+endif()
 foreach(target carom_common carom_math carom_simbody)
   carom_compile_by_folder(${target})
 endforeach()

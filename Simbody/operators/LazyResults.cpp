@@ -39,10 +39,10 @@ const std::vector<ArticulatedInertia>& articulatedInertias(const SimbodyMatterSu
     const auto at = Instant::of(matter, state, Stage::Position, "The articulated-body inertias");
     return at.cache.articulatedInertias.get(
         at.cache.positionsVersion, [&](std::vector<ArticulatedInertia>& inertias) {
-            inertias = at.massFactor().inertias;
-            inertias[0] = {SymMat33(Infinity), Mat33(0), SymMat33(Infinity)};
+            inertias.assign(1, {SymMat33(Infinity), Mat33(0), SymMat33(Infinity)});
             for (int b = 1; b < at.tree.size(); ++b)
-                inertias[b].shiftInPlace(-at.cache.pos.bodies[b].p_MB);
+                inertias.push_back(
+                    at.massFactor().inertias[b].unpack().shift(-at.cache.pos.bodies[b].p_MB));
         });
 }
 
@@ -66,12 +66,12 @@ const std::vector<VelocityTerms>& velocityTerms(const SimbodyMatterSubsystem& ma
                 // When the origin does not accelerate, M still swings about it.
                 terms[b] = {
                     .gyroscopicForce = shiftForceBy(
-                        place.inertia.forceFor(shiftAccelerationBy(zero, w, -place.p_MB), w),
+                        place.inertia.forceFor(shiftAccelerationBy(zero, w, -place.p_MB), w).unpack(),
                         place.p_MB),
                     .mobilizerCoriolisAcceleration = total - inherited,
                     .totalCoriolisAcceleration = total,
                     .totalCentrifugalForce =
-                        shiftForceBy(place.inertia.forceFor(motion.bias, w), place.p_MB)};
+                        shiftForceBy(place.inertia.forceFor(motion.bias, w).unpack(), place.p_MB)};
             }
         });
 }

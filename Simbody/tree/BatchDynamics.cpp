@@ -3,6 +3,7 @@
 // own.
 #include "Simbody/tree/BatchDynamics.h"
 
+#include "Simbody/tree/detail/CosineAndSine.h"
 #include "Simbody/tree/detail/JointSteps.h"
 #include "Simbody/tree/detail/Lanes.h"
 #include "Simbody/tree/detail/PlainTree.h"
@@ -90,7 +91,7 @@ private:
             } else if (step.kind == JointStep::Kind::Turn) {
                 speeds_[step.u].S = {axes[step.axis], p % axes[step.axis]};
                 Lane cosine, sine;
-                findCosineAndSine(q[step.q], cosine, sine);
+                detail::findCosineAndSine(q[step.q].each, cosine.each, sine.each);
                 Triple &one = axes[(step.axis + 1) % 3], &other = axes[(step.axis + 2) % 3];
                 const Triple turned = cosine * one + sine * other;
                 other = cosine * other - sine * one;

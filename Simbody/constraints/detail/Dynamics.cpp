@@ -57,12 +57,8 @@ void solveAccelerations(const Instant& at, const SpatialVec* bodyForces, const R
 
     std::vector<SpatialVec>& forces = results.added; // The outward pass reads none of them.
     forces.resize(tree.size());
-    for (int b = 1; b < tree.size(); ++b) {
-        const VelocityCache::Body& motion = at.cache.vel.bodies[b];
-        forces[b] = shiftForceBy(bodyForces[b], -pos.bodies[b].p_MB) -
-                    pos.bodies[b].inertia.forceFor(
-                        isDriven ? motion.bias + cache.drivenA[b] : motion.bias, motion.V[0]);
-    }
+    calcUnbalancedForces(tree, pos, at.cache.vel, bodyForces,
+                         isDriven ? cache.drivenA.data() : nullptr, forces.data());
     Real* const udot = results.udot;
     std::copy_n(mobilityForces, tree.nu, udot);
     reduceForces(tree, pos, mass, forces.data(), udot);

@@ -26,7 +26,7 @@ Mat33 eulerRateMap(const Joint& joint, const Vec3& angles) {
 /// q, its rates), or for a user's joint by writeCustom, which takes the same. It does the part from
 /// one of the mapped joints up to another.
 template <class WriteOrientation, class WriteCustom>
-CAROM_INLINE void fillRange(const Tree& tree, int begin, int end, Coordinates q, const Real* speeds,
+CAROM_INLINE void fillRange(const Tree& tree, int begin, int end, const Coordinates& q, const Real* speeds,
                             Real* rates, WriteOrientation writeOrientation,
                             WriteCustom writeCustom) {
     const std::span<const int> mapped = tree.mappedJoints;
@@ -54,10 +54,11 @@ CAROM_INLINE void fillRange(const Tree& tree, int begin, int end, Coordinates q,
 }
 
 template <class... Writers>
-CAROM_INLINE void fillRates(const Tree& tree, Coordinates q, const Real* speeds, Real* rates,
+CAROM_INLINE void fillRates(const Tree& tree, const Coordinates& q, const Real* speeds, Real* rates,
                             WorkerPool* pool, Writers... writers) {
     const int count = static_cast<int>(tree.mappedJoints.size());
-    if (!pool || count == 0) return fillRange(tree, 0, count, q, speeds, rates, writers...);
+    if (count == 0) return void(std::copy_n(speeds, tree.nu, rates));
+    if (!pool) return fillRange(tree, 0, count, q, speeds, rates, writers...);
     pool->forRanges(count, [&](int begin, int end) {
         fillRange(tree, begin, end, q, speeds, rates, writers...);
     });
@@ -124,7 +125,7 @@ void multiplyByRateMap(const Joint& joint, Coordinates q, const Real* u, RateMap
         for (int j = 0; j < turns; ++j) addEntry(i, j, block(i, j));
 }
 
-void multiplyByRateMap(const Tree& tree, Coordinates q, const Real* u, RateMap map, const Real* in,
+void multiplyByRateMap(const Tree& tree, const Coordinates& q, const Real* u, RateMap map, const Real* in,
                        Real* out) {
     const bool givesQ = map.givesQ();
     if (givesQ && map.kind == RateMap::N) return calcQDot(tree, q, in, out);
@@ -140,7 +141,7 @@ Vec7 calcQDotDot(const Joint& joint, Coordinates q, const Real* u, const Real* u
     return bias + driven;
 }
 
-void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot, WorkerPool* pool) {
+void calcQDot(const Tree& tree, const Coordinates& q, const Real* u, Real* qdot, WorkerPool* pool) {
     fillRates(
         tree, q, u, qdot, pool,
         [u](const Joint& joint, Coordinates own, Real* rates) {
@@ -154,7 +155,7 @@ void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot, Worker
         });
 }
 
-void calcQDotDot(const Tree& tree, Coordinates q, const Real* u, const Real* udot, Real* qdotdot,
+void calcQDotDot(const Tree& tree, const Coordinates& q, const Real* u, const Real* udot, Real* qdotdot,
                  WorkerPool* pool) {
     fillRates(
         tree, q, udot, qdotdot, pool,

@@ -12,185 +12,174 @@ namespace {
 
 using Articulated = AccelerationCache::Articulated;
 
-/// Passes on what a speed leaves of the force. Returns the part of its udot that the forces cause.
-CAROM_INLINE Real yieldTo(Real unbalanced, const Elimination& speed, Articulated& body,
-                          SpatialVec& gain) {
-    body.z += unbalanced * speed.gain;
-    gain = speed.gain;
-    return unbalanced * speed.inversePivot;
+/// One joint's share of the arrays.
+struct Share {
+    const Joint& joint;
+    const RigidInertia& own;
+    const SpatialVec* H;
+    const Real* tau;
+    PackedSpatial* gains;
+    Real* udot;
+
+    /// Keeps a speed's gain, and the part of its udot that the forces cause. Returns the force that
+    /// the speed passes on.
+    CAROM_INLINE PackedSpatial yield(int i, Real unbalanced, const Elimination& speed) const {
+        udot[i] = unbalanced * speed.inversePivot;
+        gains[i] = speed.gain();
+        return unbalanced * speed.gain();
+    }
+};
+
+/// Each kernel returns what is left of the body, about the parent's M. A pin goes there first, so
+/// that the shift overlaps the division, and its gain is for the parent's own acceleration.
+CAROM_INLINE Articulated eliminatePin(const Share& at, const Articulated& body, const Packed3& r) {
+    Elimination speed = weighPin(at.joint, at.own, at.H, body.P);
+    speed.U = speed.U.forceBefore(r);
+    const Real unbalanced = at.tau[0] - dot(Packed3(at.H[0][0]), body.z.angular);
+    Articulated rest{body.P.before(r), body.z.forceBefore(r) + at.yield(0, unbalanced, speed)};
+    speed.release(rest.P);
+    return rest;
 }
 
-CAROM_INLINE void eliminatePin(const Joint& joint, const RigidInertia& own, const SpatialVec* H,
-                               const Real* tau, Articulated& body, SpatialVec* gains, Real* udot) {
-    const Real unbalanced = tau[0] - dot(H[0][0], body.z[0]);
-    udot[0] = yieldTo(unbalanced, releasePin(joint, own, H, body.P), body, gains[0]);
-}
-
-[[gnu::noinline]] void eliminateGeneral(const Joint& joint, const RigidInertia& own,
-                                        const SpatialVec* H, const Real* tau, Articulated& body,
-                                        SpatialVec* gains, Real* udot) {
-    releaseEach(joint, own, H, body.P, [&](int i, const Elimination& speed) {
-        udot[i] = yieldTo(tau[i] - dot(H[i], body.z), speed, body, gains[i]);
+CAROM_INLINE Articulated eliminateGeneral(const Share& at, Articulated body, const Packed3& r) {
+    releaseEach(at.joint, at.own, at.H, body.P, [&](int i, const Elimination& speed) {
+        body.z += at.yield(i, at.tau[i] - dot(PackedSpatial(at.H[i]), body.z), speed);
     });
+    return {body.P.before(r), body.z.forceBefore(r)};
 }
 
-CAROM_INLINE SymMat33 invertPivots(const SymMat33& S, Real scale, const Joint& joint,
-                                   const SpatialVec* H) {
-    const SymMat33 cofactors(
-        S(1, 1) * S(2, 2) - S(2, 1) * S(2, 1),                                        //
-        S(2, 0) * S(2, 1) - S(1, 0) * S(2, 2), S(0, 0) * S(2, 2) - S(2, 0) * S(2, 0), //
-        S(1, 0) * S(2, 1) - S(2, 0) * S(1, 1), S(1, 0) * S(2, 0) - S(0, 0) * S(2, 1),
-        S(0, 0) * S(1, 1) - S(1, 0) * S(1, 0));
-    const Real determinant =
-        S(0, 0) * cofactors(0, 0) + S(1, 0) * cofactors(1, 0) + S(2, 0) * cofactors(2, 0);
+CAROM_INLINE PackedSymmetric invertPivots(const Share& at, const PackedSymmetric& S, Real scale) {
+    const PackedSymmetric cofactors = S.cofactors();
+    const Real determinant = (S.full() * cofactors.full()).diagonal[0];
     // The determinant over the trace of the cofactors is about the least eigenvalue.
     const Real minors = std::abs(cofactors.trace());
     if (std::abs(determinant) <= SingularPivot * scale * minors ||
         minors <= SingularPivot * scale * scale) [[unlikely]]
-        failSingular(joint, H);
-    return cofactors * (1 / determinant);
-}
-
-CAROM_INLINE Vec3 fromAxes(const SpatialVec* H, const Real* components) {
-    return components[0] * H[0][0] + components[1] * H[1][0] + components[2] * H[2][0];
-}
-
-CAROM_INLINE Vec3 toAxes(const SpatialVec* H, const Vec3& v) {
-    return {dot(H[0][0], v), dot(H[1][0], v), dot(H[2][0], v)};
+        failSingular(at.joint, at.H);
+    const Real inverse = 1 / determinant;
+    return {inverse * cofactors.diagonal, inverse * cofactors.above};
 }
 
 /// A ball's speeds span every rotation, so they can be eliminated in Ground's axes, where only the
 /// mass block of P survives. For an acceleration a of M, the angular acceleration is then
-/// forced - coupling * a. Those two are kept in the gains.
-CAROM_INLINE void eliminateBall(const Joint& joint, const SpatialVec* H, const Real* tau,
-                                Articulated& body, SpatialVec* gains) {
-    const SymMat33 inverse =
-        invertPivots(body.P.getInertia(), body.P.getInertia().trace(), joint, H);
-    const Mat33 F = body.P.getMassMoment(), coupling = inverse * F;
-    const Vec3 torque = fromAxes(H, tau), forced = inverse * (torque - body.z[0]);
-    gains[0][0] = forced;
-    CAROM_FOR_UNROLLED(j, 3) gains[j][1] = coupling.col(j);
-    body.P.updMass() -= SymMat33(~F * coupling);
-    body.z = {torque, body.z[1] + ~F * forced};
-}
+/// forced - coupling * a. A free joint's a does not depend on its parent's, and is `sliding`.
+struct BallGains {
+    CAROM_INLINE static BallGains from(const PackedSpatial* gains) {
+        return {gains[0].angular, {gains[0].linear, gains[1].angular, gains[1].linear}, gains[2].linear};
+    }
+    CAROM_INLINE void storeIn(PackedSpatial* gains) const {
+        gains[0] = {forced, coupling.diagonal};
+        gains[1] = {coupling.above, coupling.below};
+        gains[2].linear = sliding;
+    }
 
-CAROM_INLINE Vec3 ballAcceleration(const SpatialVec* gains, const Vec3& a) {
-    return gains[0][0] - (a[0] * gains[0][1] + a[1] * gains[1][1] + a[2] * gains[2][1]);
-}
+    Packed3 forced;
+    PackedMatrix coupling;
+    Packed3 sliding;
+};
 
-/// A free body's acceleration does not depend on its parent's. Its linear part is kept in gains[3].
-CAROM_INLINE void eliminateSlides(const Joint& joint, const SpatialVec* H, const Real* tau,
-                                  Real massScale, Articulated& body, SpatialVec* gains) {
-    const Vec3 force = fromAxes(H, tau + 3);
-    gains[3][1] = invertPivots(body.P.getMass(), massScale, joint, H) * (force - body.z[1]);
-    body.P.updMass() = SymMat33(0);
-    body.z[1] = force;
+CAROM_INLINE Articulated eliminateBallOrFree(const Share& at, const Articulated& body,
+                                             const Packed3& r) {
+    const auto& [J, K, M] = body.P;
+    const PackedAxes axes = axesOf(at.H);
+    const PackedSymmetric inverse = invertPivots(at, J, J.trace());
+    const Packed3 torque = axes * Vec3::getAs(at.tau);
+    BallGains gains{inverse * (torque - body.z.angular), inverse.full() * ~K, Packed3(0)};
+    const PackedSymmetric mass = M - PackedSymmetric(K * gains.coupling);
+    const Packed3 force = body.z.linear + K * gains.forced;
+    if (at.joint.kernel == Kernel::Ball) {
+        gains.storeIn(at.gains);
+        return {PackedInertia::ofMassAt(mass, r), PackedSpatial(torque, force).forceBefore(r)};
+    }
+    const Packed3 push = axes * Vec3::getAs(at.tau + 3);
+    gains.sliding = invertPivots(at, mass, M.trace()) * (push - force);
+    gains.storeIn(at.gains);
+    return {PackedInertia::zero(), PackedSpatial(torque, push).forceBefore(r)};
 }
 
 /// Newton's and Euler's equations, for a free body on Ground whose centre of mass is at M.
-[[gnu::noinline]] void eliminateLoneBody(const Joint& joint, const SpatialVec* H, const Real* tau,
-                                         const RigidInertia& own, const Vec3& w,
-                                         const SpatialVec& F, SpatialVec* gains) {
-    if (own.mass == 0) [[unlikely]]
-        failSingular(joint, H);
-    gains[0][0] = invertPivots(own.inertia, own.inertia.trace(), joint, H) *
-                  (fromAxes(H, tau) + F[0] - w % (own.inertia * w));
-    CAROM_FOR_UNROLLED(j, 3) gains[j][1] = Vec3(0);
-    gains[3][1] = (fromAxes(H, tau + 3) + F[1]) * (1 / own.mass);
+CAROM_INLINE void eliminateLoneBody(const Share& at, const Packed3& w, const PackedSpatial& F) {
+    if (at.own.mass == 0) [[unlikely]]
+        failSingular(at.joint, at.H);
+    const PackedAxes axes = axesOf(at.H);
+    const PackedSymmetric I(at.own.inertia);
+    const Packed3 none(0);
+    BallGains{invertPivots(at, I, I.trace()) * (axes * Vec3::getAs(at.tau) + F.angular - w % (I * w)),
+              {none, none, none},
+              1 / at.own.mass * (axes * Vec3::getAs(at.tau + 3) + F.linear)}
+        .storeIn(at.gains);
 }
 
-/// ArticulatedInertia::shift, for an inertia that has only its mass block.
-CAROM_INLINE ArticulatedInertia shiftMass(const SymMat33& M, const Vec3& r) {
-    const Mat33 F = r % M.toMat();
-    return {M, F, SymMat33(r % ~F)};
-}
-
-CAROM_INLINE void handToParent(const Joint& joint, const ArticulatedInertia& P, const SpatialVec& z,
-                               Articulated& parent) {
+CAROM_INLINE void handToParent(const Joint& joint, const Articulated& rest, Articulated& parent) {
+    if (joint.parent == 0) return;
     if (joint.isLastChild) {
-        parent.P = P;
-        parent.z = z;
+        parent = rest;
     } else {
-        parent.P += P;
-        parent.z += z;
+        parent.P += rest.P;
+        parent.z += rest.z;
     }
 }
 
-[[gnu::noinline]] void eliminateInward(const Tree& tree, const PositionCache& pos,
-                                       const VelocityCache& vel, const SpatialVec* bodyForces,
-                                       const Real* mobilityForces, AccelerationCache& acc,
-                                       Real* udot, int begin, int end) {
+CAROM_INLINE void eliminateInward(const Tree& tree, const PositionCache& pos,
+                                  const VelocityCache& vel, const SpatialVec* bodyForces,
+                                  const Real* mobilityForces, AccelerationCache& acc, Real* udot,
+                                  int begin, int end) {
+    Articulated* const articulated = acc.articulated.data();
     for (int b = end - 1; b >= begin; --b) {
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& place = pos.bodies[b];
-        const RigidInertia& own = place.inertia;
-        if (joint.kernel == Kernel::Free && joint.parent == 0 && joint.isLeaf &&
-            own.moment == Vec3(0)) {
-            eliminateLoneBody(joint, pos.H.data() + joint.u, mobilityForces + joint.u, own,
-                              vel.bodies[b].V[0], shiftForceBy(bodyForces[b], -place.p_MB),
-                              acc.gains.data() + joint.u);
+        const VelocityCache::Body& motion = vel.bodies[b];
+        const Share at{joint, place.inertia, pos.H.data() + joint.u, mobilityForces + joint.u,
+                       acc.gains.data() + joint.u, udot + joint.u};
+        const PackedSpatial applied = PackedSpatial(bodyForces[b]).forceBefore(place.p_MB);
+        if (joint.isLoneBody) {
+            eliminateLoneBody(at, motion.V[0], applied);
             continue;
         }
-        Articulated body{own.articulated(), own.forceFor(vel.bodies[b].bias, vel.bodies[b].V[0]) -
-                                                shiftForceBy(bodyForces[b], -place.p_MB)};
+        Articulated body{PackedInertia(at.own), at.own.forceFor(motion.bias, motion.V[0]) - applied};
         if (!joint.isLeaf) {
-            body.P += acc.articulated[b].P;
-            body.z += acc.articulated[b].z;
+            body.P += articulated[b].P;
+            body.z += articulated[b].z;
         }
-
-        const SpatialVec* const H = pos.H.data() + joint.u;
-        const Real* const tau = mobilityForces + joint.u;
-        SpatialVec* const gains = acc.gains.data() + joint.u;
-        Articulated& parent = acc.articulated[joint.parent];
-        const Vec3& r = place.p_PM;
-        if (joint.kernel == Kernel::Pin) {
-            eliminatePin(joint, own, H, tau, body, gains, udot + joint.u);
-            if (joint.parent != 0)
-                handToParent(joint, body.P.shift(r), shiftForceBy(body.z, -r), parent);
-        } else if (joint.kernel == Kernel::General) {
-            Articulated& kept = acc.articulated[b] =
-                body; // Leaves `body` free to stay in registers.
-            eliminateGeneral(joint, own, H, tau, kept, gains, udot + joint.u);
-            if (joint.parent != 0)
-                handToParent(joint, kept.P.shift(r), shiftForceBy(kept.z, -r), parent);
-        } else {
-            const Real massScale = body.P.getMass().trace();
-            eliminateBall(joint, H, tau, body, gains);
-            if (joint.kernel == Kernel::Free)
-                eliminateSlides(joint, H, tau, massScale, body, gains);
-            if (joint.parent != 0)
-                handToParent(joint, shiftMass(body.P.getMass(), r), shiftForceBy(body.z, -r),
-                             parent);
-        }
+        const Packed3 r(place.p_PM);
+        Articulated& parent = articulated[joint.parent];
+        if (joint.kernel == Kernel::Pin) handToParent(joint, eliminatePin(at, body, r), parent);
+        else if (joint.kernel == Kernel::General)
+            handToParent(joint, eliminateGeneral(at, body, r), parent);
+        else handToParent(joint, eliminateBallOrFree(at, body, r), parent);
     }
 }
 
-[[gnu::noinline]] void substituteOutward(const Tree& tree, const PositionCache& pos,
-                                         AccelerationCache& acc, Real* udot, int begin, int end) {
-    for (int b = begin; b < end; ++b) {
+CAROM_INLINE void substituteOutward(const Tree& tree, const PositionCache& pos,
+                                    AccelerationCache& acc, Real* udot, int begin, int end) {
+    PackedSpatial A = PackedSpatial::zero();
+    for (int b = begin, held = 0; b < end; held = b++) {
         const Joint& joint = tree.joints[b];
         const SpatialVec* const H = pos.H.data() + joint.u;
-        const SpatialVec* const gains = acc.gains.data() + joint.u;
+        const PackedSpatial* const gains = acc.gains.data() + joint.u;
         Real* const own = udot + joint.u;
-        SpatialVec A = shiftVelocityBy(acc.A[joint.parent], pos.bodies[b].p_PM);
+        const PackedSpatial before = joint.parent == held ? A : PackedSpatial(acc.A[joint.parent]);
+        A = before.motionBeyond(pos.bodies[b].p_PM);
         if (joint.kernel == Kernel::Pin) {
-            const Real rate = own[0] -= dot(gains[0], A);
-            A[0] += rate * H[0][0];
+            const Real rate = own[0] -= dot(gains[0], before);
+            A.angular += rate * Packed3(H[0][0]);
         } else if (joint.kernel == Kernel::General) {
             for (int i = 0; i < joint.nu; ++i) {
                 const Real rate = own[i] -= dot(gains[i], A);
-                A += rate * H[i];
+                A += rate * PackedSpatial(H[i]);
             }
         } else {
+            const PackedAxes axes = axesOf(H);
+            const BallGains ball = BallGains::from(gains);
             if (joint.kernel == Kernel::Free) {
-                Vec3::updAs(own + 3) = toAxes(H, gains[3][1] - A[1]);
-                A[1] = gains[3][1];
+                Vec3::updAs(own + 3) = axes.componentsOf(ball.sliding - A.linear);
+                A.linear = ball.sliding;
             }
-            const Vec3 angular = ballAcceleration(gains, A[1]);
-            Vec3::updAs(own) = toAxes(H, angular - A[0]);
-            A[0] = angular;
+            const Packed3 angular = ball.forced - ball.coupling * A.linear;
+            Vec3::updAs(own) = axes.componentsOf(angular - A.angular);
+            A.angular = angular;
         }
-        acc.A[b] = A;
+        A.storeIn(acc.A[b]);
     }
 }
 

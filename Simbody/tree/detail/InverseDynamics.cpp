@@ -4,26 +4,49 @@
 
 namespace carom::detail {
 
+namespace {
+
+/// The force at M that a body needs, beside the one applied to it, for the bias and `added`.
+CAROM_INLINE PackedSpatial missingForce(const PositionCache::Body& place,
+                                        const VelocityCache::Body& motion,
+                                        const PackedSpatial& added, const PackedSpatial& applied) {
+    return place.inertia.forceFor(added + motion.bias, motion.V[0]) - applied.forceBefore(place.p_MB);
+}
+
+} // namespace
+
+void calcUnbalancedForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
+                          const SpatialVec* bodyForces, const SpatialVec* added, SpatialVec* forces) {
+    forEachGrove(tree, nullptr, [&](int begin, int end) {
+        const PackedSpatial zero = PackedSpatial::zero();
+        for (int b = begin; b < end; ++b)
+            (zero - missingForce(pos.bodies[b], vel.bodies[b], added ? added[b] : zero, bodyForces[b]))
+                .storeIn(forces[b]);
+    });
+}
+
 void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                      const Vector_<SpatialVec>& bodyForces, const Vector& udot,
                      OperatorScratch& scratch) {
     scratch.accelerations.resize(tree.size());
     scratch.forces.resize(tree.size());
-    scratch.accelerations[0] = SpatialVec(Vec3(0));
-    scratch.forces[0] = bodyForces.size() > 0 ? -bodyForces[0] : SpatialVec(Vec3(0));
-    for (int b = 1; b < tree.size(); ++b) {
-        const Joint& joint = tree.joints[b];
-        const PositionCache::Body& place = pos.bodies[b];
-        SpatialVec A = shiftVelocityBy(scratch.accelerations[joint.parent], place.p_PM);
-        if (udot.size() > 0) A += acrossJoint(joint, pos, udot);
-        scratch.accelerations[b] = A;
-        SpatialVec F = place.inertia.forceFor(A + vel.bodies[b].bias, vel.bodies[b].V[0]);
-        if (bodyForces.size() > 0) F -= shiftForceBy(bodyForces[b], -place.p_MB);
-        scratch.forces[b] = F;
-    }
-    for (int b = tree.size() - 1; b > 0; --b)
-        scratch.forces[tree.joints[b].parent] +=
-            shiftForceBy(scratch.forces[b], -pos.bodies[b].p_PM);
+    SpatialVec *const accelerations = scratch.accelerations.data(), *const forces = scratch.forces.data();
+    accelerations[0] = SpatialVec(Vec3(0));
+    forces[0] = bodyForces.size() > 0 ? -bodyForces[0] : SpatialVec(Vec3(0));
+    vectorized([&] {
+        for (int b = 1; b < tree.size(); ++b) {
+            const Joint& joint = tree.joints[b];
+            const PositionCache::Body& place = pos.bodies[b];
+            PackedSpatial A = PackedSpatial(accelerations[joint.parent]).motionBeyond(place.p_PM);
+            if (udot.size() > 0) A += acrossJoint(joint, pos, udot);
+            A.storeIn(accelerations[b]);
+            missingForce(place, vel.bodies[b], A,
+                         bodyForces.size() > 0 ? bodyForces[b] : PackedSpatial::zero())
+                .storeIn(forces[b]);
+        }
+        for (int b = tree.size() - 1; b > 0; --b)
+            forces[tree.joints[b].parent] += shiftForceBy(forces[b], -pos.bodies[b].p_PM);
+    });
 }
 
 void calcResidualForces(const Tree& tree, const PositionCache& pos, const OperatorScratch& scratch,
@@ -40,8 +63,10 @@ void calcCompositeInertias(const Tree& tree, const PositionCache& pos,
                            std::vector<RigidInertia>& composites) {
     composites.resize(tree.size());
     for (int b = 0; b < tree.size(); ++b) composites[b] = pos.bodies[b].inertia;
+    vectorized([&] {
     for (int b = tree.size() - 1; b > 0; --b)
         composites[tree.joints[b].parent].addShifted(composites[b], pos.bodies[b].p_PM);
+    });
 }
 
 void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch& scratch,
@@ -49,6 +74,7 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
     calcCompositeInertias(tree, pos, scratch.composites);
     M.setToZero();
     const Window<Real> entries = M.window();
+    vectorized([&] {
     for (int b = tree.size() - 1; b > 0; --b) {
         const Joint& joint = tree.joints[b];
         const RigidInertia& composite = scratch.composites[b];
@@ -72,6 +98,7 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
             }
         }
     }
+    });
 }
 
 } // namespace carom::detail

@@ -10,8 +10,8 @@ void propagateRates(const Tree& tree, const PositionCache& pos, const Real* rate
     forEachGrove(tree, pool, [&](int begin, int end) {
         for (int b = begin; b < end; ++b) {
             const Joint& joint = tree.joints[b];
-            motions[b] = shiftVelocityBy(motions[joint.parent], pos.bodies[b].p_PM) +
-                         acrossJoint(joint, pos, rates);
+            (PackedSpatial(motions[joint.parent]).motionBeyond(pos.bodies[b].p_PM) +
+             acrossJoint(joint, pos, rates)).storeIn(motions[b]);
         }
     });
 }

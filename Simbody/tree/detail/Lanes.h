@@ -103,24 +103,4 @@ struct ScrewMap {
     std::array<Lane, 21> entries;
 };
 
-/// Taylor's series, for the half of what is left of the angle after whole turns. They are exact to
-/// rounding for angles below a million.
-CAROM_INLINE void findCosineAndSine(const Lane& angle, Lane& cosine, Lane& sine) {
-    constexpr int Terms = 11;
-    constexpr Real Rounder = 0x1.8p52, // Adding it leaves no fraction.
-        CoarseTurn = 0x1.921fb544p2, FineTurn = 0x1.0b4611a626331p-32; // Their sum is 2 pi.
-    const Lane turns = (angle * (1 / (2 * Pi)) + Rounder) - Rounder,
-               half = ((angle - turns * CoarseTurn) - turns * FineTurn) * 0.5,
-               squared = half * half;
-    Lane c = 1, s = 1;
-    CAROM_FOR_UNROLLED(k, Terms) {
-        const Real order = 2 * (Terms - k);
-        c = 1 - squared * (1 / (order * (order - 1))) * c;
-        s = 1 - squared * (1 / (order * (order + 1))) * s;
-    }
-    s = s * half;
-    cosine = c * c - s * s;
-    sine = 2 * c * s;
-}
-
 } // namespace carom::detail::lanes

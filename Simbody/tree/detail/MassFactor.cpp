@@ -6,35 +6,35 @@
 
 namespace carom::detail {
 
-void factorMassMatrix(const Tree& tree, const PositionCache& pos, const Freedom* freedoms,
-                      MassFactor& factor) {
-    factor.inertias.resize(tree.size());
-    factor.gains.resize(tree.nu);
-    factor.inversePivots.resize(tree.nu);
-    for (int b = tree.size() - 1; b > 0; --b) {
-        const Joint& joint = tree.joints[b];
-        const RigidInertia& own = pos.bodies[b].inertia;
-        const SpatialVec* const H = pos.H.data() + joint.u;
-        const auto keep = [&](int i, const Elimination& speed) {
-            factor.gains[joint.u + i] = speed.gain;
-            factor.inversePivots[joint.u + i] = speed.inversePivot;
-        };
-
-        ArticulatedInertia P = own.articulated();
-        if (!joint.isLeaf) P += factor.inertias[b];
-        factor.inertias[b] = P;
-        if (freedoms[b] != Freedom::Full)
-            for (int i = 0; i < joint.nu; ++i) keep(i, {SpatialVec(Vec3(0)), 0});
-        else if (joint.kernel == Kernel::Pin) keep(0, releasePin(joint, own, H, P));
-        else releaseEach(joint, own, H, P, keep);
-
-        if (joint.parent == 0) continue;
-        if (joint.isLastChild) factor.inertias[joint.parent] = P.shift(pos.bodies[b].p_PM);
-        else factor.inertias[joint.parent] += P.shift(pos.bodies[b].p_PM);
-    }
-}
-
 namespace {
+
+CAROM_INLINE void factorAt(const Tree& tree, const PositionCache& pos, int b, Freedom freedom,
+                           MassFactor& factor) {
+    const Joint& joint = tree.joints[b];
+    const RigidInertia& own = pos.bodies[b].inertia;
+    const SpatialVec* const H = pos.H.data() + joint.u;
+    const auto keep = [&](int i, const Elimination& speed) {
+        speed.gain().storeIn(factor.gains[joint.u + i]);
+        factor.inversePivots[joint.u + i] = speed.inversePivot;
+    };
+
+    PackedInertia P(own);
+    if (!joint.isLeaf) P += factor.inertias[b];
+    factor.inertias[b] = P;
+    if (freedom != Freedom::Full) {
+        for (int i = 0; i < joint.nu; ++i) keep(i, {PackedSpatial::zero(), 0});
+    } else if (joint.kernel == Kernel::Pin) {
+        const Elimination speed = weighPin(joint, own, H, P);
+        speed.release(P);
+        keep(0, speed);
+    } else {
+        releaseEach(joint, own, H, P, keep);
+    }
+
+    if (joint.parent == 0) return;
+    if (joint.isLastChild) factor.inertias[joint.parent] = P.before(pos.bodies[b].p_PM);
+    else factor.inertias[joint.parent] += P.before(pos.bodies[b].p_PM);
+}
 
 CAROM_INLINE void reduceAt(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
                            int b, SpatialVec* forces, Real* unbalanced) {
@@ -59,6 +59,16 @@ CAROM_INLINE void expandAt(const Tree& tree, const PositionCache& pos, const Mas
 }
 
 } // namespace
+
+void factorMassMatrix(const Tree& tree, const PositionCache& pos, const Freedom* freedoms,
+                      MassFactor& factor) {
+    factor.inertias.resize(tree.size());
+    factor.gains.resize(tree.nu);
+    factor.inversePivots.resize(tree.nu);
+    vectorized([&] {
+        for (int b = tree.size() - 1; b > 0; --b) factorAt(tree, pos, b, freedoms[b], factor);
+    });
+}
 
 void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
                   SpatialVec* forces, Real* unbalanced) {

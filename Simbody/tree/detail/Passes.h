@@ -9,18 +9,18 @@
 
 namespace carom::detail {
 
-/// Calls pass(begin, end) for all the bodies, or with a pool for each grove.
+/// Calls pass(begin, end), vectorized, for all the bodies, or with a pool for each grove.
 template <class Pass> void forEachGrove(const Tree& tree, WorkerPool* pool, const Pass& pass) {
-    if (!pool) return pass(1, tree.size());
-    pool->forEach(static_cast<int>(tree.groveStarts.size()) - 1, [&](int grove, int) {
-        pass(tree.groveStarts[grove], tree.groveStarts[grove + 1]);
-    });
+    const auto run = [&](int begin, int end) { vectorized([=, &pass] { pass(begin, end); }); };
+    if (!pool) return run(1, tree.size());
+    pool->forEach(static_cast<int>(tree.groveStarts.size()) - 1,
+                  [&](int grove, int) { run(tree.groveStarts[grove], tree.groveStarts[grove + 1]); });
 }
 
 // Kinematics.cpp
-void propagatePositions(const Tree& tree, Coordinates q, PositionCache& pos,
+void propagatePositions(const Tree& tree, const Coordinates& q, PositionCache& pos,
                         WorkerPool* pool = nullptr);
-void propagateVelocities(const Tree& tree, const PositionCache& pos, Coordinates q, const Real* u,
+void propagateVelocities(const Tree& tree, const PositionCache& pos, const Coordinates& q, const Real* u,
                          VelocityCache& vel, WorkerPool* pool = nullptr);
 
 // ForwardDynamics.cpp. Body forces act at the body origins. Throws if the mass matrix is singular.
@@ -55,6 +55,10 @@ void gatherForces(const Tree& tree, const PositionCache& pos, SpatialVec* forces
                   Real* mobilityForces);
 
 // InverseDynamics.cpp. An empty vector stands for zeros.
+/// What is left of the body forces at each M when the bodies have the accelerations of `vel`, plus
+/// any that are added.
+void calcUnbalancedForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
+                          const SpatialVec* bodyForces, const SpatialVec* added, SpatialVec* forces);
 /// Leaves in scratch.forces what each joint exerts on its body, at M, to bring about udot.
 void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                      const Vector_<SpatialVec>& bodyForces, const Vector& udot,
@@ -69,12 +73,12 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
                     Matrix& M);
 
 // CoordinateRates.cpp
-void calcQDot(const Tree& tree, Coordinates q, const Real* u, Real* qdot,
+void calcQDot(const Tree& tree, const Coordinates& q, const Real* u, Real* qdot,
               WorkerPool* pool = nullptr);
-void calcQDotDot(const Tree& tree, Coordinates q, const Real* u, const Real* udot, Real* qdotdot,
+void calcQDotDot(const Tree& tree, const Coordinates& q, const Real* u, const Real* udot, Real* qdotdot,
                  WorkerPool* pool = nullptr);
 /// Only NDot reads u. `in` and `out` must not overlap.
-void multiplyByRateMap(const Tree& tree, Coordinates q, const Real* u, RateMap map, const Real* in,
+void multiplyByRateMap(const Tree& tree, const Coordinates& q, const Real* u, RateMap map, const Real* in,
                        Real* out);
 // The same for one joint, with every array starting at its own part. A null udot stands for zeros.
 void multiplyByRateMap(const Joint& joint, Coordinates q, const Real* u, RateMap map,

@@ -80,7 +80,8 @@ Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
             .u = tree.nu,
             .nq = mobilizer.traits().nq,
             .nu = mobilizer.traits().nu,
-            .general = kernel == Kernel::General ? tree.generalCount++ : -1,
+            .slot = kernel == Kernel::General ? tree.generalCount++
+                                              : static_cast<int>(tree.pinCoordinates.size()),
             .kernel = kernel,
             .orientation = mobilizer.traits().orientation,
             .isCustom = mobilizer.traits().type == MobilizerType::Custom,
@@ -91,6 +92,7 @@ Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
         });
         tree.nq += joint.nq;
         tree.nu += joint.nu;
+        if (kernel == Kernel::Pin) tree.pinCoordinates.push_back(joint.q);
         if (joint.isCustom) tree.hasCustomJoints = true;
         if (joint.hasQuaternion()) tree.quaternionJoints.push_back(static_cast<int>(b));
         if (joint.isMapped()) tree.mappedJoints.push_back(static_cast<int>(b));
@@ -98,7 +100,11 @@ Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
     for (int b = tree.size() - 1; b > 0; --b) {
         Joint& joint = tree.joints[b];
         joint.isLastChild = std::exchange(tree.joints[joint.parent].isLeaf, false);
+        joint.isLoneBody = joint.kernel == Kernel::Free && joint.parent == 0 && joint.isLeaf &&
+                           joint.inertia.moment == Vec3(0);
     }
+    while (tree.pinCoordinates.size() % 4 != 0)
+        tree.pinCoordinates.push_back(tree.pinCoordinates.back());
     tree.groveStarts = findGroveStarts(tree);
     return tree;
 }

@@ -6,36 +6,11 @@
 #pragma once
 
 #include "Simbody/mobilizers/detail/Mobilizer.h"
+#include "Simbody/tree/detail/Inertias.h"
 
 #include <vector>
 
 namespace carom::detail {
-
-/// A rigid body's inertia about a point.
-struct RigidInertia {
-    Real mass = 0;
-    Vec3 moment{0}; ///< The mass times the position of its centre.
-    SymMat33 inertia{0.0};
-
-    CAROM_INLINE SpatialVec operator*(const SpatialVec& V) const {
-        return {inertia * V[0] + moment % V[1], mass * V[1] - moment % V[0]};
-    }
-    CAROM_INLINE ArticulatedInertia articulated() const {
-        return {SymMat33(mass), crossMat(moment), inertia};
-    }
-    /// Adds the inertia of a body about a point that lies r beyond this one's.
-    CAROM_INLINE void addShifted(const RigidInertia& body, const Vec3& r) {
-        const Vec3 shifted = body.moment + body.mass * r;
-        const SymMat33 cross(outer(r, shifted) + outer(body.moment, r));
-        inertia += body.inertia - cross + SymMat33(cross.trace());
-        moment += shifted;
-        mass += body.mass;
-    }
-    /// The force that gives the body the acceleration A while it turns at w.
-    CAROM_INLINE SpatialVec forceFor(const SpatialVec& A, const Vec3& w) const {
-        return *this * A + SpatialVec(w % (inertia * w), w % (w % moment));
-    }
-};
 
 /// The code that a pass runs for a joint. General asks the Mobilizer, and serves for any joint.
 enum class Kernel : std::uint8_t { Pin, Ball, Free, General };
@@ -46,12 +21,13 @@ struct Joint {
     int u = 0;  ///< Where its speeds start.
     int nq = 0; ///< With a quaternion, if it can have one.
     int nu = 0;
-    int general = -1; ///< Its place among the joints whose kernel is General.
+    int slot = -1; ///< Its place among the pins, or among the joints whose kernel is General.
     Kernel kernel = Kernel::General;
     Orientation orientation = Orientation::None;
     bool isCustom = false; ///< Its Mobilizer supplies N.
     bool isLeaf = true;
     bool isLastChild = false; ///< An inward pass comes to it before its siblings.
+    bool isLoneBody = false; ///< A free leaf on Ground, whose centre of mass is at M.
     Transform X_PF;           ///< Here P is the parent's M frame.
     Vec3 p_MB{0};
     RigidInertia inertia; ///< About M, in M.
@@ -72,6 +48,7 @@ struct Tree {
     std::vector<Joint> joints; ///< By MobilizedBodyIndex. The first is Ground.
     std::vector<int> quaternionJoints;
     std::vector<int> mappedJoints;
+    std::vector<int> pinCoordinates; ///< The last is repeated, to make whole Quads.
     /// A grove is a range of bodies whose parents are all in it, or Ground. Each starts at one of
     /// these and ends at the next.
     std::vector<int> groveStarts;
@@ -101,6 +78,7 @@ struct PositionCache {
     std::vector<Body> bodies;
     std::vector<SpatialVec> H; ///< By speed: the velocity across the joint for a unit of it.
     std::vector<General> generals;
+    std::vector<Real> cosines, sines; ///< Of the pins' angles.
 };
 
 struct VelocityCache {
@@ -114,12 +92,11 @@ struct VelocityCache {
 struct AccelerationCache {
     /// The force that a joint must exert on the bodies beyond it is P * A + z.
     struct Articulated {
-        ArticulatedInertia P;
-        SpatialVec z;
+        PackedInertia P;
+        PackedSpatial z;
     };
     std::vector<Articulated> articulated;
-    std::vector<SpatialVec>
-        gains;                 ///< By speed: how its udot falls with the acceleration before it.
+    std::vector<PackedSpatial> gains;                 ///< By speed: how its udot falls with the acceleration before it.
     std::vector<SpatialVec> A; ///< By body: the acceleration beyond the bias.
 };
 
@@ -128,7 +105,7 @@ enum class Freedom : std::uint8_t { None, Position, PositionAndVelocity, Full };
 
 /// M = L D ~L, over the joints whose Freedom is Full. L is never formed: the gains stand for it.
 struct MassFactor {
-    std::vector<ArticulatedInertia> inertias; ///< By body, about M, before its own joint is freed.
+    std::vector<PackedInertia> inertias; ///< By body, about M, before its own joint is freed.
     std::vector<SpatialVec> gains;            ///< By speed; see Elimination.
     std::vector<Real> inversePivots; ///< The inverse of D, and zero where udot is prescribed.
 };
@@ -142,17 +119,22 @@ struct OperatorScratch {
     std::vector<Real> coordinates;
 };
 
+/// The axes of F, from the H of a Ball or Free joint.
+CAROM_INLINE PackedAxes axesOf(const SpatialVec* H) { return {H[0][0], H[1][0], H[2][0]}; }
+
 /// The joint's H times its share of an array that is laid out as u.
 template <class Speeds>
-CAROM_INLINE SpatialVec acrossJoint(const Joint& joint, const PositionCache& pos, const Speeds& u) {
+CAROM_INLINE PackedSpatial acrossJoint(const Joint& joint, const PositionCache& pos, const Speeds& u) {
     const SpatialVec* const H = pos.H.data() + joint.u;
-    if (joint.kernel == Kernel::Pin) return {u[joint.u] * H[0][0], Vec3(0)};
-    if (joint.kernel == Kernel::Ball)
-        return {u[joint.u] * H[0][0] + u[joint.u + 1] * H[1][0] + u[joint.u + 2] * H[2][0],
-                Vec3(0)};
-    SpatialVec V(Vec3(0));
-    for (int i = 0; i < joint.nu; ++i) V += u[joint.u + i] * H[i];
-    return V;
+    if (joint.kernel == Kernel::Pin) return {u[joint.u] * Packed3(H[0][0]), Packed3(0)};
+    if (joint.kernel == Kernel::General) {
+        PackedSpatial V = PackedSpatial::zero();
+        for (int i = 0; i < joint.nu; ++i) V += u[joint.u + i] * PackedSpatial(H[i]);
+        return V;
+    }
+    const PackedAxes axes = axesOf(H);
+    const auto along = [&](int i) { return axes * Vec3(u[i], u[i + 1], u[i + 2]); };
+    return {along(joint.u), joint.kernel == Kernel::Free ? along(joint.u + 3) : Packed3(0)};
 }
 
 /// ~H * F for one speed of a joint.
