@@ -1,6 +1,7 @@
 #include "Simmath/integrators/CPodesIntegrator.h"
 
 #include "Simmath/integrators/detail/NewtonMatrix.h"
+#include "Simmath/integrators/detail/OrderGovernor.h"
 #include "Simmath/integrators/detail/SundialsMethod.h"
 
 #include <cvode/cvode.h>
@@ -16,19 +17,24 @@ public:
         : SundialsMethod(isBdf ? "CPodesBDF" : "CPodesAdams", isBdf ? 5 : 12), isBdf_(isBdf),
           usesNewton_(usesNewton) {}
 
+    void start(Ode&) override { governor_ = {}; }
+
     void restart(Ode& ode, const Step& step) override {
         ode_ = &ode;
         const bool projects = isBdf_ && ode.state().getNYErr() > 0;
         if (!cvode_ || NV_LENGTH_S(solution_.get()) != ode.ny() || projects != projects_ ||
             orderLimit_ != orderInUse_)
             create(step, projects);
+        requireSuccess(CVodeSetMaxOrd(cvode_.get(), governor_.isHolding() ? std::min(orderLimit_, OrderGovernor::SafeOrder) : orderLimit_),
+                       "CVodeSetMaxOrd");
+        hasNewOrderLimit_ = false;
         windowOn(solution_.get()) = step.y0;
         requireSuccess(CVodeReInit(cvode_.get(), step.t0, solution_.get()), "CVodeReInit");
         forgetHistory();
     }
 
     bool attempt(Ode& ode, Step& step) override {
-        if (isRestored_) restart(ode, step);
+        if (isRestored_ || hasNewOrderLimit_) restart(ode, step);
         void* const cvode = cvode_.get();
         requireSuccess(CVodeSetStopTime(cvode, step.t1), "CVodeSetStopTime");
         Real reached = step.t0;
@@ -44,10 +50,24 @@ public:
         step.error = windowOn(scratch_.get());
         if (status < 0 || reached <= step.t0) return false;
         takeResult(step, reached);
+        if (isBdf_) hasNewOrderLimit_ = governor_.observe(measureRoughness(ode, step));
         return true;
     }
 
 private:
+    /// The local error is the next difference over (k + 1) (1 + 1/2 + ... + 1/k).
+    Real measureRoughness(const Ode& ode, const Step& step) const {
+        const int k = lastOrder();
+        if (k <= OrderGovernor::SafeOrder) return 0;
+        findDerivative(step.t1, k);
+        Real ratio = (k + 1) * ode.errorNorm(step.error) / ode.errorNorm(windowOn(scratch_.get())), harmonic = 0;
+        for (int i = 1; i <= k; ++i) {
+            harmonic += 1.0 / i;
+            ratio /= step.size();
+        }
+        return ratio * harmonic;
+    }
+
     int lastOrder() const override {
         int order = 0;
         requireSuccess(CVodeGetLastOrder(cvode_.get(), &order), "CVodeGetLastOrder");
@@ -141,6 +161,8 @@ private:
     bool usesNewton_;
     bool projects_ = false;
     int orderInUse_ = 0;
+    OrderGovernor governor_;
+    bool hasNewOrderLimit_ = false;
     NewtonMatrix newtonMatrix_;
     Cvode cvode_;
 };

@@ -1,5 +1,6 @@
 #include "Simmath/integrators/detail/NewtonMatrix.h"
 
+#include "SimTKcommon/utilities/detail/Vectorized.h"
 #include "Simmath/dae/DaeModel.h"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ constexpr Real NegligibleInIteration = 0.02;
 Real typicalSize(const Ode& ode, int j) { return std::min(1.0, 1 / ode.weights()[j]); }
 
 /// Adds a multiple of the rows of one column from `first` on.
-void addColumn(Real* sum, Real factor, const Matrix& m, int first, int column) {
+void addColumn(Real* __restrict sum, Real factor, const Matrix& m, int first, int column) {
     const Real* const entries = m.data() + column * m.window().columnStep + first;
     for (int i = 0, n = m.nrow() - first; i < n; ++i) sum[i] += factor * entries[i];
 }
@@ -81,7 +82,9 @@ void NewtonMatrix::differentiateRoughly(Ode& ode, Real t, const Vector& y, const
     for (int j = 0; j < y.size(); ++j) {
         point_[j] += SqrtEps * std::max(typicalSize(ode, j), std::abs(y[j]));
         const Real scale = 1 / (point_[j] - y[j]);
-        const Real *const moved = ode.evaluate(t, point_).data(), *const base = slope_.data();
+        const bool hasSameQ = j > ode.nq();
+        const Real* const moved = (hasSameQ ? ode.reevaluate(point_) : ode.evaluate(t, point_)).data();
+        const Real* const base = slope_.data();
         Real* const column = &jacobian_(0, j);
         for (int i = 0; i < y.size(); ++i) column[i] = (moved[i] - base[i]) * scale;
         point_[j] = y[j];
@@ -141,8 +144,10 @@ void NewtonMatrix::solve(const Vector& b, Vector& x) {
     Equations& equations = inUse();
     equations.b.resize(n);
     std::copy_n(b.data() + eliminated_, n, equations.b.data());
+    vectorized([&] {
     for (int j = 0; j < eliminated_; ++j)
         addColumn(equations.b.data(), factoredStep_ * b[j], jacobian_, nq_, j);
+    });
     equations.lu.solve(equations.b, equations.x);
 
     x = b;

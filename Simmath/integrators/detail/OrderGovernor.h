@@ -1,0 +1,44 @@
+// Keeps BDF from creeping along the edge of its region of stability.
+#pragma once
+
+#include "SimTKcommon/values/Scalar.h"
+
+namespace carom::detail {
+
+/// Above order 3, BDF amplifies a lightly damped vibration that it does not resolve. The vibration
+/// grows until it fills the error estimate, and then holds the step at a fraction of its period.
+/// The sign is that the backward differences of y no longer shrink with their order (Skelboe, BIT
+/// 17, 1977), and then a lower order loses nothing. CVODE's own test sees only a lone mode.
+///
+/// The order stays low for a number of steps, which doubles if the trouble soon comes back.
+class OrderGovernor {
+public:
+    static constexpr int SafeOrder = 3;
+
+    bool isHolding() const { return stepsToHold_ > 0; }
+
+    /// Takes a step's difference of order k + 1 over that of order k, or zero at a safe order.
+    /// Returns true if isHolding() has changed.
+    bool observe(Real roughness) {
+        if (isHolding()) return --stepsToHold_ == 0;
+        ++freeSteps_;
+        roughSteps_ = roughness > Rough ? roughSteps_ + 1 : 0;
+        if (roughSteps_ < StepsToBeSure) return false;
+        lastHold_ = freeSteps_ < lastHold_ ? 2 * lastHold_ : ShortestHold;
+        stepsToHold_ = lastHold_;
+        freeSteps_ = roughSteps_ = 0;
+        return true;
+    }
+
+private:
+    static constexpr Real Rough = 0.5;
+    static constexpr int StepsToBeSure = 8; // More than a kink stays in the history.
+    static constexpr long ShortestHold = 400; // Each change costs a restart, of some 20 steps.
+
+    long roughSteps_ = 0;
+    long freeSteps_ = 0;
+    long lastHold_ = 0;
+    long stepsToHold_ = 0;
+};
+
+} // namespace carom::detail
