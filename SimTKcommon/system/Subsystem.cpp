@@ -78,27 +78,4 @@ void Subsystem::Guts::createTriggeredEvent(const State& state, EventId& id,
     id = getSystem().registerEvent(state, {.owner = index_, .stage = stage, .trigger = index});
 }
 
-void Subsystem::Guts::realize(const State& state, Stage stage) const {
-    const auto run = [&] {
-        switch (stage) {
-        // The System passes a writable State at the two stages that allocate variables.
-        case Stage::Topology: return realizeSubsystemTopologyImpl(const_cast<State&>(state));
-        case Stage::Model: return realizeSubsystemModelImpl(const_cast<State&>(state));
-        case Stage::Instance: return realizeSubsystemInstanceImpl(state);
-        case Stage::Time: return realizeSubsystemTimeImpl(state);
-        case Stage::Position: return realizeSubsystemPositionImpl(state);
-        case Stage::Velocity: return realizeSubsystemVelocityImpl(state);
-        case Stage::Dynamics: return realizeSubsystemDynamicsImpl(state);
-        case Stage::Acceleration: return realizeSubsystemAccelerationImpl(state);
-        default: return realizeSubsystemReportImpl(state);
-        }
-    };
-    if (const int status = run(); status != 0)
-        fail("The subsystem \"{}\" failed to realize stage {}: it returned {} (t = {}). Return 0 "
-             "for success.",
-             name_.c_str(), stage.name(), status, state.getTime());
-    for (const auto& measure : measures_) measure->realize(state, stage);
-    state.advanceSubsystemToStage(index_, stage);
-}
-
 } // namespace SimTK::inline carom_abi

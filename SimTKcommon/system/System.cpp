@@ -198,7 +198,12 @@ void System::realize(const State& state, Stage stage) const {
             "realized (t = {}). Have the element read only what that stage offers.",
             stage.name(), state.readable_.name(), state.time_);
     const Stage last = std::min<Stage>(stage, Stage::HighestRuntime);
-    while (state.stage_ < last) realizeStage(state, state.stage_.next());
+    // The stages of every evaluation are spelled out, so that their dispatch folds away.
+    CAROM_FOR_UNROLLED(i, Stage::Acceleration - Stage::Instance + 1) {
+        const Stage next(Stage::Instance + i);
+        if (state.stage_ < next && next <= last) realizeStage(state, next);
+    }
+    if (state.stage_ < last) realizeStage(state, Stage::Report);
 }
 
 [[gnu::always_inline]] inline void System::realizeStage(const State& state, Stage stage) const {
@@ -216,6 +221,29 @@ void System::realize(const State& state, Stage stage) const {
         throw;
     }
     state.advanceSystemToStage(stage);
+}
+
+[[gnu::always_inline]] inline void Subsystem::Guts::realize(const State& state, Stage stage) const {
+    const auto run = [&] {
+        switch (stage) {
+        // The System passes a writable State at the two stages that allocate variables.
+        case Stage::Topology: return realizeSubsystemTopologyImpl(const_cast<State&>(state));
+        case Stage::Model: return realizeSubsystemModelImpl(const_cast<State&>(state));
+        case Stage::Instance: return realizeSubsystemInstanceImpl(state);
+        case Stage::Time: return realizeSubsystemTimeImpl(state);
+        case Stage::Position: return realizeSubsystemPositionImpl(state);
+        case Stage::Velocity: return realizeSubsystemVelocityImpl(state);
+        case Stage::Dynamics: return realizeSubsystemDynamicsImpl(state);
+        case Stage::Acceleration: return realizeSubsystemAccelerationImpl(state);
+        default: return realizeSubsystemReportImpl(state);
+        }
+    };
+    if (const int status = run(); status != 0)
+        fail("The subsystem \"{}\" failed to realize stage {}: it returned {} (t = {}). Return 0 "
+             "for success.",
+             name_.c_str(), stage.name(), status, state.getTime());
+    for (const auto& measure : measures_) measure->realize(state, stage);
+    state.advanceSubsystemToStage(index_, stage);
 }
 
 [[gnu::always_inline]] inline int System::Guts::realize(const State& state, Stage stage) const {

@@ -57,12 +57,12 @@ void calcOwnAccelerationErrors(const Instant& at, const Active& constraint, cons
     const int a = constraint.ancestor;
     for (int i = 0; const ConstraintPlan::Attachment& attached : at.plan.bodiesOf(constraint)) {
         const int b = attached.body;
-        A_AB[i++] = a == 0
-                        ? accelerationOf(b)
-                        : findRelativeAcceleration(calcBodyPose(at.tree, cache, a),
-                                                   calcBodyVelocity(cache, a), accelerationOf(a),
-                                                   calcBodyOrigin(cache, b),
-                                                   calcBodyVelocity(cache, b), accelerationOf(b));
+        SpatialVec& A = A_AB[i++];
+        A = accelerationOf(b);
+        if (a != 0)
+            A = findRelativeAcceleration(calcBodyPose(at.tree, cache, a), calcBodyVelocity(cache, a),
+                                         accelerationOf(a), calcBodyOrigin(cache, b),
+                                         calcBodyVelocity(cache, b), A);
     }
     Real* const own = multiplyByBodyRows(at, constraint, constraint.rowCount, A_AB);
     constraint.element->completeAccelerationErrors(motionOf(at, constraint, udot), own);

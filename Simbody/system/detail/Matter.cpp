@@ -120,8 +120,8 @@ int Matter::realizeSubsystemDynamicsImpl(const State& state) const {
     MatterCache& cache = uncheckedCache(state);
     cache.bodyForces.resize(tree_.size());
     cache.mobilityForces.resize(tree_.nu);
-    cache.bodyForces.setToZero();
-    cache.mobilityForces.setToZero();
+    std::memset(static_cast<void*>(cache.bodyForces.data()), 0, tree_.size() * sizeof(SpatialVec));
+    std::fill_n(cache.mobilityForces.data(), tree_.nu, 0.0);
     notify(state, &StagedElement::realizeDynamics);
     return 0;
 }
@@ -157,7 +157,7 @@ int Matter::realizeSubsystemReportImpl(const State& state) const {
     return 0;
 }
 
-void Matter::notify(const State& state, void (StagedElement::*realize)(const State&) const) const {
+CAROM_INLINE void Matter::notify(const State& state, void (StagedElement::*realize)(const State&) const) const {
     for (const Staged& staged : staged_)
         if (staged.isEnabled(switches(state))) (staged.element->*realize)(state);
 }

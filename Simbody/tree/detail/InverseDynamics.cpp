@@ -72,8 +72,9 @@ void calcCompositeInertias(const Tree& tree, const PositionCache& pos,
 void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch& scratch,
                     Matrix& M) {
     calcCompositeInertias(tree, pos, scratch.composites);
-    M.setToZero();
     const Window<Real> entries = M.window();
+    if (entries.isContiguous()) std::fill_n(entries.data, M.nelt(), 0.0);
+    else M.setToZero();
     vectorized([&] {
     for (int b = tree.size() - 1; b > 0; --b) {
         const Joint& joint = tree.joints[b];
