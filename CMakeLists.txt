@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Carom VERSION 0.1.0 LANGUAGES CXX
+project(Carom VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "A multibody engine with the interface of Simbody")
 
 include(GNUInstallDirs)

@@ -15,7 +15,7 @@ install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/carom)
 
 install(EXPORT CaromTargets NAMESPACE Carom:: DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 install(FILES cmake/CaromConfig.cmake cmake/CaromSundials.cmake cmake/CaromSolverLibraries.cmake
               cmake/CaromQhull.cmake cmake/CaromViewerLibraries.cmake
               ${PROJECT_BINARY_DIR}/CaromConfigVersion.cmake DESTINATION ${package_dir})

@@ -29,6 +29,6 @@ int main() {
         [](Real, const Vector& q, const Vector&, Vector& a) { a[0] = -g * sin(q[0]); });
     std::printf("%-24s %10s %10s %10s\n", "after 10 s", "angle", "rate", "E / E0");
     run(pendulum, ExplicitEulerIntegrator(pendulum));
-    run(pendulum, ImplicitEulerIntegrator(pendulum, ImplicitEulerIntegrator::Linearised));
+    run(pendulum, ImplicitEulerIntegrator(pendulum, ImplicitEulerIntegrator::Linearized));
     run(pendulum, SemiImplicitEulerIntegrator(pendulum, stepSize));
 }

@@ -10,6 +10,8 @@
 
 namespace carom::detail {
 
+template <class Pointer, class T> class CloningPointer;
+
 /// What follows from the get() of a Pointer.
 template <class Pointer, class T> class PointerBase {
 public:
@@ -40,6 +42,7 @@ protected:
 private:
     template <class, class> friend class PointerBase;
     friend Pointer;
+    friend class CloningPointer<Pointer, T>;
     PointerBase() = default;
     const T* address() const { return static_cast<const Pointer&>(*this).get(); }
 };
@@ -48,12 +51,36 @@ template <class T> T* cloneOrNull(const T* object) {
     return object ? static_cast<T*>(object->clone()) : nullptr;
 }
 
+/// What follows from the get, upd and reset of a pointer that copies its object by clone().
+template <class Pointer, class T> class CloningPointer : public PointerBase<Pointer, T> {
+public:
+    // NOLINTBEGIN(misc-unconventional-assign-operator): they stand for those of the Pointer.
+    Pointer& operator=(const T& original) { return *this = cloneOrNull(&original); }
+    Pointer& operator=(T* adopted) {
+        self().reset(adopted);
+        return self();
+    }
+    // NOLINTEND(misc-unconventional-assign-operator)
+
+    const T& getRef() const { return this->require(this->address()); }
+    T& updRef() { return this->require(self().upd()); }
+    const T* operator->() const { return &getRef(); }
+    T* operator->() { return &updRef(); }
+    const T& operator*() const { return getRef(); }
+    T& operator*() { return updRef(); }
+
+private:
+    friend Pointer;
+    CloningPointer() = default;
+    Pointer& self() { return static_cast<Pointer&>(*this); }
+};
+
 } // namespace carom::detail
 
 namespace SimTK::inline carom_abi {
 
 /// Owns its object. A copy owns the object's clone().
-template <class T> class ClonePtr : public carom::detail::PointerBase<ClonePtr<T>, T> {
+template <class T> class ClonePtr : public carom::detail::CloningPointer<ClonePtr<T>, T> {
 public:
     ClonePtr() = default;
     ClonePtr(std::nullptr_t) {}
@@ -67,24 +94,11 @@ public:
         swap(other);
         return *this;
     }
-    ClonePtr& operator=(const T& original) {
-        reset(carom::detail::cloneOrNull(&original));
-        return *this;
-    }
-    ClonePtr& operator=(T* adopted) {
-        reset(adopted);
-        return *this;
-    }
+    using carom::detail::CloningPointer<ClonePtr, T>::operator=;
     ~ClonePtr() = default;
 
     const T* get() const noexcept { return object_.get(); }
     T* upd() noexcept { return object_.get(); }
-    const T& getRef() const { return this->require(get()); }
-    T& updRef() { return this->require(upd()); }
-    const T* operator->() const { return &getRef(); }
-    T* operator->() { return &updRef(); }
-    const T& operator*() const { return getRef(); }
-    T& operator*() { return updRef(); }
 
     void reset(T* adopted = nullptr) noexcept {
         if (adopted != get()) object_.reset(adopted);
@@ -98,7 +112,7 @@ private:
 
 /// A ClonePtr whose copies share the object until one of them asks to change it.
 template <class T>
-class CloneOnWritePtr : public carom::detail::PointerBase<CloneOnWritePtr<T>, T> {
+class CloneOnWritePtr : public carom::detail::CloningPointer<CloneOnWritePtr<T>, T> {
 public:
     CloneOnWritePtr() = default;
     CloneOnWritePtr(std::nullptr_t) {}
@@ -107,26 +121,13 @@ public:
     explicit CloneOnWritePtr(const T& original) : CloneOnWritePtr(&original) {}
     template <class U>
     CloneOnWritePtr(CloneOnWritePtr<U> other) : object_(std::move(other.object_)) {}
-    CloneOnWritePtr& operator=(const T& original) {
-        reset(carom::detail::cloneOrNull(&original));
-        return *this;
-    }
-    CloneOnWritePtr& operator=(T* adopted) {
-        reset(adopted);
-        return *this;
-    }
+    using carom::detail::CloningPointer<CloneOnWritePtr, T>::operator=;
 
     const T* get() const noexcept { return object_.get(); }
     T* upd() {
         detach();
         return object_.get();
     }
-    const T& getRef() const { return this->require(get()); }
-    T& updRef() { return this->require(upd()); }
-    const T* operator->() const { return &getRef(); }
-    T* operator->() { return &updRef(); }
-    const T& operator*() const { return getRef(); }
-    T& operator*() { return updRef(); }
 
     long use_count() const noexcept { return object_.use_count(); }
     bool unique() const noexcept { return use_count() == 1; }

@@ -96,12 +96,12 @@ AnalysisResult runAnalysis(const Analysis& analysis, const MultibodySystem& syst
     switch (analysis.type) {
     case AnalysisType::Transient:
         result.transient =
-            analyseTransient(system, state, listOutputTimes(analysis, state.getTime()),
+            analyzeTransient(system, state, listOutputTimes(analysis, state.getTime()),
                              hooks.observer, settings, hooks.coSimulation, hooks.makeIntegrator);
         break;
     case AnalysisType::Static:
         if (takesTime(analysis))
-            analyseQuasiStatics(system, state, listOutputTimes(analysis, state.getTime()),
+            analyzeQuasiStatics(system, state, listOutputTimes(analysis, state.getTime()),
                                 hooks.observer, settings.statics);
         result.equilibrium = findEquilibrium(system, state, settings.statics);
         if (!takesTime(analysis)) observe();

@@ -5,7 +5,7 @@
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/analyses/Transient.h"
 #include "Simmath/dae/detail/Partition.h"
-#include "Simmath/integrators/NonsmoothModel.h"
+#include "Simmath/integrators/detail/NonsmoothModel.h"
 
 #include <numeric>
 
@@ -182,7 +182,7 @@ private:
 LinearModel linearize(const MultibodySystem& system, const State& state,
                       const std::vector<LinearInput>& inputs,
                       const std::vector<LinearOutput>& outputs) {
-    if (NonsmoothModel::of(system))
+    if (detail::NonsmoothModel::of(system))
         detail::failArgument("A model with contacts or other nonsmooth laws has no linearization. "
                              "Use constraints or compliant contact in their place.");
     const auto isEmpty = [](const auto& function) { return !function; };

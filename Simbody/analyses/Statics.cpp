@@ -121,7 +121,7 @@ Equilibrium findEquilibrium(const MultibodySystem& system, State& state,
     return model.summarize(effort.iterations);
 }
 
-void analyseQuasiStatics(const MultibodySystem& system, State& state,
+void analyzeQuasiStatics(const MultibodySystem& system, State& state,
                          const std::vector<Real>& times, const Observer& observer,
                          const StaticSettings& settings) {
     if (settings.method == StaticMethod::KineticEnergyAttrition)

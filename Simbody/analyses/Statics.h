@@ -22,7 +22,7 @@ Equilibrium findEquilibrium(const MultibodySystem& system, State& state,
 /// Follows the equilibrium through times that ascend from the State's. The observer gets each,
 /// realized through Acceleration with the driven joints locked, so that its reactions are static.
 /// No handler or reporter runs. A failure leaves the State at the last equilibrium.
-void analyseQuasiStatics(const MultibodySystem& system, State& state,
+void analyzeQuasiStatics(const MultibodySystem& system, State& state,
                          const std::vector<Real>& times, const Observer& observer,
                          const StaticSettings& settings = {});
 

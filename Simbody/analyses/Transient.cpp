@@ -116,7 +116,7 @@ std::unique_ptr<Integrator> makeIntegrator(const MultibodySystem& system,
     return integrator;
 }
 
-TransientResult analyseTransient(const MultibodySystem& system, State& state,
+TransientResult analyzeTransient(const MultibodySystem& system, State& state,
                                  const std::vector<Real>& times, const Observer& observer,
                                  const SolverSettings& settings, CoSimulation* coSimulation,
                                  const IntegratorMaker& ownIntegrator) {
@@ -162,16 +162,16 @@ TransientResult analyseTransient(const MultibodySystem& system, State& state,
     return {integrator->getStatistics(), isKinematic, integrator->isSimulationOver()};
 }
 
-TransientResult analyseKinematics(const MultibodySystem& system, State& state,
+TransientResult analyzeKinematics(const MultibodySystem& system, State& state,
                                   const std::vector<Real>& times, const Observer& observer,
                                   const SimulationSettings& settings) {
     assemble(system, state, settings);
     if (const int count = countFreeMotions(system, state); count > 0)
         detail::failArgument(
             "A kinematic analysis needs a model with no free motion, and this one "
-            "has {} at t = {}. Drive as many more joints, or use analyseTransient.",
+            "has {} at t = {}. Drive as many more joints, or use analyzeTransient.",
             count, Shown{state.getTime()});
-    return analyseTransient(
+    return analyzeTransient(
         system, state, times, observer,
         {.simulation = settings,
          .transient = {.tolerance = 1e-7,

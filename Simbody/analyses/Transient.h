@@ -33,14 +33,14 @@ struct TransientResult {
 /// Runs through times that ascend from the State's, with the System's handlers and reporters. The
 /// observer gets the State at each, realized through Acceleration. A failure leaves the State as
 /// far as it came. The settings say whether the CoSimulation is used.
-TransientResult analyseTransient(const MultibodySystem& system, State& state,
+TransientResult analyzeTransient(const MultibodySystem& system, State& state,
                                  const std::vector<Real>& times, const Observer& observer,
                                  const SolverSettings& settings = {},
                                  CoSimulation* coSimulation = nullptr,
                                  const IntegratorMaker& ownIntegrator = {});
 
 /// The same, but it refuses a model that has a free motion.
-TransientResult analyseKinematics(const MultibodySystem& system, State& state,
+TransientResult analyzeKinematics(const MultibodySystem& system, State& state,
                                   const std::vector<Real>& times, const Observer& observer,
                                   const SimulationSettings& settings = {});
 

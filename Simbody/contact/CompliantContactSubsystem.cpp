@@ -2,7 +2,7 @@
 
 #include "Simbody/contact/detail/ContactModels.h"
 #include "Simbody/contact/detail/ParameterChecks.h"
-#include "Simbody/visualizer/ContactSource.h"
+#include "Simbody/visualizer/detail/ContactSource.h"
 
 namespace carom::detail {
 

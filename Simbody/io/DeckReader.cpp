@@ -19,7 +19,7 @@ void readParameters(AttributeReader& in, SimulationSettings& settings) {
     in.read({"implicit_diff_tol"}, settings.implicitEquationTolerance);
     in.read({"nr_converg_ratio", "nr_converge_ratio"}, settings.convergenceRatio);
     in.readChoice({"acusolve_cosim"}, settings.coSimulates, {{"TRUE", true}, {"FALSE", false}});
-    bool isSparse = true; // The one choice stands for SparseLU, which has the same three phases.
+    bool isSparse = true; // The one choice stands for SparseLu, which has the same three phases.
     in.readChoice({"linsolver"}, isSparse, {{"HARWELL", true}});
 }
 

@@ -64,14 +64,14 @@ const std::vector<VelocityTerms>& velocityTerms(const SimbodyMatterSubsystem& ma
                                      terms[parent].totalCoriolisAcceleration,
                                      calcBodyOrigin(at.cache, parent), calcBodyOrigin(at.cache, b));
                 // When the origin does not accelerate, M still swings about it.
-                terms[b] = {
-                    .gyroscopicForce = shiftForceBy(
-                        place.inertia.forceFor(shiftAccelerationBy(zero, w, -place.p_MB), w).unpack(),
-                        place.p_MB),
-                    .mobilizerCoriolisAcceleration = total - inherited,
-                    .totalCoriolisAcceleration = total,
-                    .totalCentrifugalForce =
-                        shiftForceBy(place.inertia.forceFor(motion.bias, w).unpack(), place.p_MB)};
+                terms[b] = {.gyroscopicForce = shiftForceBy(
+                                place.inertia.forceFor(shiftAccelerationBy(zero, w, -place.p_MB), w)
+                                    .unpack(),
+                                place.p_MB),
+                            .mobilizerCoriolisAcceleration = total - inherited,
+                            .totalCoriolisAcceleration = total,
+                            .totalCentrifugalForce = shiftForceBy(
+                                place.inertia.forceFor(motion.bias, w).unpack(), place.p_MB)};
             }
         });
 }

@@ -5,7 +5,7 @@
 
 #include "SimTKcommon/system/System.h"
 #include "SimTKcommon/values/Matrix.h"
-#include "Simmath/linear/SparseLU.h"
+#include "Simmath/linear/SparseLu.h"
 
 namespace carom {
 

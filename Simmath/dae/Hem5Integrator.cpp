@@ -23,7 +23,7 @@ public:
         if (equations_ && equations_->isFor(ode.state())) return;
         equations_ =
             std::make_unique<detail::DaeEquations>(ode.system(), ode.state(), traits().name);
-        saddle_ = std::make_unique<detail::SaddleSystem>(*equations_, &ode.statistics().sparseLU);
+        saddle_ = std::make_unique<detail::SaddleSystem>(*equations_, &ode.statistics().sparseLu);
         for (Vector& slope : slopes_) slope.resize(ode.ny());
         for (Vector* likeY : {&lastStage_, &quartic_}) likeY->resize(ode.ny());
         unknowns_.resize(saddle_->order());

@@ -86,7 +86,7 @@ private:
     void create() {
         ida_.reset();
         residual_ = std::make_unique<DaeResidual>(*ode_, form_, traits().name);
-        lu_ = std::make_unique<SparseLU>(&ode_->statistics().sparseLU);
+        lu_ = std::make_unique<SparseLu>(&ode_->statistics().sparseLu);
         lastResidual_.clear();
         listBoundSpeeds();
         makeVectors(residual_->size());
@@ -298,7 +298,7 @@ private:
     std::vector<int> boundSpeeds_; // Those that the force of a position constraint may change.
     Vector lastResidual_;
     std::unique_ptr<DaeResidual> residual_;
-    std::unique_ptr<SparseLU> lu_;
+    std::unique_ptr<SparseLu> lu_;
     SundialsPointer<N_Vector> rate_;
     Ida ida_;
 };

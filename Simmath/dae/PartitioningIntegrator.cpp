@@ -26,7 +26,7 @@ public:
             equations_ =
                 std::make_unique<detail::DaeEquations>(ode.system(), ode.state(), traits().name);
             partition_ =
-                std::make_unique<detail::Partition>(*equations_, &ode.statistics().sparseLU);
+                std::make_unique<detail::Partition>(*equations_, &ode.statistics().sparseLu);
         }
         mustChoose_ = true;
         inner_->restart(ode, step);

@@ -19,6 +19,11 @@ public:
         check(MPI_Initialized(&isStarted));
         startsMpi_ = isStarted == 0;
         if (startsMpi_) check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level));
+        if (startsMpi_ && level < MPI_THREAD_FUNNELED) {
+            MPI_Finalize();
+            throw std::runtime_error("This MPI was built without support for threads, which an "
+                                     "ensemble uses. Link one that has MPI_THREAD_FUNNELED.");
+        }
         check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
         check(MPI_Comm_size(MPI_COMM_WORLD, &size_));
     }

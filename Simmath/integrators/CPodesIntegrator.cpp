@@ -25,8 +25,11 @@ public:
         if (!cvode_ || NV_LENGTH_S(solution_.get()) != ode.ny() || projects != projects_ ||
             orderLimit_ != orderInUse_)
             create(step, projects);
-        requireSuccess(CVodeSetMaxOrd(cvode_.get(), governor_.isHolding() ? std::min(orderLimit_, OrderGovernor::SafeOrder) : orderLimit_),
-                       "CVodeSetMaxOrd");
+        requireSuccess(
+            CVodeSetMaxOrd(cvode_.get(), governor_.isHolding()
+                                             ? std::min(orderLimit_, OrderGovernor::SafeOrder)
+                                             : orderLimit_),
+            "CVodeSetMaxOrd");
         hasNewOrderLimit_ = false;
         windowOn(solution_.get()) = step.y0;
         requireSuccess(CVodeReInit(cvode_.get(), step.t0, solution_.get()), "CVodeReInit");
@@ -60,7 +63,8 @@ private:
         const int k = lastOrder();
         if (k <= OrderGovernor::SafeOrder) return 0;
         findDerivative(step.t1, k);
-        Real ratio = (k + 1) * ode.errorNorm(step.error) / ode.errorNorm(windowOn(scratch_.get())), harmonic = 0;
+        Real ratio = (k + 1) * ode.errorNorm(step.error) / ode.errorNorm(windowOn(scratch_.get())),
+             harmonic = 0;
         for (int i = 1; i <= k; ++i) {
             harmonic += 1.0 / i;
             ratio /= step.size();

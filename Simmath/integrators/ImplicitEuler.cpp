@@ -13,7 +13,7 @@ using detail::NewtonMatrix;
 class ImplicitEulerMethod final : public IntegrationMethod {
 public:
     explicit ImplicitEulerMethod(bool iterates)
-        : IntegrationMethod({.name = iterates ? "ImplicitEuler" : "LinearisedImplicitEuler",
+        : IntegrationMethod({.name = iterates ? "ImplicitEuler" : "LinearizedImplicitEuler",
                              .order = 1,
                              .errorOrder = 2}),
           iterates_(iterates) {}

@@ -10,7 +10,7 @@ class ImplicitEulerIntegrator : public Integrator {
 public:
     enum Solution {
         Iterated,   ///< Newton's method, to the accuracy.
-        Linearised, ///< One iteration of it, from y0.
+        Linearized, ///< One iteration of it, from y0.
     };
     explicit ImplicitEulerIntegrator(const System& system, Solution solution = Iterated);
 };

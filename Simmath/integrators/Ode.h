@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Simmath/integrators/detail/RankWatch.h"
-#include "Simmath/linear/SparseLU.h"
+#include "Simmath/linear/SparseLu.h"
 
 namespace carom {
 
@@ -47,12 +47,12 @@ struct IntegratorStatistics {
     long long uProjections = 0;
     long long projectionFailures = 0;
     long long partitions = 0; ///< Choices of the independent coordinates.
-    SparseLUStatistics sparseLU;
+    SparseLuStatistics sparseLu;
 
     void transfer(Archive& archive) {
         archive(stepsTaken, stepsAttempted, errorTestFailures, convergenceFailures, realizations,
                 realizationFailures, iterations, qProjections, uProjections, projectionFailures,
-                partitions, sparseLU);
+                partitions, sparseLu);
     }
 };
 
@@ -143,7 +143,7 @@ private:
     void projectSpeeds(State& state, ProjectOptions options, ProjectResults& results);
     /// Returns false if the accelerations are those of the neighbouring States.
     bool realizeAccelerations();
-    bool visitNeighbour(Real time, Real shift, bool shiftsTime);
+    bool visitNeighbor(Real time, Real shift, bool shiftsTime);
     bool takeLimitOfAccelerations();
     void requireFinite(const Vector& values, const char* what) const;
 

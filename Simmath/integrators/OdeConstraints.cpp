@@ -112,7 +112,7 @@ void Ode::recordRank() {
         homeRate_.normInf() == 0)
         return;
     const Real time = state_.getTime(), shift = FarthestNeighbour / 2 / homeRate_.normInf();
-    if (visitNeighbour(time, shift, shift < system_->getDefaultTimeScale()))
+    if (visitNeighbor(time, shift, shift < system_->getDefaultTimeScale()))
         rankWatch_.learn(system_->calcConstraintRank(state_));
     load(time, home_);
 }
@@ -137,7 +137,7 @@ bool Ode::realizeAccelerations() {
 }
 
 /// Puts state() on the constraints, where its rates would take it from home_ in the time `shift`.
-bool Ode::visitNeighbour(Real time, Real shift, bool shiftsTime) {
+bool Ode::visitNeighbor(Real time, Real shift, bool shiftsTime) {
     load(shiftsTime ? time + shift : time, home_);
     addScaled(state_.updQ(), state_.getQ(), shift, homeRate_);
     try {
@@ -160,7 +160,7 @@ bool Ode::takeLimitOfAccelerations() {
     const auto sumBothSides = [&](Real shift, bool shiftsTime, Vector& sum) {
         sum.setToZero();
         for (const Real side : {shift, -shift}) {
-            if (!visitNeighbour(time, side, shiftsTime)) return Outcome::Unreachable;
+            if (!visitNeighbor(time, side, shiftsTime)) return Outcome::Unreachable;
             if (rankWatch_.isSingular(system_->calcConstraintRank(state_)))
                 return Outcome::StillSingular;
             ++statistics_.realizations;

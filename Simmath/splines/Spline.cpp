@@ -1,7 +1,7 @@
 #include "Simmath/splines/Spline.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
-#include "Simmath/linear/SparseLU.h"
+#include "Simmath/linear/SparseLu.h"
 
 #include <algorithm>
 #include <vector>
@@ -74,7 +74,7 @@ Matrix NaturalSplineBasis::fit(const Matrix& y, Real smoothing) const {
         add(row++, n - 2, order, knots_[n - 1], std::pow(knots_[n - 1] - knots_[n - 2], order));
     }
 
-    SparseLU lu;
+    SparseLu lu;
     if (!lu.factor(size, entries))
         fail("A spline of degree {} cannot be fitted to these {} points. Space the x more evenly.",
              degree_, n);

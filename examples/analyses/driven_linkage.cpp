@@ -19,7 +19,7 @@ int main() {
     State state = system.realizeTopology();
     piston.setQ(state, throwLength + rodLength);
     std::printf("%8s %10s %14s %10s\n", "degrees", "travel", "acceleration", "torque");
-    analyseKinematics(system, state, divideTime(0, 0.02, 12), [&](const State& now) {
+    analyzeKinematics(system, state, divideTime(0, 0.02, 12), [&](const State& now) {
         std::printf("%8.1f %10.6f %14.4f %10.4f\n", crank.getAngle(now) * 180 / Pi,
                     piston.getQ(now), piston.getUDot(now),
                     -crank.getOneTau(now, MobilizerUIndex(0)));

@@ -114,10 +114,10 @@ void bindAnalyses(py::module_& module) {
             },
             "system"_a, "state"_a, interruptible)
         .def(
-            "analyseQuasiStatics",
+            "analyzeQuasiStatics",
             [](const Mechanism& system, StateHandle& state, Times times,
                const py::function& observer) {
-                analyseQuasiStatics(system, state.upd(), times,
+                analyzeQuasiStatics(system, state.upd(), times,
                                     callbackOf(system, observer).asObserver());
             },
             "system"_a, "state"_a, "times"_a, "observer"_a, interruptible)

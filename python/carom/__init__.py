@@ -5,7 +5,7 @@ from ._core import (
     LagrangianLinearTIDS, LagrangianLinearTIR, LagrangianScleronomousR, LinearModel, MobilizedBody, Mode,
     MultibodySystem, NewtonEulerDS, NewtonEulerR, NewtonImpactFrictionNSL, NewtonImpactNSL, NonSmoothDynamicalSystem,
     NonSmoothLaw, Relation, RelayNSL, Replay, Robot, SecondOrderDS, SolveReport, Stage, State, System, TimeStepper,
-    analyseQuasiStatics, assemble, findEquilibrium, linearize, runDeck, solveElasticContact, solveFriction,
+    analyzeQuasiStatics, assemble, findEquilibrium, linearize, runDeck, solveElasticContact, solveFriction,
     solveGlobalFriction, solveLcp, solveQp, __version__,
 )
 from .events import (
@@ -21,7 +21,7 @@ __all__ = [
     "NewtonEulerDS", "NewtonEulerR", "NewtonImpactFrictionNSL", "NewtonImpactNSL", "NonSmoothDynamicalSystem",
     "NonSmoothLaw", "PeriodicEventHandler", "PeriodicEventReporter", "Relation", "RelayNSL", "Replay", "Robot",
     "ScheduledEventHandler", "ScheduledEventReporter", "SecondOrderDS", "SolveReport", "Stage", "State", "System",
-    "TimeStepper", "TriggeredEventHandler", "TriggeredEventReporter", "analyseQuasiStatics", "assemble",
+    "TimeStepper", "TriggeredEventHandler", "TriggeredEventReporter", "analyzeQuasiStatics", "assemble",
     "findEquilibrium", "linearize", "runDeck", "solveElasticContact", "solveFriction", "solveGlobalFriction",
     "solveLcp", "solveQp", "__version__",
 ]

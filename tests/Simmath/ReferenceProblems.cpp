@@ -15,7 +15,7 @@ State stepWith(Scheme scheme, const System& system, Real h, int steps) {
     case Scheme::Explicit: integrator = std::make_unique<ExplicitEulerIntegrator>(system); break;
     case Scheme::Implicit:
         integrator =
-            std::make_unique<ImplicitEulerIntegrator>(system, ImplicitEulerIntegrator::Linearised);
+            std::make_unique<ImplicitEulerIntegrator>(system, ImplicitEulerIntegrator::Linearized);
         break;
     case Scheme::SemiImplicit:
         integrator = std::make_unique<SemiImplicitEulerIntegrator>(system, h);

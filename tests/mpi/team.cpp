@@ -11,7 +11,6 @@ using namespace carom;
 // NOLINTNEXTLINE(bugprone-exception-escape): that fails the test.
 int main() {
     constexpr int Count = 300;
-    const MpiSession mpi;
     const test::ScratchFolder folder;
     const FirstOrderSystem system(
         Vector(1, 0.0), [](Real t, const Vector& x, Vector& rate) { rate[0] = sin(t * x[0]); });
@@ -30,6 +29,12 @@ int main() {
     };
 
     const std::vector<RunOutcome> alone = runEnsemble(Count, run);
+    const EnsembleOptions options;
+    const auto print = [&](const std::vector<RunOutcome>& printed) {
+        expect(std::equal(printed.begin(), printed.end(), alone.begin()),
+               "the manual's code works");
+    };
+#include "ensembles_2.inc"
     calls = 0;
     const std::string journal = folder / "journal";
     const auto stopped = runEnsemble(

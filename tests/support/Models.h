@@ -101,7 +101,7 @@ inline std::vector<Method> adaptiveOneStepMethods() {
         method<ExplicitEulerIntegrator>("ExplicitEuler", 1),
         method<SemiExplicitEuler2Integrator>("SemiExplicitEuler2", 1),
         method<ImplicitEulerIntegrator>("ImplicitEuler", 1),
-        method<ImplicitEulerIntegrator>("LinearisedEuler", 1, ImplicitEulerIntegrator::Linearised)};
+        method<ImplicitEulerIntegrator>("LinearizedEuler", 1, ImplicitEulerIntegrator::Linearized)};
 }
 
 inline std::vector<Method> withMultistepMethods(std::vector<Method> methods) {

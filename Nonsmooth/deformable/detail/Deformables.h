@@ -5,8 +5,8 @@
 #include "Nonsmooth/deformable/DeformableSubsystem.h"
 #include "Nonsmooth/deformable/contact/detail/WorkingPairs.h"
 #include "Simbody/forces/Force.h"
-#include "Simbody/visualizer/ContactSource.h"
-#include "Simbody/visualizer/SurfaceSource.h"
+#include "Simbody/visualizer/detail/ContactSource.h"
+#include "Simbody/visualizer/detail/SurfaceSource.h"
 
 namespace carom::detail {
 

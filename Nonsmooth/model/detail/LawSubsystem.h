@@ -3,7 +3,7 @@
 #pragma once
 
 #include "Nonsmooth/events/detail/ContactEvents.h"
-#include "Simmath/integrators/NonsmoothModel.h"
+#include "Simmath/integrators/detail/NonsmoothModel.h"
 
 #include <optional>
 

@@ -4,7 +4,7 @@
 
 #include "Nonsmooth/model/detail/LawSubsystem.h"
 #include "Nonsmooth/multibody/UnilateralContact.h"
-#include "Simbody/visualizer/ContactSource.h"
+#include "Simbody/visualizer/detail/ContactSource.h"
 
 namespace carom::detail {
 

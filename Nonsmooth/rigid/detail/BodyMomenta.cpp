@@ -33,14 +33,14 @@ void BodyMomenta::addImpulses(const Instant& at, Real duration, const Real* befo
     for (int i = 0; i < at.tree.nu; ++i) bySpeed_[i] = (after[i] - before[i]) / duration;
     propagateRates(at.tree, at.cache.pos, bySpeed_.data(), byBody_);
     forEachGrove(at.tree, nullptr, [&](int begin, int end) {
-    for (int b = begin; b < end; ++b) {
-        const PositionCache::Body& body = at.cache.pos.bodies[b];
-        const auto& [V, bias] = at.cache.vel.bodies[b];
-        const SpatialVec F =
-            shiftForceBy(body.inertia.forceFor(byBody_[b] + bias, V[0]).unpack(), centerOf(body.inertia));
-        momenta_[b] +=
-            duration * SpatialVec(~body.R_GM * (F[0] - V[0] % momentumOf(at, b)[0]), F[1]);
-    }
+        for (int b = begin; b < end; ++b) {
+            const PositionCache::Body& body = at.cache.pos.bodies[b];
+            const auto& [V, bias] = at.cache.vel.bodies[b];
+            const SpatialVec F = shiftForceBy(
+                body.inertia.forceFor(byBody_[b] + bias, V[0]).unpack(), centerOf(body.inertia));
+            momenta_[b] +=
+                duration * SpatialVec(~body.R_GM * (F[0] - V[0] % momentumOf(at, b)[0]), F[1]);
+        }
     });
 }
 

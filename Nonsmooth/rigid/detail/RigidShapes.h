@@ -4,7 +4,7 @@
 
 #include "Nonsmooth/rigid/detail/ShapeModel.h"
 #include "Simbody/system/detail/Matter.h"
-#include "Simbody/visualizer/ContactSource.h"
+#include "Simbody/visualizer/detail/ContactSource.h"
 
 namespace carom::detail {
 

@@ -104,7 +104,8 @@ void ScaledSpeeds::writeRow(const Instant& at, int node, SparseRow H, Real* Y) {
     for (const auto [index, value] : H)
         if (branches_.ofSpeed(index) == node) bySpeed_[index] += value;
     if (const Loner& loner = loners_[node]; loner.body != 0) {
-        const SpatialVec F = acrossJoint(at.tree.joints[loner.body], at.cache.pos, bySpeed_).unpack();
+        const SpatialVec F =
+            acrossJoint(at.tree.joints[loner.body], at.cache.pos, bySpeed_).unpack();
         Vec4::updAs(Y) = loner.ofTorque * (F[0] - loner.center % F[1]);
         Vec3::updAs(Y + 3) = loner.ofForce * F[1];
     } else {

@@ -3,7 +3,7 @@
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/system/detail/Instant.h"
 #include "Simmath/equations/detail/EquationSet.h"
-#include "Simmath/integrators/NonsmoothModel.h"
+#include "Simmath/integrators/detail/NonsmoothModel.h"
 
 namespace carom::detail {
 

@@ -60,9 +60,9 @@ void calcOwnAccelerationErrors(const Instant& at, const Active& constraint, cons
         SpatialVec& A = A_AB[i++];
         A = accelerationOf(b);
         if (a != 0)
-            A = findRelativeAcceleration(calcBodyPose(at.tree, cache, a), calcBodyVelocity(cache, a),
-                                         accelerationOf(a), calcBodyOrigin(cache, b),
-                                         calcBodyVelocity(cache, b), A);
+            A = findRelativeAcceleration(calcBodyPose(at.tree, cache, a),
+                                         calcBodyVelocity(cache, a), accelerationOf(a),
+                                         calcBodyOrigin(cache, b), calcBodyVelocity(cache, b), A);
     }
     Real* const own = multiplyByBodyRows(at, constraint, constraint.rowCount, A_AB);
     constraint.element->completeAccelerationErrors(motionOf(at, constraint, udot), own);

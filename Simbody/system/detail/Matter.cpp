@@ -157,7 +157,8 @@ int Matter::realizeSubsystemReportImpl(const State& state) const {
     return 0;
 }
 
-CAROM_INLINE void Matter::notify(const State& state, void (StagedElement::*realize)(const State&) const) const {
+CAROM_INLINE void Matter::notify(const State& state,
+                                 void (StagedElement::*realize)(const State&) const) const {
     for (const Staged& staged : staged_)
         if (staged.isEnabled(switches(state))) (staged.element->*realize)(state);
 }

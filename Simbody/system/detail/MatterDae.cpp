@@ -5,7 +5,7 @@
 #include "Simbody/tree/DynamicsDerivatives.h"
 #include "Simbody/tree/detail/JointSteps.h"
 #include "Simbody/tree/detail/PlainTree.h"
-#include "Simmath/integrators/NonsmoothModel.h"
+#include "Simmath/integrators/detail/NonsmoothModel.h"
 
 #include <algorithm>
 

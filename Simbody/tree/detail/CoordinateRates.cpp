@@ -26,8 +26,8 @@ Mat33 eulerRateMap(const Joint& joint, const Vec3& angles) {
 /// q, its rates), or for a user's joint by writeCustom, which takes the same. It does the part from
 /// one of the mapped joints up to another.
 template <class WriteOrientation, class WriteCustom>
-CAROM_INLINE void fillRange(const Tree& tree, int begin, int end, const Coordinates& q, const Real* speeds,
-                            Real* rates, WriteOrientation writeOrientation,
+CAROM_INLINE void fillRange(const Tree& tree, int begin, int end, const Coordinates& q,
+                            const Real* speeds, Real* rates, WriteOrientation writeOrientation,
                             WriteCustom writeCustom) {
     const std::span<const int> mapped = tree.mappedJoints;
     int nextQ = begin == 0 ? 0 : tree.joints[mapped[begin]].q,
@@ -125,8 +125,8 @@ void multiplyByRateMap(const Joint& joint, Coordinates q, const Real* u, RateMap
         for (int j = 0; j < turns; ++j) addEntry(i, j, block(i, j));
 }
 
-void multiplyByRateMap(const Tree& tree, const Coordinates& q, const Real* u, RateMap map, const Real* in,
-                       Real* out) {
+void multiplyByRateMap(const Tree& tree, const Coordinates& q, const Real* u, RateMap map,
+                       const Real* in, Real* out) {
     const bool givesQ = map.givesQ();
     if (givesQ && map.kind == RateMap::N) return calcQDot(tree, q, in, out);
     for (const Joint& joint : tree.joints)
@@ -155,8 +155,8 @@ void calcQDot(const Tree& tree, const Coordinates& q, const Real* u, Real* qdot,
         });
 }
 
-void calcQDotDot(const Tree& tree, const Coordinates& q, const Real* u, const Real* udot, Real* qdotdot,
-                 WorkerPool* pool) {
+void calcQDotDot(const Tree& tree, const Coordinates& q, const Real* u, const Real* udot,
+                 Real* qdotdot, WorkerPool* pool) {
     fillRates(
         tree, q, udot, qdotdot, pool,
         [u, udot](const Joint& joint, Coordinates own, Real* rates) {

@@ -65,7 +65,9 @@ CAROM_INLINE PackedSymmetric invertPivots(const Share& at, const PackedSymmetric
 /// forced - coupling * a. A free joint's a does not depend on its parent's, and is `sliding`.
 struct BallGains {
     CAROM_INLINE static BallGains from(const PackedSpatial* gains) {
-        return {gains[0].angular, {gains[0].linear, gains[1].angular, gains[1].linear}, gains[2].linear};
+        return {gains[0].angular,
+                {gains[0].linear, gains[1].angular, gains[1].linear},
+                gains[2].linear};
     }
     CAROM_INLINE void storeIn(PackedSpatial* gains) const {
         gains[0] = {forced, coupling.diagonal};
@@ -104,7 +106,8 @@ CAROM_INLINE void eliminateLoneBody(const Share& at, const Packed3& w, const Pac
     const PackedAxes axes = axesOf(at.H);
     const PackedSymmetric I(at.own.inertia);
     const Packed3 none(0);
-    BallGains{invertPivots(at, I, I.trace()) * (axes * Vec3::getAs(at.tau) + F.angular - w % (I * w)),
+    BallGains{invertPivots(at, I, I.trace()) *
+                  (axes * Vec3::getAs(at.tau) + F.angular - w % (I * w)),
               {none, none, none},
               1 / at.own.mass * (axes * Vec3::getAs(at.tau + 3) + F.linear)}
         .storeIn(at.gains);
@@ -129,14 +132,19 @@ CAROM_INLINE void eliminateInward(const Tree& tree, const PositionCache& pos,
         const Joint& joint = tree.joints[b];
         const PositionCache::Body& place = pos.bodies[b];
         const VelocityCache::Body& motion = vel.bodies[b];
-        const Share at{joint, place.inertia, pos.H.data() + joint.u, mobilityForces + joint.u,
-                       acc.gains.data() + joint.u, udot + joint.u};
+        const Share at{joint,
+                       place.inertia,
+                       pos.H.data() + joint.u,
+                       mobilityForces + joint.u,
+                       acc.gains.data() + joint.u,
+                       udot + joint.u};
         const PackedSpatial applied = PackedSpatial(bodyForces[b]).forceBefore(place.p_MB);
         if (joint.isLoneBody) {
             eliminateLoneBody(at, motion.V[0], applied);
             continue;
         }
-        Articulated body{PackedInertia(at.own), at.own.forceFor(motion.bias, motion.V[0]) - applied};
+        Articulated body{PackedInertia(at.own),
+                         at.own.forceFor(motion.bias, motion.V[0]) - applied};
         if (!joint.isLeaf) {
             body.P += articulated[b].P;
             body.z += articulated[b].z;

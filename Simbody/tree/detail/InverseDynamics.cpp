@@ -10,17 +10,20 @@ namespace {
 CAROM_INLINE PackedSpatial missingForce(const PositionCache::Body& place,
                                         const VelocityCache::Body& motion,
                                         const PackedSpatial& added, const PackedSpatial& applied) {
-    return place.inertia.forceFor(added + motion.bias, motion.V[0]) - applied.forceBefore(place.p_MB);
+    return place.inertia.forceFor(added + motion.bias, motion.V[0]) -
+           applied.forceBefore(place.p_MB);
 }
 
 } // namespace
 
 void calcUnbalancedForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
-                          const SpatialVec* bodyForces, const SpatialVec* added, SpatialVec* forces) {
+                          const SpatialVec* bodyForces, const SpatialVec* added,
+                          SpatialVec* forces) {
     forEachGrove(tree, nullptr, [&](int begin, int end) {
         const PackedSpatial zero = PackedSpatial::zero();
         for (int b = begin; b < end; ++b)
-            (zero - missingForce(pos.bodies[b], vel.bodies[b], added ? added[b] : zero, bodyForces[b]))
+            (zero -
+             missingForce(pos.bodies[b], vel.bodies[b], added ? added[b] : zero, bodyForces[b]))
                 .storeIn(forces[b]);
     });
 }
@@ -30,7 +33,8 @@ void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityC
                      OperatorScratch& scratch) {
     scratch.accelerations.resize(tree.size());
     scratch.forces.resize(tree.size());
-    SpatialVec *const accelerations = scratch.accelerations.data(), *const forces = scratch.forces.data();
+    SpatialVec *const accelerations = scratch.accelerations.data(), *const forces =
+                                                                        scratch.forces.data();
     accelerations[0] = SpatialVec(Vec3(0));
     forces[0] = bodyForces.size() > 0 ? -bodyForces[0] : SpatialVec(Vec3(0));
     vectorized([&] {
@@ -64,8 +68,8 @@ void calcCompositeInertias(const Tree& tree, const PositionCache& pos,
     composites.resize(tree.size());
     for (int b = 0; b < tree.size(); ++b) composites[b] = pos.bodies[b].inertia;
     vectorized([&] {
-    for (int b = tree.size() - 1; b > 0; --b)
-        composites[tree.joints[b].parent].addShifted(composites[b], pos.bodies[b].p_PM);
+        for (int b = tree.size() - 1; b > 0; --b)
+            composites[tree.joints[b].parent].addShifted(composites[b], pos.bodies[b].p_PM);
     });
 }
 
@@ -76,29 +80,30 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
     if (entries.isContiguous()) std::fill_n(entries.data, M.nelt(), 0.0);
     else M.setToZero();
     vectorized([&] {
-    for (int b = tree.size() - 1; b > 0; --b) {
-        const Joint& joint = tree.joints[b];
-        const RigidInertia& composite = scratch.composites[b];
-        for (int j = joint.u; j < joint.u + joint.nu; ++j) {
-            // The force that accelerates this speed alone, carried down to the base.
-            SpatialVec F = composite * pos.H[j];
-            const auto set = [&](int i, Real value) { entries(i, j) = entries(j, i) = value; };
-            for (int i = joint.u; i <= j; ++i) set(i, alongSpeed(joint, pos.H[i], F));
-            for (int child = b, a = joint.parent; a != 0; child = a, a = tree.joints[a].parent) {
-                const Joint& ancestor = tree.joints[a];
-                F[0] += pos.bodies[child].p_PM % F[1];
-                if (ancestor.kernel == Kernel::Pin) {
-                    set(ancestor.u, dot(pos.H[ancestor.u][0], F[0]));
-                } else if (ancestor.kernel == Kernel::Free) {
-                    CAROM_FOR_UNROLLED(i, 6)
-                        set(ancestor.u + i, dot(pos.H[ancestor.u + i][i / 3], F[i / 3]));
-                } else {
-                    for (int i = ancestor.u; i < ancestor.u + ancestor.nu; ++i)
-                        set(i, alongSpeed(ancestor, pos.H[i], F));
+        for (int b = tree.size() - 1; b > 0; --b) {
+            const Joint& joint = tree.joints[b];
+            const RigidInertia& composite = scratch.composites[b];
+            for (int j = joint.u; j < joint.u + joint.nu; ++j) {
+                // The force that accelerates this speed alone, carried down to the base.
+                SpatialVec F = composite * pos.H[j];
+                const auto set = [&](int i, Real value) { entries(i, j) = entries(j, i) = value; };
+                for (int i = joint.u; i <= j; ++i) set(i, alongSpeed(joint, pos.H[i], F));
+                for (int child = b, a = joint.parent; a != 0;
+                     child = a, a = tree.joints[a].parent) {
+                    const Joint& ancestor = tree.joints[a];
+                    F[0] += pos.bodies[child].p_PM % F[1];
+                    if (ancestor.kernel == Kernel::Pin) {
+                        set(ancestor.u, dot(pos.H[ancestor.u][0], F[0]));
+                    } else if (ancestor.kernel == Kernel::Free) {
+                        CAROM_FOR_UNROLLED(i, 6)
+                            set(ancestor.u + i, dot(pos.H[ancestor.u + i][i / 3], F[i / 3]));
+                    } else {
+                        for (int i = ancestor.u; i < ancestor.u + ancestor.nu; ++i)
+                            set(i, alongSpeed(ancestor, pos.H[i], F));
+                    }
                 }
             }
         }
-    }
     });
 }
 

@@ -11,7 +11,8 @@ void propagateRates(const Tree& tree, const PositionCache& pos, const Real* rate
         for (int b = begin; b < end; ++b) {
             const Joint& joint = tree.joints[b];
             (PackedSpatial(motions[joint.parent]).motionBeyond(pos.bodies[b].p_PM) +
-             acrossJoint(joint, pos, rates)).storeIn(motions[b]);
+             acrossJoint(joint, pos, rates))
+                .storeIn(motions[b]);
         }
     });
 }

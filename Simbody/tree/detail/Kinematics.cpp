@@ -103,7 +103,8 @@ CAROM_INLINE void moveBodies(const Tree& tree, const PositionCache& pos, const C
         }
         if (joint.kernel == Kernel::General) {
             const PositionCache::General& kept = pos.generals[joint.slot];
-            const SpatialVec own = joint.mobilizer->calcBias(kept.motion, q.from(joint.q), u + joint.u);
+            const SpatialVec own =
+                joint.mobilizer->calcBias(kept.motion, q.from(joint.q), u + joint.u);
             const PackedAxes R_GF(kept.R_GF);
             bias += PackedSpatial(R_GF * own[0], R_GF * own[1]);
         }
@@ -114,14 +115,15 @@ CAROM_INLINE void moveBodies(const Tree& tree, const PositionCache& pos, const C
 
 } // namespace
 
-void propagatePositions(const Tree& tree, const Coordinates& q, PositionCache& pos, WorkerPool* pool) {
+void propagatePositions(const Tree& tree, const Coordinates& q, PositionCache& pos,
+                        WorkerPool* pool) {
     if (pos.bodies.empty()) sizePositionCache(tree, pos);
     vectorized([&] { turnPins(tree, q.q, pos); });
     forEachGrove(tree, pool, [&](int begin, int end) { placeBodies(tree, q, begin, end, pos); });
 }
 
-void propagateVelocities(const Tree& tree, const PositionCache& pos, const Coordinates& q, const Real* u,
-                         VelocityCache& vel, WorkerPool* pool) {
+void propagateVelocities(const Tree& tree, const PositionCache& pos, const Coordinates& q,
+                         const Real* u, VelocityCache& vel, WorkerPool* pool) {
     if (vel.bodies.empty()) vel.bodies.resize(tree.size());
     forEachGrove(tree, pool,
                  [&](int begin, int end) { moveBodies(tree, pos, q, u, begin, end, vel); });

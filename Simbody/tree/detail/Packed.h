@@ -15,7 +15,8 @@ class alignas(sizeof(Quad)) Packed3 {
 public:
     Packed3() = default;
     ~Packed3() = default;
-    // NOLINTBEGIN(modernize-use-equals-default): a plain copy moves halves, which stalls the next load.
+    // NOLINTBEGIN(modernize-use-equals-default): a plain copy moves halves, which stalls the next
+    // load.
     CAROM_INLINE Packed3(const Packed3& other) : lanes_(other.lanes_) {}
     CAROM_INLINE Packed3& operator=(const Packed3& other) {
         lanes_ = other.lanes_;
@@ -50,7 +51,9 @@ public:
     CAROM_INLINE friend Packed3 operator*(const Packed3& a, const Packed3& b) {
         return Packed3(a.lanes_ * b.lanes_);
     }
-    CAROM_INLINE friend Packed3 operator*(Real s, const Packed3& v) { return Packed3(s * v.lanes_); }
+    CAROM_INLINE friend Packed3 operator*(Real s, const Packed3& v) {
+        return Packed3(s * v.lanes_);
+    }
     CAROM_INLINE friend Packed3 operator%(const Packed3& a, const Packed3& b) {
         return (a * b.next() - a.next() * b).next();
     }
@@ -134,9 +137,9 @@ struct PackedMatrix {
         return {a.diagonal - b.diagonal, a.above - b.above, a.below - b.below};
     }
     Mat33 unpack() const {
-        return {diagonal[0], above[0], below[0], //
+        return {diagonal[0], above[0],    below[0], //
                 below[1],    diagonal[1], above[1], //
-                above[2],    below[2], diagonal[2]};
+                above[2],    below[2],    diagonal[2]};
     }
 
     Packed3 diagonal, above, below;

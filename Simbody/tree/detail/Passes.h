@@ -13,15 +13,16 @@ namespace carom::detail {
 template <class Pass> void forEachGrove(const Tree& tree, WorkerPool* pool, const Pass& pass) {
     const auto run = [&](int begin, int end) { vectorized([=, &pass] { pass(begin, end); }); };
     if (!pool) return run(1, tree.size());
-    pool->forEach(static_cast<int>(tree.groveStarts.size()) - 1,
-                  [&](int grove, int) { run(tree.groveStarts[grove], tree.groveStarts[grove + 1]); });
+    pool->forEach(static_cast<int>(tree.groveStarts.size()) - 1, [&](int grove, int) {
+        run(tree.groveStarts[grove], tree.groveStarts[grove + 1]);
+    });
 }
 
 // Kinematics.cpp
 void propagatePositions(const Tree& tree, const Coordinates& q, PositionCache& pos,
                         WorkerPool* pool = nullptr);
-void propagateVelocities(const Tree& tree, const PositionCache& pos, const Coordinates& q, const Real* u,
-                         VelocityCache& vel, WorkerPool* pool = nullptr);
+void propagateVelocities(const Tree& tree, const PositionCache& pos, const Coordinates& q,
+                         const Real* u, VelocityCache& vel, WorkerPool* pool = nullptr);
 
 // ForwardDynamics.cpp. Body forces act at the body origins. Throws if the mass matrix is singular.
 void solveAccelerations(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
@@ -58,7 +59,8 @@ void gatherForces(const Tree& tree, const PositionCache& pos, SpatialVec* forces
 /// What is left of the body forces at each M when the bodies have the accelerations of `vel`, plus
 /// any that are added.
 void calcUnbalancedForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
-                          const SpatialVec* bodyForces, const SpatialVec* added, SpatialVec* forces);
+                          const SpatialVec* bodyForces, const SpatialVec* added,
+                          SpatialVec* forces);
 /// Leaves in scratch.forces what each joint exerts on its body, at M, to bring about udot.
 void calcJointForces(const Tree& tree, const PositionCache& pos, const VelocityCache& vel,
                      const Vector_<SpatialVec>& bodyForces, const Vector& udot,
@@ -75,11 +77,11 @@ void calcMassMatrix(const Tree& tree, const PositionCache& pos, OperatorScratch&
 // CoordinateRates.cpp
 void calcQDot(const Tree& tree, const Coordinates& q, const Real* u, Real* qdot,
               WorkerPool* pool = nullptr);
-void calcQDotDot(const Tree& tree, const Coordinates& q, const Real* u, const Real* udot, Real* qdotdot,
-                 WorkerPool* pool = nullptr);
+void calcQDotDot(const Tree& tree, const Coordinates& q, const Real* u, const Real* udot,
+                 Real* qdotdot, WorkerPool* pool = nullptr);
 /// Only NDot reads u. `in` and `out` must not overlap.
-void multiplyByRateMap(const Tree& tree, const Coordinates& q, const Real* u, RateMap map, const Real* in,
-                       Real* out);
+void multiplyByRateMap(const Tree& tree, const Coordinates& q, const Real* u, RateMap map,
+                       const Real* in, Real* out);
 // The same for one joint, with every array starting at its own part. A null udot stands for zeros.
 void multiplyByRateMap(const Joint& joint, Coordinates q, const Real* u, RateMap map,
                        const Real* in, Real* out);

@@ -27,7 +27,7 @@ struct Joint {
     bool isCustom = false; ///< Its Mobilizer supplies N.
     bool isLeaf = true;
     bool isLastChild = false; ///< An inward pass comes to it before its siblings.
-    bool isLoneBody = false; ///< A free leaf on Ground, whose centre of mass is at M.
+    bool isLoneBody = false;  ///< A free leaf on Ground, whose centre of mass is at M.
     Transform X_PF;           ///< Here P is the parent's M frame.
     Vec3 p_MB{0};
     RigidInertia inertia; ///< About M, in M.
@@ -96,7 +96,8 @@ struct AccelerationCache {
         PackedSpatial z;
     };
     std::vector<Articulated> articulated;
-    std::vector<PackedSpatial> gains;                 ///< By speed: how its udot falls with the acceleration before it.
+    std::vector<PackedSpatial>
+        gains;                 ///< By speed: how its udot falls with the acceleration before it.
     std::vector<SpatialVec> A; ///< By body: the acceleration beyond the bias.
 };
 
@@ -106,8 +107,8 @@ enum class Freedom : std::uint8_t { None, Position, PositionAndVelocity, Full };
 /// M = L D ~L, over the joints whose Freedom is Full. L is never formed: the gains stand for it.
 struct MassFactor {
     std::vector<PackedInertia> inertias; ///< By body, about M, before its own joint is freed.
-    std::vector<SpatialVec> gains;            ///< By speed; see Elimination.
-    std::vector<Real> inversePivots; ///< The inverse of D, and zero where udot is prescribed.
+    std::vector<SpatialVec> gains;       ///< By speed; see Elimination.
+    std::vector<Real> inversePivots;     ///< The inverse of D, and zero where udot is prescribed.
 };
 
 /// Work space for the operators, which leave no results in the State.
@@ -124,7 +125,8 @@ CAROM_INLINE PackedAxes axesOf(const SpatialVec* H) { return {H[0][0], H[1][0], 
 
 /// The joint's H times its share of an array that is laid out as u.
 template <class Speeds>
-CAROM_INLINE PackedSpatial acrossJoint(const Joint& joint, const PositionCache& pos, const Speeds& u) {
+CAROM_INLINE PackedSpatial acrossJoint(const Joint& joint, const PositionCache& pos,
+                                       const Speeds& u) {
     const SpatialVec* const H = pos.H.data() + joint.u;
     if (joint.kernel == Kernel::Pin) return {u[joint.u] * Packed3(H[0][0]), Packed3(0)};
     if (joint.kernel == Kernel::General) {

@@ -1,9 +1,9 @@
 // Turns States into frames.
 #pragma once
 
-#include "Simbody/visualizer/ContactSource.h"
-#include "Simbody/visualizer/SurfaceSource.h"
+#include "Simbody/visualizer/detail/ContactSource.h"
 #include "Simbody/visualizer/detail/LayerMaker.h"
+#include "Simbody/visualizer/detail/SurfaceSource.h"
 
 namespace carom::detail {
 

@@ -2,7 +2,7 @@
 // Powell and Reid, 1974), so the number of evaluations does not grow with the length of a chain.
 #pragma once
 
-#include "Simmath/linear/SparseLU.h"
+#include "Simmath/linear/SparseLu.h"
 
 #include <functional>
 

@@ -8,7 +8,7 @@ namespace carom::detail {
 
 class Partition {
 public:
-    explicit Partition(const DaeEquations& equations, SparseLUStatistics* statistics = nullptr)
+    explicit Partition(const DaeEquations& equations, SparseLuStatistics* statistics = nullptr)
         : equations_(&equations), positionLu_(statistics), speedLu_(statistics) {}
 
     /// Chooses the speeds that the rows decide best, and returns whether they have changed. This
@@ -30,7 +30,7 @@ private:
         const DaeStructure& structure = equations_->structure;
         return stage == Stage::Position ? structure.positionRows : structure.velocityRows;
     }
-    SparseLU& lu(Stage stage) { return stage == Stage::Position ? positionLu_ : speedLu_; }
+    SparseLu& lu(Stage stage) { return stage == Stage::Position ? positionLu_ : speedLu_; }
     bool factor(const State& state, Stage stage);
     Real iterate(State& state, Stage stage, Real tolerance);
     Real measureSteepness(const State& state);
@@ -39,8 +39,8 @@ private:
     std::vector<int> speedOfRow_; // Or -1.
     std::vector<int> rowOfSpeed_; // Or -1.
     Real steepnessWhenChosen_ = 1;
-    SparseLU positionLu_;
-    SparseLU speedLu_;
+    SparseLu positionLu_;
+    SparseLu speedLu_;
     std::vector<SparseEntry> rows_;
     std::vector<SparseEntry> entries_;
     Vector byRow_;

@@ -8,7 +8,7 @@ namespace carom::detail {
 
 class SaddleSystem {
 public:
-    explicit SaddleSystem(const DaeEquations& equations, SparseLUStatistics* statistics = nullptr)
+    explicit SaddleSystem(const DaeEquations& equations, SparseLuStatistics* statistics = nullptr)
         : equations_(&equations), lu_(statistics) {}
 
     int order() const { return speedCount() + equations_->structure.rows; }
@@ -31,7 +31,7 @@ private:
     std::vector<SparseEntry> upperRows_;
     std::vector<SparseEntry> lowerRows_;
     std::vector<SparseEntry> entries_;
-    SparseLU lu_;
+    SparseLu lu_;
 };
 
 } // namespace carom::detail

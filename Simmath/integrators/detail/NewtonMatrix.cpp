@@ -83,7 +83,8 @@ void NewtonMatrix::differentiateRoughly(Ode& ode, Real t, const Vector& y, const
         point_[j] += SqrtEps * std::max(typicalSize(ode, j), std::abs(y[j]));
         const Real scale = 1 / (point_[j] - y[j]);
         const bool hasSameQ = j > ode.nq();
-        const Real* const moved = (hasSameQ ? ode.reevaluate(point_) : ode.evaluate(t, point_)).data();
+        const Real* const moved =
+            (hasSameQ ? ode.reevaluate(point_) : ode.evaluate(t, point_)).data();
         const Real* const base = slope_.data();
         Real* const column = &jacobian_(0, j);
         for (int i = 0; i < y.size(); ++i) column[i] = (moved[i] - base[i]) * scale;
@@ -145,8 +146,8 @@ void NewtonMatrix::solve(const Vector& b, Vector& x) {
     equations.b.resize(n);
     std::copy_n(b.data() + eliminated_, n, equations.b.data());
     vectorized([&] {
-    for (int j = 0; j < eliminated_; ++j)
-        addColumn(equations.b.data(), factoredStep_ * b[j], jacobian_, nq_, j);
+        for (int j = 0; j < eliminated_; ++j)
+            addColumn(equations.b.data(), factoredStep_ * b[j], jacobian_, nq_, j);
     });
     equations.lu.solve(equations.b, equations.x);
 

@@ -32,7 +32,7 @@ public:
 
 private:
     static constexpr Real Rough = 0.5;
-    static constexpr int StepsToBeSure = 8; // More than a kink stays in the history.
+    static constexpr int StepsToBeSure = 8;   // More than a kink stays in the history.
     static constexpr long ShortestHold = 400; // Each change costs a restart, of some 20 steps.
 
     long roughSteps_ = 0;

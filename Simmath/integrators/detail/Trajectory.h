@@ -1,8 +1,8 @@
 // The numerical solution: its latest step, and what lies between one step and the next.
 #pragma once
 
-#include "Simmath/integrators/NonsmoothModel.h"
 #include "Simmath/integrators/detail/EventLocator.h"
+#include "Simmath/integrators/detail/NonsmoothModel.h"
 #include "Simmath/integrators/detail/StepSize.h"
 
 namespace carom::detail {

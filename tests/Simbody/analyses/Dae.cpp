@@ -49,7 +49,7 @@ TEST_P(DaeMethod, AnalysesThePatternOnceAndKeepsItsPivots) {
     const Swing model;
     start(model.system, model.stateAt(0.3));
     runTo(3);
-    const SparseLUStatistics& phases = integrator->getStatistics().sparseLU;
+    const SparseLuStatistics& phases = integrator->getStatistics().sparseLu;
     EXPECT_THAT(phases.analyses, testing::AllOf(testing::Ge(1), testing::Le(2)));
     EXPECT_GT(phases.refactorizations, 3 * phases.factorizations);
     EXPECT_GE(phases.solutions, phases.refactorizations);
@@ -87,7 +87,7 @@ TEST(Hem5, IsOfOrderFiveOnAndrewsMechanism) {
         TimeStepper stepper(model.system, integrator);
         stepper.initialize(model.system.realizeTopology());
         stepper.stepTo(0.03);
-        EXPECT_GE(integrator.getStatistics().sparseLU.solutions, 8 * steps);
+        EXPECT_GE(integrator.getStatistics().sparseLu.solutions, 8 * steps);
         return std::abs(model.beta.getAngle(stepper.getState()) - 15.81077119630);
     };
     EXPECT_NEAR(std::log2(errorWith(200) / errorWith(400)), 5, 0.4);
@@ -119,7 +119,7 @@ TEST(Ida, NeedsNoMoreEvaluationsForALongerChain) {
                     count * (count + 1) / 2.0, 0.05 * count * count);
         const IntegratorStatistics& statistics = integrator.getStatistics();
         return Real(statistics.realizations - statistics.iterations - statistics.stepsTaken) /
-               Real(statistics.sparseLU.refactorizations + 1);
+               Real(statistics.sparseLu.refactorizations + 1);
     };
     EXPECT_LT(evaluationsForEachJacobian(20), 1.2 * evaluationsForEachJacobian(5));
 }

@@ -184,7 +184,7 @@ TEST(QuasiStatics, GivesTheTorqueThatHoldsADrivenLoop) {
     Motion::Sinusoid(model.left, Motion::Position, 1, 5, 0);
     State state = model.stateAt(0);
     int outputs = 0;
-    analyseQuasiStatics(model.system, state, divideTime(0, 1, 8), [&](const State& s) {
+    analyzeQuasiStatics(model.system, state, divideTime(0, 1, 8), [&](const State& s) {
         const Real angle = sin(5 * s.getTime());
         EXPECT_NEAR(model.right.getAngle(s), angle, 1e-8);
         EXPECT_NEAR(-model.left.getOneTau(s, MobilizerUIndex(0)), 2 * G * sin(angle), 1e-6);
@@ -192,7 +192,7 @@ TEST(QuasiStatics, GivesTheTorqueThatHoldsADrivenLoop) {
     });
     EXPECT_EQ(outputs, 9);
     EXPECT_FALSE(model.left.isLocked(state));
-    EXPECT_ERROR(analyseQuasiStatics(model.system, state, {3, 2}, {}), "2 follows 3");
+    EXPECT_ERROR(analyzeQuasiStatics(model.system, state, {3, 2}, {}), "2 follows 3");
 }
 
 TEST(QuasiStatics, FollowsDrivesOfTheSpeed) {
@@ -201,14 +201,14 @@ TEST(QuasiStatics, FollowsDrivesOfTheSpeed) {
         if (isMotion) Motion::Steady(model.crank, 2);
         else Constraint::ConstantSpeed(model.crank, 2);
         State state = model.start();
-        analyseQuasiStatics(model.system, state, {4}, {});
+        analyzeQuasiStatics(model.system, state, {4}, {});
         EXPECT_NEAR(model.crank.getAngle(state), 8, 1e-7);
         EXPECT_NEAR(model.slider.getQ(state), SliderCrank::travel(8), 1e-7);
     }
     Slide cart(0);
     Constraint::ConstantAcceleration(cart.body, 1);
     State state = cart.stateAt(0, 0);
-    EXPECT_ERROR(analyseQuasiStatics(cart.system, state, {1}, {}), "no accelerations");
+    EXPECT_ERROR(analyzeQuasiStatics(cart.system, state, {1}, {}), "no accelerations");
 }
 
 TEST(QuasiStatics, ReactionsHaveNoInertiaWhenAConstraintDrives) {
@@ -217,7 +217,7 @@ TEST(QuasiStatics, ReactionsHaveNoInertiaWhenAConstraintDrives) {
                                              ball.body.getMobilizedBodyIndex(), MobilizerQIndex(0));
     State state = ball.stateAt(0, 0);
     Real force = NaN;
-    analyseQuasiStatics(ball.system, state, {0.3},
+    analyzeQuasiStatics(ball.system, state, {0.3},
                         [&](const State& s) { force = s.getMultipliers()[0]; });
     EXPECT_NEAR(force, -G, 1e-9);
 }
@@ -227,18 +227,18 @@ TEST(QuasiStatics, AnImperfectColumnBuckles) {
     Slide column(0);
     column.push([](const State& s) { return s.getTime() * sin(q0(s)) - (q0(s) - 1e-4); });
     State state = column.stateAt(0, 0);
-    analyseQuasiStatics(column.system, state, {0.7, 2}, {});
+    analyzeQuasiStatics(column.system, state, {0.7, 2}, {});
     EXPECT_NEAR(q0(state), 1.895494, 1e-3);
 }
 
 TEST(Kinematics, GivesTheMotionAndTheTorqueOfASliderCrank) {
     SliderCrank model;
     State state = model.start();
-    EXPECT_ERROR(analyseKinematics(model.system, state, {1}, {}), "has 1", "Drive");
+    EXPECT_ERROR(analyzeKinematics(model.system, state, {1}, {}), "has 1", "Drive");
     Motion::Steady(model.crank, 2 * Pi);
     state = model.start();
     int outputs = 0;
-    analyseKinematics(model.system, state, divideTime(0, 2, 7), [&](const State& s) {
+    analyzeKinematics(model.system, state, divideTime(0, 2, 7), [&](const State& s) {
         const Real angle = 2 * Pi * s.getTime(), root = sqrt(9 - square(sin(angle)));
         const Real slope = -sin(angle) - sin(2 * angle) / (2 * root),
                    bend = -cos(angle) - cos(2 * angle) / root -

@@ -1,6 +1,7 @@
 #include "Nonsmooth/solvers/factorization/detail/SupernodalPattern.h"
 
 #include "Nonsmooth/solvers/core/EigenTypes.h"
+#include "SimTKcommon/errors/detail/Fail.h"
 
 #include <amd.h>
 
@@ -67,9 +68,11 @@ Real orderPivots(std::span<const int> rowStarts, std::span<const int> columns,
             filled = 0;
         else {
             Real info[AMD_INFO];
-            if (amd_order(size, rowStarts.data(), columns.data(), pattern.order.data(), nullptr,
-                          info) == AMD_OUT_OF_MEMORY)
-                throw std::bad_alloc();
+            const int status = amd_order(size, rowStarts.data(), columns.data(),
+                                         pattern.order.data(), nullptr, info);
+            if (status == AMD_OUT_OF_MEMORY) throw std::bad_alloc();
+            if (status == AMD_INVALID)
+                fail("AMD refuses the pattern of a matrix of {} blocks. Check its indices.", size);
             filled = info[AMD_LNZ];
         }
     }

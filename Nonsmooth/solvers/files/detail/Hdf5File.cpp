@@ -72,7 +72,9 @@ Hdf5File::Hdf5File(const std::filesystem::path& path)
 Hdf5File::~Hdf5File() { H5Fclose(id_); }
 
 bool Hdf5File::has(const std::string& name) const {
-    return H5Lexists(id_, name.c_str(), H5P_DEFAULT) > 0;
+    const htri_t exists = H5Lexists(id_, name.c_str(), H5P_DEFAULT);
+    if (exists < 0) failToRead(name);
+    return exists > 0;
 }
 
 long long Hdf5File::length(const std::string& name) const {

@@ -17,7 +17,7 @@ struct SparseEntry {
 };
 
 /// How often each phase has run.
-struct SparseLUStatistics {
+struct SparseLuStatistics {
     long long analyses = 0;         ///< Orderings, from the pattern alone.
     long long factorizations = 0;   ///< With a search for pivots.
     long long refactorizations = 0; ///< With the pivots of the last search.
@@ -29,13 +29,13 @@ struct SparseLUStatistics {
 };
 
 /// For a series of square matrices, whose values change more often than their pattern.
-class SparseLU {
+class SparseLu {
 public:
     /// It counts in statistics of its own, unless it is lent others.
-    explicit SparseLU(SparseLUStatistics* lent = nullptr);
-    SparseLU(const SparseLU&) = delete;
-    SparseLU& operator=(const SparseLU&) = delete;
-    ~SparseLU();
+    explicit SparseLu(SparseLuStatistics* lent = nullptr);
+    SparseLu(const SparseLu&) = delete;
+    SparseLu& operator=(const SparseLu&) = delete;
+    ~SparseLu();
 
     /// Entries in the same place add up. While they come in the places and the order of the last
     /// call, the analysis is kept, and so are the pivots until they have degraded. Returns false if
@@ -43,13 +43,13 @@ public:
     bool factor(int order, std::span<const SparseEntry> entries);
     /// Replaces b by the x for which A x = b.
     void solve(Vector& b);
-    const SparseLUStatistics& getStatistics() const { return *statistics_; }
+    const SparseLuStatistics& getStatistics() const { return *statistics_; }
 
 private:
     class Phases;
     carom::detail::Owned<Phases> phases_;
-    SparseLUStatistics ownStatistics_;
-    SparseLUStatistics* statistics_;
+    SparseLuStatistics ownStatistics_;
+    SparseLuStatistics* statistics_;
 };
 
 } // namespace carom

@@ -3,7 +3,7 @@
 
 #include "SimTKcommon/state/State.h"
 
-namespace carom {
+namespace carom::detail {
 
 /// In Ground. The force is that on the second of the two bodies.
 struct ShownContact {
@@ -20,4 +20,4 @@ protected:
     ~ContactSource() = default;
 };
 
-} // namespace carom
+} // namespace carom::detail

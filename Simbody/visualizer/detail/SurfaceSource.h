@@ -6,7 +6,7 @@
 
 #include <array>
 
-namespace carom {
+namespace carom::detail {
 
 struct ShownVertex {
     Vec3 position; ///< In Ground.
@@ -23,4 +23,4 @@ protected:
     ~SurfaceSource() = default;
 };
 
-} // namespace carom
+} // namespace carom::detail

@@ -3,14 +3,14 @@
 
 #include "Simmath/integrators/IntegrationMethod.h"
 
-namespace carom {
+namespace carom::detail {
 
 /// One subsystem of a System may implement this.
 class NonsmoothModel {
 public:
     /// Null if the System has none.
     static const NonsmoothModel* of(const System& system) {
-        return detail::findGuts<NonsmoothModel>(system);
+        return findGuts<NonsmoothModel>(system);
     }
 
     /// Readies a State for a run by this method. Throws if the method would ignore the laws.
@@ -31,4 +31,4 @@ protected:
     ~NonsmoothModel() = default;
 };
 
-} // namespace carom
+} // namespace carom::detail

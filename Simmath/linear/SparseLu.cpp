@@ -1,4 +1,4 @@
-#include "Simmath/linear/SparseLU.h"
+#include "Simmath/linear/SparseLu.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
 
@@ -9,7 +9,7 @@
 
 namespace carom {
 
-class SparseLU::Phases {
+class SparseLu::Phases {
 public:
     Phases() {
         klu_defaults(&common_);
@@ -36,7 +36,7 @@ public:
         places_.clear();
         for (const auto& [row, column, value] : entries) {
             if (std::min(row, column) < 0 || std::max(row, column) >= order)
-                detail::failArgument("SparseLU was given an entry at ({}, {}) in a matrix of order "
+                detail::failArgument("SparseLu was given an entry at ({}, {}) in a matrix of order "
                                      "{}. Count from 0.",
                                      row, column, order);
             places_.push_back({row, column});
@@ -133,13 +133,13 @@ private:
     klu_numeric* numeric_ = nullptr;
 };
 
-SparseLU::SparseLU(SparseLUStatistics* lent)
+SparseLu::SparseLu(SparseLuStatistics* lent)
     : phases_(std::make_unique<Phases>()), statistics_(lent ? lent : &ownStatistics_) {}
 
-SparseLU::~SparseLU() = default;
+SparseLu::~SparseLu() = default;
 
-bool SparseLU::factor(int order, std::span<const SparseEntry> entries) {
-    if (order < 0) detail::failNegativeSize("SparseLU::factor", order);
+bool SparseLu::factor(int order, std::span<const SparseEntry> entries) {
+    if (order < 0) detail::failNegativeSize("SparseLu::factor", order);
     if (!phases_->hasPattern(order, entries)) {
         phases_->analyse(order, entries);
         ++statistics_->analyses;
@@ -157,11 +157,11 @@ bool SparseLU::factor(int order, std::span<const SparseEntry> entries) {
     return phases_->factor();
 }
 
-void SparseLU::solve(Vector& b) {
+void SparseLu::solve(Vector& b) {
     if (phases_->order() != 0 && !phases_->isFactored())
         detail::fail(
-            "SparseLU has no factors. Call solve() only after factor() has returned true.");
-    detail::requireSize("The right side given to SparseLU", b.size(), phases_->order());
+            "SparseLu has no factors. Call solve() only after factor() has returned true.");
+    detail::requireSize("The right side given to SparseLu", b.size(), phases_->order());
     ++statistics_->solutions;
     if (b.size() == 0) return;
     if (b.hasContiguousData()) return phases_->solve(b.data());

@@ -2,7 +2,7 @@
 
 namespace carom::test {
 
-TEST(SparseLU, SolvesRandomSystemsWithOneAnalysis) {
+TEST(SparseLu, SolvesRandomSystemsWithOneAnalysis) {
     for (int seed = 0; seed < 20; ++seed) {
         Draw draw(seed);
         const int n = 1 + draw.below(30);
@@ -10,7 +10,7 @@ TEST(SparseLU, SolvesRandomSystemsWithOneAnalysis) {
         for (int i = 0; i < n; ++i)
             for (const int j : {(i + 1) % n, draw.below(n), draw.below(n)})
                 entries.push_back({i, j, 0});
-        SparseLU lu;
+        SparseLu lu;
         for (int round = 0; round < 5; ++round) {
             const Vector planted = draw.vector(n);
             Vector b(n, 0.0);
@@ -29,8 +29,8 @@ TEST(SparseLU, SolvesRandomSystemsWithOneAnalysis) {
     }
 }
 
-TEST(SparseLU, PivotsAgainWhenThePivotsDegrade) {
-    SparseLU lu;
+TEST(SparseLu, PivotsAgainWhenThePivotsDegrade) {
+    SparseLu lu;
     for (int expected = 0; const auto& [diagonal, searches] :
                            {std::pair(2.0, 1), {0.5, 0}, {1e-13, 1}, {0.0, 0}, {1e13, 1}}) {
         ASSERT_TRUE(lu.factor(
@@ -43,9 +43,9 @@ TEST(SparseLU, PivotsAgainWhenThePivotsDegrade) {
     EXPECT_EQ(lu.getStatistics().analyses, 1);
 }
 
-TEST(SparseLU, RefusesWhatItCannotSolve) {
+TEST(SparseLu, RefusesWhatItCannotSolve) {
     using Entries = std::vector<SparseEntry>;
-    SparseLU lu;
+    SparseLu lu;
     Vector b(2, 1.0), none;
     EXPECT_ERROR(lu.solve(b), "no factors");
     EXPECT_ERROR(lu.factor(2, Entries{{0, 2, 1}}), "(0, 2)", "order 2");

@@ -1,0 +1,32 @@
+# Cuts the C++ and XML out of the manual, for the tests here to include and run. The third such block
+# of docs/tutorial.md becomes tutorial_3.inc. A block that no test names fails the configuration.
+
+set(CAROM_SNIPPETS ${CMAKE_CURRENT_BINARY_DIR}/snippets)
+
+function(carom_cut_snippets page users)
+  get_filename_component(name ${page} NAME_WE)
+  file(READ ${page} rest)
+  set(count 0)
+  while(rest MATCHES "\n```(cpp|xml)\n([^`]*)```(.*)")
+    math(EXPR count "${count} + 1")
+    set(snippet ${name}_${count}.inc)
+    set(rest "${CMAKE_MATCH_3}")
+    string(REPLACE "int main()" "auto program()" code "${CMAKE_MATCH_2}")
+    file(GENERATE OUTPUT ${CAROM_SNIPPETS}/${snippet} CONTENT "${code}")
+    if(NOT users MATCHES "[\"/]${snippet}\"")
+      message(SEND_ERROR "No test runs block ${count} of ${page}. Include ${snippet} in tests/manual.")
+    endif()
+  endwhile()
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB tests CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp ${CMAKE_CURRENT_SOURCE_DIR}/mpi/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+set(users "")
+foreach(test ${tests})
+  file(READ ${test} text)
+  string(APPEND users "${text}")
+endforeach()
+foreach(page ${pages})
+  carom_cut_snippets(${page} "${users}")
+endforeach()
