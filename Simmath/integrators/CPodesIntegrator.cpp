@@ -53,23 +53,23 @@ public:
         step.error = windowOn(scratch_.get());
         if (status < 0 || reached <= step.t0) return false;
         takeResult(step, reached);
-        if (isBdf_) hasNewOrderLimit_ = governor_.observe(measureRoughness(ode, step));
+        if (isBdf_) hasNewOrderLimit_ = governor_.observe(read(ode, step));
         return true;
     }
 
 private:
     /// The local error is the next difference over (k + 1) (1 + 1/2 + ... + 1/k).
-    Real measureRoughness(const Ode& ode, const Step& step) const {
+    OrderGovernor::Reading read(const Ode& ode, const Step& step) const {
         const int k = lastOrder();
-        if (k <= OrderGovernor::SafeOrder) return 0;
+        if (k <= OrderGovernor::SafeOrder) return {};
         findDerivative(step.t1, k);
-        Real ratio = (k + 1) * ode.errorNorm(step.error) / ode.errorNorm(windowOn(scratch_.get())),
-             harmonic = 0;
+        Real difference = ode.errorNorm(windowOn(scratch_.get())), harmonic = 0;
         for (int i = 1; i <= k; ++i) {
+            difference *= step.size();
             harmonic += 1.0 / i;
-            ratio /= step.size();
         }
-        return ratio * harmonic;
+        const Real error = ode.errorNorm(step.error);
+        return {difference > 0 ? (k + 1) * harmonic * error / difference : 0, error};
     }
 
     int lastOrder() const override {
@@ -125,7 +125,11 @@ private:
                                 [&](Ode& ode) { windowOn(yDot) = ode.evaluate(t, windowOn(y)); });
     }
     static int weigh(N_Vector, N_Vector weights, void* self) {
-        return of(self).guarded(NaN, [&](Ode&) { of(self).weighVariables(weights); });
+        return of(self).guarded(NaN, [&](Ode&) {
+            of(self).weighVariables(weights);
+            // The errors of a low order add up over more steps.
+            if (of(self).governor_.isHolding()) N_VScale(2, weights, weights);
+        });
     }
     static int project(Real t, N_Vector y, N_Vector correction, Real, N_Vector, void* self) {
         return of(self).guarded(t, [&](Ode& ode) {

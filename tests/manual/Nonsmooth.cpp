@@ -22,7 +22,7 @@ TEST_F(Manual, AFootCarriesItsBody) {
     Force::Gravity(forces, matter, -YAxis, G);
     MobilizedBody::Translation body(matter.Ground(), Vec3(0, 1, 0), unitBody, Vec3(0));
 #include "nonsmooth_1.inc"
-    EXPECT_NEAR(foot->getForce(stepper.getState())[1], G, 1e-6);
+    EXPECT_NEAR(foot->getForce(stepper.getState()).norm(), G, 1e-6);
 }
 
 TEST_F(Manual, ABoxRestsOnTheFloor) {

@@ -26,11 +26,11 @@ TEST_F(Manual, TheTutorialsTwoRunsAgree) {
 
 TEST_F(Manual, TheTutorialsEventsKeepTheBobOnOneSide) {
 #include "tutorial_1.inc"
-#include "tutorial_2.inc"
-#include "tutorial_3.inc"
 #include "tutorial_5.inc"
 #include "tutorial_6.inc"
 #include "viewing_1.inc"
+#include "tutorial_2.inc"
+#include "tutorial_3.inc"
     EXPECT_NEAR(last.getTime(), 4 + q0(last), 1e-3);
     EXPECT_GE(q0(last), 0);
     EXPECT_THAT(folder.read("swing.csv"), testing::HasSubstr("angle"));

@@ -17,13 +17,20 @@ public:
 
     bool isHolding() const { return stepsToHold_ > 0; }
 
-    /// Takes a step's difference of order k + 1 over that of order k, or zero at a safe order.
+    /// What a step of order k shows. Both are zero at a safe order.
+    struct Reading {
+        Real roughness = 0; ///< The difference of order k + 1 over that of order k.
+        Real error = 0;
+    };
+
     /// Returns true if isHolding() has changed.
-    bool observe(Real roughness) {
+    bool observe(const Reading& step) {
         if (isHolding()) return --stepsToHold_ == 0;
         ++freeSteps_;
-        roughSteps_ = roughness > Rough ? roughSteps_ + 1 : 0;
-        if (roughSteps_ < StepsToBeSure) return false;
+        roughSteps_ = step.roughness > Rough ? roughSteps_ + 1 : 0;
+        if (roughSteps_ == 1) firstError_ = step.error;
+        // A true vibration that is dying away is rough too.
+        if (roughSteps_ < StepsToBeSure || step.error < firstError_) return false;
         lastHold_ = freeSteps_ < lastHold_ ? 2 * lastHold_ : ShortestHold;
         stepsToHold_ = lastHold_;
         freeSteps_ = roughSteps_ = 0;
@@ -36,6 +43,7 @@ private:
     static constexpr long ShortestHold = 400; // Each change costs a restart, of some 20 steps.
 
     long roughSteps_ = 0;
+    Real firstError_ = 0;
     long freeSteps_ = 0;
     long lastHold_ = 0;
     long stepsToHold_ = 0;
