@@ -32,7 +32,11 @@ public:
     }
 
     bool attempt(Ode& ode, Step& step) override {
-        if (step.size() <= TimeResolution * std::abs(step.t0)) return takeEulerStep(step);
+        isExplicit_ = takeExplicitStep(ode, step);
+        if (isExplicit_) {
+            hasStepped_ = false;
+            return true;
+        }
         if (!hasStepped_ || !canGoOn(step)) begin(step);
         void* const ida = ida_.get();
         limitStep(step);
@@ -54,9 +58,15 @@ public:
     }
 
     void interpolate(const Step& step, Real t, Vector& y) const override {
-        if (step.size() > TimeResolution * std::abs(step.t0))
-            SundialsMethod::interpolate(step, t, y);
-        else addScaled(y, step.y0, t - step.t0, step.yDot0);
+        if (!isExplicit_) return SundialsMethod::interpolate(step, t, y);
+        const Real elapsed = t - step.t0, bend = square(elapsed) / (2 * step.size());
+        addScaled(y, step.y0, elapsed - bend, step.yDot0);
+        addScaled(y, y, bend, step.yDot1);
+    }
+
+    void transfer(Archive& archive) override {
+        SundialsMethod::transfer(archive);
+        archive(isExplicit_);
     }
 
     std::string describeWorstEquation() const override {
@@ -66,10 +76,27 @@ public:
 private:
     static constexpr Real TimeResolution = 500 * Eps; // IDA takes closer times for one.
 
-    bool takeEulerStep(Step& step) {
-        addScaled(step.y1, step.y0, step.size(), step.yDot0);
-        hasStepped_ = false;
-        return true;
+    /// IDA cannot take a step that the time barely shows. Nor can it end one on a singular pose: it
+    /// creeps nearer, until its speeds are round-off in q over the step size. So Heun's method goes
+    /// the last of the way, as soon as that is accurate.
+    bool takeExplicitStep(Ode& ode, Step& step) const {
+        const Real h = step.size(), accuracy = ode.settings().accuracy;
+        const bool isTiny = h <= TimeResolution * std::abs(step.t0);
+        if (!isTiny && !(ode.isNearSingularPose() && h * fastestRate(step) <= std::cbrt(accuracy)))
+            return false;
+        addScaled(step.y1, step.y0, h, step.yDot0);
+        if (isTiny) return true;
+        addScaled(step.error, ode.evaluate(step.t1, step.y1), -1, step.yDot0);
+        step.error *= h / 2;
+        step.y1 += step.error;
+        return ode.errorNorm(step.error) <= accuracy;
+    }
+
+    Real fastestRate(const Step& step) const {
+        Real rate = 1 / ode_->system().getDefaultTimeScale();
+        for (int i = 0; i < step.yDot0.size(); ++i)
+            rate = std::max(rate, std::abs(step.yDot0[i]) * ode_->weights()[i]);
+        return rate;
     }
 
     bool isConstrained() { return residual_->equations().structure.rows > 0; }
@@ -148,10 +175,7 @@ private:
     /// IDA's own choice is far shorter than first order needs, and the multipliers drown in
     /// round-off there.
     Real chooseFirstStep(const Step& step) const {
-        Real rate = 1 / ode_->system().getDefaultTimeScale();
-        for (int i = 0; i < step.yDot0.size(); ++i)
-            rate = std::max(rate, std::abs(step.yDot0[i]) * ode_->weights()[i]);
-        const Real size = 0.3 * std::sqrt(ode_->settings().accuracy) / rate;
+        const Real size = 0.3 * std::sqrt(ode_->settings().accuracy) / fastestRate(step);
         return std::min(std::max(size, 2 * TimeResolution * std::abs(step.t0)), step.size());
     }
 
@@ -290,6 +314,7 @@ private:
     DaeForm form_;
     DaeForm formInUse_ = form_;
     int orderInUse_ = 0;
+    bool isExplicit_ = false; // The last step was not IDA's.
     bool hasDrifted_ = false;
     bool isMatrixStale_ = false;
     Real impulseScale_ = 0; // 0 leaves the impulses out of the error test.

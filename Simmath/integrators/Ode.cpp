@@ -73,7 +73,9 @@ const Vector& Ode::evaluateQDot(Real t, const Vector& y) {
 void Ode::project(Real t, Vector& y) {
     load(t, y);
     if (corrector_) corrector_->correct(state_);
-    settle(state_, state_.getNUErr() > 0 ? Stage::Velocity : Stage::Position, Settling::Exact);
+    // Spreading what a Corrector leaves would move the coordinates that it holds, driven ones too.
+    settle(state_, state_.getNUErr() > 0 ? Stage::Velocity : Stage::Position,
+           corrector_ ? Settling::Drift : Settling::Exact);
     y = state_.getY();
 }
 

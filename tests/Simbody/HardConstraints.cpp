@@ -80,6 +80,23 @@ TEST_P(HardConstraints, StepsMayEndAtTheFlatPosesOrNearThem) {
     }
 }
 
+// Round-off decides how a method that creeps up to the pose gets through, so this tries many
+// planes.
+TEST(Ida, KeepsItsSpeedThroughAnEventAtAFlatPose) {
+    for (const DaeForm form :
+         {DaeForm::Index3, DaeForm::StabilizedIndex2, DaeForm::StabilizedIndex1})
+        for (int trial = 0; trial < 20; ++trial) {
+            Parallelogram model(Rotation(0.9 + 0.01 * trial, UnitVec3(1, -2, 3)));
+            handleAt(model.system, (Pi - 1e-9) / 3, [](State&) {});
+            IdaIntegrator integrator(model.system, form);
+            integrator.setAccuracy(1e-8);
+            TimeStepper stepper(model.system, integrator);
+            stepper.initialize(model.stateAt(0, 3));
+            stepper.stepTo(1.2);
+            EXPECT_NEAR(u0(stepper.getState()), 3, 1e-6) << trial;
+        }
+}
+
 TEST_P(HardConstraints, InconsistentPositionsNameBothRods) {
     Bob bob;
     Constraint::Rod(bob.matter.Ground(), bob.body, 1.5);

@@ -14,7 +14,7 @@ def test_the_manual_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(robot, names)
-    assert names["stepper"].state.time == 3
+    assert names["stepper"].getState().time == 3
     assert "<iframe" in names["replay"]._repr_html_()
 
     exec(ball, names)
