@@ -54,6 +54,7 @@ public:
         catchInterrupt();
         try {
             deck_.analyses.empty() ? runPlainly() : runByDeck();
+            if (view_) view_->writeReplay();
         } catch (const std::exception& error) {
             if (!hasStarted_) throw;
             std::cerr << "carom: " << error.what() << '\n';
@@ -149,7 +150,7 @@ private:
         // A frame between two steps of a fixed size would split one.
         const Real frame =
             request_.hasGround ? request_.step * std::ceil(0.02 / request_.step) : 0.02;
-        recordReplay(system_, frame)
+        view_.emplace(recordReplay(system_, frame))
             .setReplayFile(request_.replay)
             .setWindowTitle(robot_.getDescription().name);
     }
@@ -231,10 +232,12 @@ private:
         stopIfInterrupted(state_);
     }
 
-    static void stopIfInterrupted(const State& state) {
+    void stopIfInterrupted(const State& state) const {
         if (isInterrupted())
-            throw std::runtime_error(
-                fmt::format("The run was interrupted at t = {}.", state.getTime()));
+            throw std::runtime_error(fmt::format(
+                "The run was interrupted at t = {}.{}", state.getTime(),
+                request_.checkpoint.empty() ? ""
+                                            : " The same command goes on from its checkpoint."));
     }
 
     void runByDeck() {
@@ -283,6 +286,7 @@ private:
     Robot robot_;
     Real interval_ = 0;
     Observer writeRow_;
+    std::optional<Visualizer> view_;
     State state_;
 };
 

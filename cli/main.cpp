@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <csignal>
 #include <iostream>
 
 namespace {
@@ -152,6 +153,7 @@ ExitStatus run(int argc, char** argv) {
 } // namespace
 
 int main(int argc, char** argv) {
+    std::signal(SIGXFSZ, SIG_IGN); // A limit on file sizes is then an error like a full disk.
     try {
         const ExitStatus status = run(argc, argv);
         if (std::cout.flush()) return static_cast<int>(status);

@@ -54,6 +54,7 @@ endif()
 carom_add_tests(Simbody/analyses Carom::Carom)
 
 carom_add_tests(toolbox Carom::Carom)
+target_compile_definitions(test_toolbox PRIVATE CAROM_STORED_DIR="${CMAKE_CURRENT_SOURCE_DIR}/toolbox/stored")
 
 carom_add_tests(viewing Carom::Carom)
 

@@ -2,9 +2,14 @@
 
 #include "SimTKcommon/Namespaces.h"
 
+#include <functional>
 #include <string>
 
 namespace carom {
+
+class FrictionProblem;
+struct SolveOptions;
+struct SolveReport;
 
 /// How the impulses, or the forces, of each island of interactions are found.
 struct ImpulseSolverOptions {
@@ -15,6 +20,9 @@ struct ImpulseSolverOptions {
     /// The name of one of lcpSolvers(), or of frictionSolvers() if there is friction. The default
     /// is a few warm-started Newton steps, and then the default of those.
     std::string solver = {};
+    /// A FrictionSolver of your own, in place of a named one. It is given every island, with or
+    /// without friction, and its answers are checked.
+    std::function<SolveReport(const FrictionProblem&, const SolveOptions&)> ownSolver = {};
 };
 
 } // namespace carom

@@ -59,9 +59,8 @@ public:
         for (const CsvColumn& column : columns_) fmt::format_to(to, ",{}", column.value(state));
         text_ += '\n';
 
-        if (!out_->write(text_.data(), std::ssize(text_)).flush())
-            detail::fail("Cannot write the CSV row for t = {} to {}. Check that the disk has room.",
-                         state.getTime(), destination_);
+        errno = 0;
+        if (!out_->write(text_.data(), std::ssize(text_)).flush()) failToWrite(state);
         length_ += text_.size();
         checksum_ = detail::checksumOf(text_, checksum_);
     }
@@ -79,6 +78,19 @@ public:
     }
 
 private:
+    /// Half a row would read as other numbers, so the file goes back to its last whole one.
+    [[noreturn]] void failToWrite(const State& state) const {
+        const std::string reason =
+            errno == 0 ? "it has failed" : std::generic_category().message(errno);
+        if (isInFile()) {
+            file_.close(); // It would otherwise write the rest of the row later.
+            cutFile();
+            file_.open(path_, std::ios::binary | std::ios::app);
+        }
+        detail::fail("Cannot write the CSV row for t = {} to {}: {}. Check that the disk has room.",
+                     state.getTime(), destination_, reason);
+    }
+
     bool isInFile() const {
         std::error_code ignored;
         return std::filesystem::is_regular_file(path_, ignored);
@@ -119,7 +131,7 @@ private:
     const System* system_;
     std::vector<CsvColumn> columns_;
     std::string destination_ = "its stream";
-    std::ofstream file_;
+    mutable std::ofstream file_;
     std::ostream* out_ = nullptr;
     mutable std::string text_;
     std::filesystem::path path_;

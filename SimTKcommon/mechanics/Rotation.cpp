@@ -1,6 +1,7 @@
 #include "SimTKcommon/mechanics/Rotation.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/mechanics/detail/QuaternionProduct.h"
 
 #include <algorithm>
 
@@ -48,9 +49,7 @@ Quaternion& Quaternion::normalizeThis() {
 }
 
 Quaternion Quaternion::multiply(const Quaternion& right) const {
-    const Real w1 = get(0), w2 = right[0];
-    const Vec3 v1 = drop1(0), v2 = right.drop1(0);
-    return Quaternion((w1 * v2 + w2 * v1 + v1 % v2).insert1(0, w1 * w2 - dot(v1, v2)));
+    return Quaternion(carom::detail::productOf(*this, right));
 }
 
 void Quaternion::setQuaternionFromAngleAxis(Real angle, const UnitVec3& axis) {

@@ -223,6 +223,7 @@ void System::realize(const State& state, Stage stage) const {
     state.advanceSystemToStage(stage);
 }
 
+// Only realizeStage calls these two, and with a constant stage they fold into it.
 [[gnu::always_inline]] inline void Subsystem::Guts::realize(const State& state, Stage stage) const {
     const auto run = [&] {
         switch (stage) {

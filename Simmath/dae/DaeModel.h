@@ -28,7 +28,7 @@ struct DaeStructure {
     std::vector<int> groupOfSpeed;
     std::vector<int> groupOfZ;
     std::vector<int> groupOfRow;
-    std::vector<std::vector<int>> neighbours;
+    std::vector<std::vector<int>> neighbors;
     bool zNeedsAccelerations = false; ///< Otherwise zdot is known at stage Dynamics.
 };
 

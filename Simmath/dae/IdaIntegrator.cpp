@@ -37,7 +37,7 @@ public:
             hasStepped_ = false;
             return true;
         }
-        if (!hasStepped_ || !canGoOn(step)) begin(step);
+        if (!hasStepped_ || orderLimit_ != orderInUse_ || !canGoOn(step)) begin(step);
         void* const ida = ida_.get();
         limitStep(step);
         Real reached = step.t0;
@@ -220,9 +220,9 @@ private:
 
     void listBoundSpeeds() {
         const DaeStructure& structure = residual_->equations().structure;
-        std::vector<char> isBound(structure.neighbours.size(), 0);
+        std::vector<char> isBound(structure.neighbors.size(), 0);
         for (int row = 0; row < structure.positionRows; ++row)
-            for (const int group : structure.neighbours[structure.groupOfRow[row]])
+            for (const int group : structure.neighbors[structure.groupOfRow[row]])
                 isBound[group] = 1;
         boundSpeeds_.clear();
         for (int i = 0; i < ode_->nu(); ++i)

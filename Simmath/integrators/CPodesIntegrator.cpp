@@ -37,7 +37,7 @@ public:
     }
 
     bool attempt(Ode& ode, Step& step) override {
-        if (isRestored_ || hasNewOrderLimit_) restart(ode, step);
+        if (isRestored_ || hasNewOrderLimit_ || orderLimit_ != orderInUse_) restart(ode, step);
         void* const cvode = cvode_.get();
         requireSuccess(CVodeSetStopTime(cvode, step.t1), "CVodeSetStopTime");
         Real reached = step.t0;
@@ -55,6 +55,11 @@ public:
         takeResult(step, reached);
         if (isBdf_) hasNewOrderLimit_ = governor_.observe(read(ode, step));
         return true;
+    }
+
+    void transfer(Archive& archive) override {
+        SundialsMethod::transfer(archive);
+        archive(governor_);
     }
 
 private:

@@ -61,6 +61,16 @@ TEST_P(MultistepMethod, ConvergesAtEachOrderLimit) {
     }
 }
 
+// At first order the error of a step is h^2 / 2 of the second derivative, which is at least 1 here.
+TEST_P(MultistepMethod, TakesANewOrderLimitWithinARun) {
+    const Tangent model;
+    start(model.system, model.start());
+    runTo(0.5);
+    dynamic_cast<CPodesIntegrator&>(*integrator).setOrderLimit(1);
+    runTo(1);
+    EXPECT_GT(integrator->getNumStepsTaken(), 0.5 / std::sqrt(2e-8) / 2);
+}
+
 class AnyMethod : public MethodTest {};
 CAROM_TEST_WITH(AnyMethod, withDaeMethods(allMethods()));
 

@@ -1,4 +1,5 @@
 #include "Program.h"
+#include "tests/support/SmallDisk.h"
 
 #include <nlohmann/json.hpp>
 
@@ -104,6 +105,12 @@ TEST_F(PublicRobots, FourDecksMoveTheUr5Alike) {
 }
 
 // It meets the stop at t = 0.69, and swings back from rest there.
+TEST_F(RobotProgram, AReplayThatCannotBeWrittenFailsTheRun) {
+    const SmallDisk disk(10'000);
+    EXPECT_EQ(carom("run arm.urdf --duration 0.1 --replay a.html"), 1);
+    EXPECT_THAT(err, AllOf(HasSubstr("a.html"), HasSubstr("too large")));
+}
+
 TEST_F(RobotProgram, ALimitStopsAJointUnderEveryMethod) {
     for (const char* method : DeckMethods) {
         const Rows rows = runByDeck("arm.urdf", method);

@@ -49,6 +49,32 @@ namespace extending {
 #include "extending_5.inc"
 } // namespace extending
 
+TEST_F(Manual, ANewSolverStopsASlidingBlockAndAWrongOneIsCaught) {
+    Force::Gravity(forces, matter, -YAxis, G);
+    MobilizedBody::Translation block(matter.Ground(), unitBody);
+    matter.adoptUnilateralContact(
+        new PointPlaneContact(matter.Ground(), YAxis, 0, block, Vec3(0), 0, 0.5, 0.5, 0));
+    State state = system.realizeTopology();
+    state.updU()[0] = 2;
+    const auto slideBy = [&](const FrictionSolver& solver) {
+        MoreauJeanIntegrator integrator(system, 1e-3, {.solver = {.ownSolver = solver}});
+        TimeStepper stepper(system, integrator);
+        stepper.initialize(state);
+        stepper.stepTo(0.5);
+        return q0(stepper.getState());
+    };
+    EXPECT_NEAR(slideBy(extending::sweepThenNewton), 4 / G, 1e-5);
+    EXPECT_ERROR(slideBy([](const auto&, const auto&) { return SolveReport(); }), "ownSolver",
+                 "size");
+    EXPECT_ERROR(slideBy([](const FrictionProblem& problem, const auto&) {
+                     SolveReport boast;
+                     boast.status = SolveStatus::Converged;
+                     boast.solution = DenseVector::Zero(problem.size());
+                     return boast;
+                 }),
+                 "t = 0");
+}
+
 TEST_F(Manual, ANewSolverTakesAGlobalProblem) {
     const DenseMatrix identity = DenseMatrix::Identity(2, 2);
     const GlobalFrictionProblem problem(2, identity, identity, DenseVector{{-1.0, 2.0}},

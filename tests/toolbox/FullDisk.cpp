@@ -2,34 +2,11 @@
 // and no loss of what was there.
 #include "tests/support/Models.h"
 #include "tests/support/ScratchFolder.h"
-
-#include <sys/resource.h>
-
-#include <csignal>
+#include "tests/support/SmallDisk.h"
 
 namespace carom::test {
 
 namespace {
-
-/// While this lives, no file of the process can grow past a size.
-class SmallDisk {
-public:
-    explicit SmallDisk(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-        getrlimit(RLIMIT_FSIZE, &before_);
-        const rlimit limit{bytes, before_.rlim_max};
-        setrlimit(RLIMIT_FSIZE, &limit);
-    }
-    SmallDisk(const SmallDisk&) = delete;
-    SmallDisk& operator=(const SmallDisk&) = delete;
-    ~SmallDisk() {
-        setrlimit(RLIMIT_FSIZE, &before_);
-        std::signal(SIGXFSZ, handler_);
-    }
-
-private:
-    void (*handler_)(int);
-    rlimit before_{};
-};
 
 struct FileWriter {
     std::string name;
@@ -93,6 +70,15 @@ TEST_P(AnyWriter, ReportsAFullDiskAndKeepsTheOldFile) {
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / ""), {}), 1);
     GetParam().write(folder / "result");
     EXPECT_GT(folder.read("result").size(), 100U);
+}
+
+TEST(FullDisk, LeavesATableWithWholeRowsOnly) {
+    const ScratchFolder folder;
+    EXPECT_ERROR(const SmallDisk disk(100); writeTable(folder / "table"), "too large");
+    const std::string kept = folder.read("table");
+    writeTable(folder / "table");
+    EXPECT_THAT(kept, testing::EndsWith("\n"));
+    EXPECT_THAT(folder.read("table"), testing::StartsWith(kept));
 }
 
 TEST_P(AnyWriter, ReportsAFolderThatCannotBeWritten) {

@@ -68,7 +68,7 @@ bool IslandSolver::solve(const Island& island, const ImpulseSolverOptions& optio
 }
 
 bool IslandSolver::search(const ImpulseSolverOptions& options) {
-    if (!options.solver.empty()) return runLibrary(options);
+    if (!options.solver.empty() || options.ownSolver) return runLibrary(options);
     // A shift lets redundant contacts share their load. A larger one takes more steps, but
     // magnifies round-off less, and tames conditions that disagree.
     const bool usesNewton = isNewtonAffordable();
@@ -229,7 +229,8 @@ bool IslandSolver::runLibrary(const ImpulseSolverOptions& options) {
     Real tolerance = (tolerated_ / 3 + island_->noise) / largestB_;
     for (int round = 0; round < 3 && iterationsLeft_ > 0; ++round, tolerance /= 30) {
         const LibraryOutcome outcome = solveInLibrary(
-            *island_, {std::max(tolerance, 1e-15), iterationsLeft_, options.solver}, x_);
+            *island_,
+            {std::max(tolerance, 1e-15), iterationsLeft_, options.solver, options.ownSolver}, x_);
         iterationsLeft_ -= outcome.iterations;
         if (judge()) return true;
         if (!outcome.converged) break;

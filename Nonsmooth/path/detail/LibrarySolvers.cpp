@@ -79,8 +79,13 @@ public:
                                       MappedVector(mu_.data(), n / dimension_));
         const auto& solver =
             options.solver.empty() ? frictionSolvers().front() : findFrictionSolver(options.solver);
+        const SolveOptions given = libraryOptions(options, MappedVector(start_.data(), n));
         const SolveReport report =
-            solver.solve(problem, libraryOptions(options, MappedVector(start_.data(), n)));
+            options.ownSolver ? options.ownSolver(problem, given) : solver.solve(problem, given);
+        if (report.solution.size() != n || !report.solution.allFinite())
+            fail("ImpulseSolverOptions::ownSolver gave {} numbers for a problem of size {}. Return "
+                 "that many, and all finite.",
+                 report.solution.size(), n);
         for (int i = 0; i < island_.size(); ++i) x[i] += dotRow(P_[i], report.solution.data());
         return {report.converged(), report.iterations};
     }
@@ -139,7 +144,7 @@ LibraryOutcome solveInLibrary(const Island& island, const ImpulseSolverOptions& 
     const bool isForBoxes =
         options.solver.empty() ||
         std::ranges::count(lcpSolvers(), options.solver, &NamedSolver<BoxProblem>::name) > 0;
-    if (!hasFriction && isForBoxes) return solveAsBoxes(island, options, x);
+    if (!hasFriction && isForBoxes && !options.ownSolver) return solveAsBoxes(island, options, x);
     return ContactEmbedding(island, x).solve(options, x);
 }
 
@@ -151,6 +156,9 @@ void requireValid(const ImpulseSolverOptions& options) {
     if (options.maxIterations < 1)
         failArgument("The impulse solver may take {} iterations. Allow at least one.",
                      options.maxIterations);
+    if (!options.solver.empty() && options.ownSolver)
+        failArgument("The impulse solver is both \"{}\" and ownSolver. Give only one.",
+                     options.solver);
     if (!options.solver.empty() &&
         std::ranges::count(lcpSolvers(), options.solver, &NamedSolver<BoxProblem>::name) +
                 std::ranges::count(frictionSolvers(), options.solver,

@@ -1,19 +1,13 @@
 #include "Nonsmooth/rigid/detail/MidpointStep.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/mechanics/detail/QuaternionProduct.h"
 #include "Simbody/constraints/detail/Equations.h"
 
 namespace carom::detail {
 
 namespace {
 
-/// These take quaternions of any length.
-CAROM_INLINE Vec4 productOf(const Vec4& a, const Vec4& b) {
-    return {a[0] * b[0] - a[1] * b[1] - a[2] * b[2] - a[3] * b[3],
-            a[0] * b[1] + a[1] * b[0] + a[2] * b[3] - a[3] * b[2],
-            a[0] * b[2] - a[1] * b[3] + a[2] * b[0] + a[3] * b[1],
-            a[0] * b[3] + a[1] * b[2] - a[2] * b[1] + a[3] * b[0]};
-}
 Vec4 inverseOf(const Vec4& q) { return Vec4(q[0], -q[1], -q[2], -q[3]) / q.normSqr(); }
 
 } // namespace

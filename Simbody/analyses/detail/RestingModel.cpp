@@ -51,7 +51,7 @@ std::vector<std::vector<int>> RestingModel::findPattern() const {
     for (int i = 0; i < speedCount(); ++i)
         if (structure.isFree[i] != 0) groups[i] = structure.groupOfSpeed[i];
     for (const int z : unknownZ_) groups.push_back(structure.groupOfZ[z]);
-    const auto rowsNear = gatherNeighbours(structure.neighbours, groups);
+    const auto rowsNear = gatherNeighbors(structure.neighbors, groups);
     std::vector<std::vector<int>> pattern(groups.size());
     for (std::size_t j = 0; j < groups.size(); ++j)
         if (groups[j] >= 0) pattern[j] = rowsNear[groups[j]];

@@ -28,8 +28,8 @@ public:
     }
 
     int addGroup() {
-        const int group = static_cast<int>(structure_->neighbours.size());
-        structure_->neighbours.push_back({group});
+        const int group = static_cast<int>(structure_->neighbors.size());
+        structure_->neighbors.push_back({group});
         return group;
     }
     /// `own` is a further group, or -1.
@@ -42,12 +42,12 @@ public:
         std::erase(groups, -1);
         for (const int group : groups)
             for (const int other : groups)
-                if (auto& known = structure_->neighbours[group];
+                if (auto& known = structure_->neighbors[group];
                     std::ranges::find(known, other) == known.end())
                     known.push_back(other);
     }
     void joinEverything() {
-        structure_->neighbours = {{0}};
+        structure_->neighbors = {{0}};
         for (auto* groups :
              {&structure_->groupOfSpeed, &structure_->groupOfZ, &structure_->groupOfRow})
             std::ranges::fill(*groups, 0);

@@ -7,6 +7,10 @@
 #include <cmath>
 #include <cstdint>
 
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+#error "Carom's libraries depend on exact rounding and on NaN. Compile them without -ffast-math."
+#endif
+
 namespace carom::detail {
 
 /// The sum over k = 1 to 8 of (-x)^k / (2k + Offset)!, divided by x, by Estrin's scheme.

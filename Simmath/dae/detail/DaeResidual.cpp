@@ -20,7 +20,7 @@ std::vector<std::vector<int>> DaeResidual::findPattern() const {
         groups.insert(groups.end(), more->begin(), more->end());
     groups.insert(groups.end(), structure.groupOfRow.begin(),
                   structure.groupOfRow.begin() + stabilizers_);
-    const auto rowsNear = gatherNeighbours(structure.neighbours, groups);
+    const auto rowsNear = gatherNeighbors(structure.neighbors, groups);
 
     std::vector<std::vector<int>> pattern(size());
     for (const DaeStructure::Joint& joint : structure.joints) {
@@ -34,7 +34,7 @@ std::vector<std::vector<int>> DaeResidual::findPattern() const {
         std::fill_n(pattern.begin() + joint.q, joint.nq, own);
         std::fill_n(pattern.begin() + nq_ + joint.u, joint.nu, own);
     }
-    const auto coordinatesNear = gatherNeighbours(structure.neighbours, groupOfQ);
+    const auto coordinatesNear = gatherNeighbors(structure.neighbors, groupOfQ);
     for (int j = nq_ + nu_; j < size(); ++j) {
         const bool isStabilizer = j >= ny_ + rows();
         pattern[j] = (isStabilizer ? coordinatesNear : rowsNear)[groups[j]];

@@ -43,12 +43,12 @@ DifferenceJacobian::evaluate(const Vector& increments,
     return entries_;
 }
 
-std::vector<std::vector<int>> gatherNeighbours(const std::vector<std::vector<int>>& neighbours,
-                                               const std::vector<int>& groupOfMember) {
-    std::vector<std::vector<int>> gathered(neighbours.size());
+std::vector<std::vector<int>> gatherNeighbors(const std::vector<std::vector<int>>& neighbors,
+                                              const std::vector<int>& groupOfMember) {
+    std::vector<std::vector<int>> gathered(neighbors.size());
     for (int member = 0; member < std::ssize(groupOfMember); ++member)
         if (groupOfMember[member] >= 0)
-            for (const int group : neighbours[groupOfMember[member]])
+            for (const int group : neighbors[groupOfMember[member]])
                 gathered[group].push_back(member);
     return gathered;
 }

@@ -28,8 +28,8 @@ private:
     Vector shift_;
 };
 
-/// For each group, the members of all its neighbours. A member whose group is negative has none.
-std::vector<std::vector<int>> gatherNeighbours(const std::vector<std::vector<int>>& neighbours,
-                                               const std::vector<int>& groupOfMember);
+/// For each group, the members of all its neighbors. A member whose group is negative has none.
+std::vector<std::vector<int>> gatherNeighbors(const std::vector<std::vector<int>>& neighbors,
+                                              const std::vector<int>& groupOfMember);
 
 } // namespace carom::detail

@@ -82,7 +82,7 @@ void NewtonMatrix::differentiateRoughly(Ode& ode, Real t, const Vector& y, const
     for (int j = 0; j < y.size(); ++j) {
         point_[j] += SqrtEps * std::max(typicalSize(ode, j), std::abs(y[j]));
         const Real scale = 1 / (point_[j] - y[j]);
-        const bool hasSameQ = j > ode.nq();
+        const bool hasSameQ = j > ode.nq() && j < ode.nq() + ode.nu(); // A z may act at any stage.
         const Real* const moved =
             (hasSameQ ? ode.reevaluate(point_) : ode.evaluate(t, point_)).data();
         const Real* const base = slope_.data();

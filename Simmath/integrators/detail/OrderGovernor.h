@@ -1,7 +1,9 @@
 // Keeps BDF from creeping along the edge of its region of stability.
 #pragma once
 
-#include "SimTKcommon/values/Scalar.h"
+#include "SimTKcommon/checkpoints/Archive.h"
+
+#include <algorithm>
 
 namespace carom::detail {
 
@@ -37,16 +39,22 @@ public:
         return true;
     }
 
+    void transfer(Archive& archive) {
+        archive(roughSteps_, firstError_, freeSteps_, lastHold_, stepsToHold_);
+        archive.require(std::min({roughSteps_, freeSteps_, lastHold_, stepsToHold_}) >= 0 &&
+                        std::max({roughSteps_, freeSteps_, lastHold_}) < (1LL << 60));
+    }
+
 private:
     static constexpr Real Rough = 0.5;
-    static constexpr int StepsToBeSure = 8;   // More than a kink stays in the history.
-    static constexpr long ShortestHold = 400; // Each change costs a restart, of some 20 steps.
+    static constexpr int StepsToBeSure = 8;        // More than a kink stays in the history.
+    static constexpr long long ShortestHold = 400; // Each change costs a restart, of some 20 steps.
 
-    long roughSteps_ = 0;
+    long long roughSteps_ = 0;
     Real firstError_ = 0;
-    long freeSteps_ = 0;
-    long lastHold_ = 0;
-    long stepsToHold_ = 0;
+    long long freeSteps_ = 0;
+    long long lastHold_ = 0;
+    long long stepsToHold_ = 0;
 };
 
 } // namespace carom::detail

@@ -103,11 +103,15 @@ bool Trajectory::takeStep(Real limit) {
     return endsAtCrossing_;
 }
 
-void Trajectory::endStepAt(Real time) {
-    State& state = ode_.state();
+void Trajectory::moveWithinStep(State& state, Real time) const {
     state.setTime(time);
     if (isStepTrivial_) addScaled(state.updY(), step_.y0, time - step_.t0, step_.yDot0);
     else method_->interpolate(step_, time, state.updY());
+}
+
+void Trajectory::endStepAt(Real time) {
+    State& state = ode_.state();
+    moveWithinStep(state, time);
     methodMustRestart_ = true;
     ode_.settle(state, Stage::Velocity, Settling::Drift);
     ode_.realizeDerivatives();
@@ -143,9 +147,7 @@ State& Trajectory::scratchState() {
 
 const State& Trajectory::interpolate(Real time, Stage stage) {
     State& state = scratchState();
-    state.setTime(time);
-    if (isStepTrivial_) addScaled(state.updY(), step_.y0, time - step_.t0, step_.yDot0);
-    else method_->interpolate(step_, time, state.updY());
+    moveWithinStep(state, time);
     ode_.settle(state, stage, Settling::Drift);
     return state;
 }

@@ -63,6 +63,7 @@ private:
     const Vector& witnessesAt(Real time) final;
     const Vector& witnessesAlongSlope(Real interval) final;
     State& scratchState();
+    void moveWithinStep(State& state, Real time) const;
     /// The error of an accumulation stands for as long as these stay the same.
     std::pair<StageVersion, Real> circumstances() {
         return {ode_.state().getStageVersion(Stage::Report), ode_.settings().minimumEventInterval};

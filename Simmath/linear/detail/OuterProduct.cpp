@@ -1,5 +1,7 @@
 #include "Simmath/linear/detail/OuterProduct.h"
 
+#include "SimTKcommon/utilities/detail/Vectorized.h"
+
 namespace carom::detail {
 
 namespace {
@@ -12,23 +14,10 @@ CAROM_INLINE void addToRun(const OuterProduct& product, int c, int first, int en
     else addColumn(product.terms(k, product.width), c, first, end, place, target);
 }
 
-#ifdef __x86_64__
-[[gnu::target("avx2")]] void addToRunWithAvx2(const OuterProduct& product, int c, int first,
-                                              int end, Real* target) {
-    addToRun(product, c, first, end, target);
-}
-#endif
-
 } // namespace
 
 void addLongColumn(const OuterProduct& product, int c, int first, int end, Real* target) {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2")) {
-        addToRunWithAvx2(product, c, first, end, target);
-        return;
-    }
-#endif
-    addToRun(product, c, first, end, target);
+    vectorized([&] { addToRun(product, c, first, end, target); });
 }
 
 } // namespace carom::detail

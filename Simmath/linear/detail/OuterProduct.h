@@ -59,7 +59,7 @@ CAROM_INLINE void addColumn(const OuterProduct& product, int c, int first, int e
 inline constexpr int LongColumn = 12;
 
 /// The same for places that follow each other, from `target` on. It uses the widest vectors that
-/// the processor has, and gives the same bits with any.
+/// the processor has.
 void addLongColumn(const OuterProduct& product, int c, int first, int end, Real* target);
 
 /// The same where each row's place is itself.
