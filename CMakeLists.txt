@@ -48,7 +48,7 @@ target_link_libraries(carom_nonsmooth PUBLIC carom_simbody carom_solvers PRIVATE
 target_compile_options(carom_simbody PRIVATE -ffp-contract=fast -Wno-psabi)
 if(NOT CMAKE_UNITY_BUILD)
   # These are vectorized by hand. GCC's own attempt trades free broadcast loads for shuffles.
-  file(GLOB passes Simbody/tree/detail/*.cpp)
+  file(GLOB passes Simbody/tree/detail/*.cpp Simbody/tree/BatchDynamics.cpp)
   set_source_files_properties(${passes} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endif()
 foreach(target carom_common carom_math carom_simbody)

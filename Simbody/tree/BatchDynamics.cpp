@@ -19,12 +19,31 @@ struct BatchDynamics::Model {
         Real mass;
         Vec3 center;
         SymMat33 central;
+        bool isLeaf;
+        /// Where its articulated body is summed. A parent takes over the place of the child that
+        /// comes first on the way in, so a chain needs only one, which stays in the cache.
+        int sum = -1;
     };
+
+    void placeSums() {
+        std::vector<int> vacant;
+        for (std::size_t b = parts.size() - 1; b > 0; --b) {
+            Part &part = parts[b], &parent = parts[part.parent];
+            if (part.isLeaf) {
+                if (vacant.empty()) vacant.push_back(sumCount++);
+                part.sum = vacant.back();
+                vacant.pop_back();
+            }
+            if (part.parent != 0 && parent.sum < 0) parent.sum = part.sum;
+            else vacant.push_back(part.sum);
+        }
+    }
 
     std::vector<Part> parts;
     std::vector<std::vector<JointStep>> steps;
     int nq, nu;
     Vec3 gravity;
+    int sumCount = 0;
 };
 
 class BatchDynamics::Passes {
@@ -37,7 +56,7 @@ class BatchDynamics::Passes {
 public:
     explicit Passes(const Model& model)
         : q(model.nq), u(model.nu), rates(model.nu), model_(model), bodies_(model.parts.size()),
-          speeds_(model.nu) {
+          speeds_(model.nu), sums_(model.sumCount) {
         const Triple zero(Vec3(0));
         bodies_[0].axes = {Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1)};
         bodies_[0].p = zero;
@@ -52,9 +71,10 @@ public:
             move(b);
         }
         for (int b = count - 1; b > 0; --b) eliminate(b);
+        Screw A = bodies_[0].added;
         for (int b = 1; b < count; ++b) {
             const Model::Part& part = model_.parts[b];
-            Screw A = bodies_[part.parent].added;
+            if (part.parent != b - 1) A = bodies_[part.parent].added;
             for (int i = part.u; i < part.u + part.nu; ++i) {
                 rates[i] = rates[i] - dot(speeds_[i].gain, A);
                 A = A + rates[i] * speeds_[i].S;
@@ -71,6 +91,8 @@ private:
         Axes axes;
         Triple p;
         Screw V, bias, added; // The acceleration is the sum of the last two.
+    };
+    struct Articulated {
         ScrewMap P;
         Screw z;
     };
@@ -129,41 +151,46 @@ private:
         }
         body.V = V;
         body.bias = A;
+    }
 
+    void addOwnInertia(const Model::Part& part, const BodyLanes& body, Articulated& sum) {
         const Triple center = body.p + along(body.axes, part.center), moment = part.mass * center;
         const Lane polar = dot(moment, center);
-        Axes weighted;
+        Axes weighted, central;
         CAROM_FOR_UNROLLED(k, 3)
             weighted[k] =
                 along(body.axes, Vec3(part.central(0, k), part.central(1, k), part.central(2, k)));
-        auto& P = body.P.entries;
-        CAROM_FOR_UNROLLED(i, 3)
-            CAROM_FOR_UNROLLED(j, 3) {
-                P[ScrewMap::at(3 + i, j)] = i == j                 ? 0
-                                            : (j - i + 3) % 3 == 1 ? moment[3 - i - j]
-                                                                   : 0 - moment[3 - i - j];
-                if (j > i) continue;
-                const Lane turned = weighted[0][i] * body.axes[0][j] +
-                                    weighted[1][i] * body.axes[1][j] +
-                                    weighted[2][i] * body.axes[2][j] - moment[i] * center[j];
-                P[ScrewMap::at(i, j)] = i == j ? turned + polar : turned;
-                P[ScrewMap::at(3 + i, 3 + j)] = i == j ? part.mass : 0;
-            }
-        const auto timesInertia = [&](const Screw& v) {
-            Axes inertia;
-            CAROM_FOR_UNROLLED(k, 3)
-                inertia[k] = {P[ScrewMap::at(0, k)], P[ScrewMap::at(1, k)], P[ScrewMap::at(2, k)]};
-            return Screw{along(inertia, v.angular) + moment % v.linear,
-                         part.mass * v.linear - moment % v.angular};
+        const auto turned = [&](int i, int j) {
+            return weighted[0][i] * body.axes[0][j] + weighted[1][i] * body.axes[1][j] +
+                   weighted[2][i] * body.axes[2][j];
         };
-        const Screw h = timesInertia(V);
-        body.z = timesInertia(A) +
-                 Screw{V.angular % h.angular + V.linear % h.linear, V.angular % h.linear};
+        central[0] = {turned(0, 0), turned(1, 0), turned(2, 0)};
+        central[1] = {central[0].y, turned(1, 1), turned(2, 1)};
+        central[2] = {central[0].z, central[1].z, turned(2, 2)};
+        const auto add = [&](int i, int j, const Lane& value) {
+            Lane& entry = sum.P.entries[ScrewMap::at(i, j)];
+            entry = entry + value;
+        };
+        CAROM_FOR_UNROLLED(i, 3) {
+            add(i, i, central[i][i] - moment[i] * center[i] + polar);
+            add(i, (i + 1) % 3, central[i][(i + 1) % 3] - moment[i] * center[(i + 1) % 3]);
+            add(3 + i, (i + 1) % 3, moment[(i + 2) % 3]);
+            add(3 + i, (i + 2) % 3, -1 * moment[(i + 1) % 3]);
+            add(3 + i, 3 + i, part.mass);
+        }
+        // Newton's and Euler's equations, at the centre of mass.
+        const Triple &w = body.V.angular, &alpha = body.bias.angular;
+        const Triple force =
+            part.mass * (body.bias.linear + alpha % center + w % (body.V.linear + w % center));
+        sum.z =
+            sum.z + Screw{along(central, alpha) + w % along(central, w) + center % force, force};
     }
 
     void eliminate(int b) {
         const Model::Part& part = model_.parts[b];
-        BodyLanes &body = bodies_[b], &parent = bodies_[part.parent];
+        Articulated& body = sums_[part.sum];
+        if (part.isLeaf) body = nothing_;
+        addOwnInertia(part, bodies_[b], body);
         const auto& P = body.P.entries;
         const Lane angular = P[ScrewMap::at(0, 0)] + P[ScrewMap::at(1, 1)] + P[ScrewMap::at(2, 2)],
                    linear = P[ScrewMap::at(3, 3)] + P[ScrewMap::at(4, 4)] + P[ScrewMap::at(5, 5)];
@@ -182,7 +209,9 @@ private:
                     if (c <= r) entry = entry - gain[r] * U[c];
                 }
         }
-        if (part.parent == 0) return;
+        const int parentsSum = model_.parts[part.parent].sum;
+        if (part.parent == 0 || parentsSum == part.sum) return;
+        Articulated& parent = sums_[parentsSum];
         parent.z = parent.z + body.z;
         CAROM_FOR_UNROLLED(k, 21) parent.P.entries[k] = parent.P.entries[k] + body.P.entries[k];
     }
@@ -190,6 +219,8 @@ private:
     const Model& model_;
     std::vector<BodyLanes> bodies_;
     std::vector<SpeedLanes> speeds_;
+    std::vector<Articulated> sums_;
+    Articulated nothing_{};
 };
 
 BatchDynamics::BatchDynamics(const SimbodyMatterSubsystem& matter, const Vec3& gravity) {
@@ -207,9 +238,10 @@ BatchDynamics::BatchDynamics(const SimbodyMatterSubsystem& matter, const Vec3& g
         const Vec3 center = mass > 0 ? moment / mass : Vec3(0);
         detail::RigidInertia central;
         central.addShifted(joint.inertia, -center);
-        model.parts.push_back(
-            {joint.parent, joint.u, joint.nu, joint.X_PF, mass, center, central.inertia});
+        model.parts.push_back({joint.parent, joint.u, joint.nu, joint.X_PF, mass, center,
+                               central.inertia, joint.isLeaf});
     }
+    model.placeSums();
     model_ = std::make_shared<const Model>(std::move(model));
 }
 
@@ -230,14 +262,20 @@ void BatchDynamics::calcAccelerations(const Matrix& q, const Matrix& u, const Ma
         const int used = std::min(Count, count - first);
         const auto gather = [&](const Matrix& matrix, auto& lanes) {
             const auto entries = matrix.window();
-            for (int k = 0; k < Count; ++k)
-                for (int i = 0; auto& lane : lanes)
-                    lane.each[k] = entries(i++, first + std::min(k, used - 1));
+            const auto entry = [&](int i, int k) {
+                return entries(i, first + std::min(k, used - 1));
+            };
+            for (int i = 0; auto& lane : lanes) {
+                lane = {entry(i, 0), entry(i, 1), entry(i, 2), entry(i, 3)};
+                ++i;
+            }
         };
-        gather(q, passes.q);
-        gather(u, passes.u);
-        gather(tau, passes.rates);
-        detail::vectorized([&] { passes.run(); });
+        detail::vectorized([&] {
+            gather(q, passes.q);
+            gather(u, passes.u);
+            gather(tau, passes.rates);
+            passes.run();
+        });
         for (int k = 0; k < used; ++k) {
             Real sum = 0;
             for (int i = 0; const auto& lane : passes.rates)

@@ -118,7 +118,8 @@ public:
             std::fill_n(matrix->data(), n_ * n_, 0);
         vectorized([&] {
             place(at);
-            accelerate(at.u, rates);
+            move(at.u);
+            accelerate(rates, true);
             sumInward(true);
             differentiate({result.byQ.data(), result.byU.data(), result.byInput.data(), 1, n_});
         });
@@ -138,21 +139,23 @@ public:
             place(at);
             shiftGains(factor);
             std::fill_n(udot, n_, 0);
-            accelerate(at.u, udot);
+            move(at.u);
+            accelerate(udot, false);
             sumInward(false);
             for (int i = 0; i < n_; ++i) udot[i] = forces[i] - speeds_[i].force;
             applyInverseMass<Real>(factor, udot, 1);
 
-            accelerate(at.u, udot);
+            accelerate(udot, true);
             sumInward(true);
             differentiate({rows_.data(), rows_.data() + n_, nullptr, width_, 1});
             for (int i = 0; i < n_; ++i) rows_[std::size_t(i) * width_ + 2 * n_ + i] = -1;
             applyInverseMass<Quad>(factor, rows_.data(), width_);
             negateAndTranspose(rows_.data(), width_, n_, result.byQ.data());
             negateAndTranspose(rows_.data() + n_, width_, n_, result.byU.data());
-            for (std::ptrdiff_t i = 0; i < n_; ++i) // It is symmetric.
-                std::transform(&rows_[i * width_ + 2 * n_], &rows_[i * width_] + 3 * n_,
-                               result.byInput.data() + i * n_, std::negate());
+            Real* const inverse = result.byInput.data();
+            for (std::ptrdiff_t i = 0; i < n_; ++i)
+                for (std::ptrdiff_t j = i; j < n_; ++j)
+                    inverse[i * n_ + j] = inverse[j * n_ + i] = -rows_[i * width_ + 2 * n_ + j];
         });
     }
 
@@ -165,7 +168,7 @@ private:
 
     struct BodyWork {
         Vec3 p{0};
-        SpatialVec V{Vec3(0)}, A{Vec3(0)};
+        SpatialVec V{Vec3(0)}, A{Vec3(0)}, gyroscopic{Vec3(0)};
         RigidInertia inertia;
         CarriedSums sums;
         // Its speeds end a run of them that all carry it. The next run ends with another body's.
@@ -173,9 +176,11 @@ private:
         int slot = 0; // A body shares it with its last child.
         std::vector<int>
             filled; // Where the quads of its rows start that are not zero on the way in.
+        std::vector<int> wanted; // Those for the way out. Half of the inverse of M is enough.
     };
     struct SpeedWork {
         SpatialVec S, d, e, w, gain;
+        SpatialVec bias, eAtRest; // What it adds to A when udot is zero, and e when A is.
         Real force = 0;
         int rank = 0; // Of its step.
     };
@@ -193,9 +198,11 @@ private:
                 mark(a, tree_.joints[b], 3);
             }
         for (int first = 0; first < width_; first += 4) {
-            allQuads_.push_back(first);
-            for (int b = 1; b < tree_.size(); ++b)
+            for (int b = 1; b < tree_.size(); ++b) {
                 if (isFilled[b][first / 4]) bodies_[b].filled.push_back(first);
+                if (first < 2 * n_ || first + 4 > 2 * n_ + tree_.joints[b].u)
+                    bodies_[b].wanted.push_back(first);
+            }
         }
     }
 
@@ -233,32 +240,46 @@ private:
                 speeds_[i].gain = shiftForceBy(factor.gains[i], -bodies_[b].p);
     }
 
-    /// Gravity is an upward acceleration of Ground.
-    void accelerate(const Real* u, const Real* udot) {
-        bodies_[0].A = {Vec3(0), -gravity_};
+    void move(const Real* u) {
         for (int b = 1; b < tree_.size(); ++b) {
             BodyWork& body = bodies_[b];
-            SpatialVec V = bodies_[tree_.joints[b].parent].V, A = bodies_[tree_.joints[b].parent].A;
+            SpatialVec V = bodies_[tree_.joints[b].parent].V;
             for (const JointStep& step : steps_[b]) {
                 const SpatialVec before = V;
                 const int end = step.u + step.speedCount();
+                for (int i = step.u; i < end; ++i) V += u[i] * speeds_[i].S;
                 for (int i = step.u; i < end; ++i) {
                     SpeedWork& speed = speeds_[i];
-                    speed.d = speed.w = crossMotion(before, speed.S);
-                    V += u[i] * speed.S;
-                    A += udot[i] * speed.S + u[i] * speed.d;
-                }
-                for (int i = step.u; i < end; ++i) {
-                    SpeedWork& speed = speeds_[i];
-                    if (step.kind == JointStep::Kind::Ball) speed.d = crossMotion(V, speed.S);
-                    speed.w += speed.d;
-                    speed.e = crossMotion(A, speed.S) + crossMotion(V, speed.d);
+                    const SpatialVec swept = crossMotion(before, speed.S),
+                                     d = step.kind == JointStep::Kind::Ball
+                                             ? crossMotion(V, speed.S)
+                                             : swept;
+                    speed.bias = u[i] * swept;
+                    speed.d = d;
+                    speed.w = swept + d;
+                    speed.eAtRest = crossMotion(V, d);
                 }
             }
             body.V = V;
-            body.A = A;
             body.sums.momentum = body.inertia * V;
-            body.sums.force = body.inertia * A + crossForce(V, body.sums.momentum);
+            body.gyroscopic = crossForce(V, body.sums.momentum);
+        }
+    }
+
+    /// Gravity is an upward acceleration of Ground.
+    void accelerate(const Real* udot, bool findsSlopes) {
+        bodies_[0].A = {Vec3(0), -gravity_};
+        for (int b = 1; b < tree_.size(); ++b) {
+            BodyWork& body = bodies_[b];
+            SpatialVec A = bodies_[tree_.joints[b].parent].A;
+            for (const JointStep& step : steps_[b]) {
+                const int end = step.u + step.speedCount();
+                for (int i = step.u; i < end; ++i) A += udot[i] * speeds_[i].S + speeds_[i].bias;
+                for (int i = step.u; i < end && findsSlopes; ++i)
+                    speeds_[i].e = crossMotion(A, speeds_[i].S) + speeds_[i].eAtRest;
+            }
+            body.A = A;
+            body.sums.force = body.inertia * A + body.gyroscopic;
         }
     }
 
@@ -415,7 +436,7 @@ private:
             if (joint.parent == 0) std::fill_n(own, 6 * width, 0);
             else if (slotOf(joint.parent) != own) std::copy_n(slotOf(joint.parent), 6 * width, own);
             for (int i = joint.u; i < joint.u + joint.nu; ++i)
-                exchange(i, speeds_[i].gain, speeds_[i].S, 1, own, startsOf(allQuads_));
+                exchange(i, speeds_[i].gain, speeds_[i].S, 1, own, startsOf(bodies_[b].wanted));
         }
     }
 
@@ -428,7 +449,6 @@ private:
     std::vector<BodyWork> bodies_;
     std::vector<SpeedWork> speeds_;
     std::vector<Real> columns_;
-    std::vector<int> allQuads_;
     AlignedNumbers rows_;    // Of [byQ byU byInput].
     AlignedNumbers carried_; // For each slot and column: a force, and then an acceleration.
 };

@@ -9,11 +9,21 @@
 namespace carom::detail::lanes {
 
 inline constexpr int Count = 4;
+using Pair [[gnu::vector_size(2 * sizeof(Real))]] = Real;
 
 /// Aligned as the widest instructions expect, whatever the file is compiled for.
 struct alignas(sizeof(Quad)) Lane {
     Lane() = default;
-    CAROM_INLINE Lane(Real all) : each{all, all, all, all} {}
+    ~Lane() = default;
+    // As for a Packed3, GCC would take a list of four, or a plain copy, through memory.
+    CAROM_INLINE Lane(Real a, Real b, Real c, Real d)
+        : each(__builtin_shufflevector(Pair{a, b}, Pair{c, d}, 0, 1, 2, 3)) {}
+    CAROM_INLINE Lane(Real all) : Lane(all, all, all, all) {}
+    CAROM_INLINE Lane(const Lane& other) : each(other.each) {}
+    CAROM_INLINE Lane& operator=(const Lane& other) {
+        each = other.each;
+        return *this;
+    }
     CAROM_INLINE explicit Lane(const Quad& given) : each(given) {}
 
     CAROM_INLINE friend Lane operator+(const Lane& a, const Lane& b) {
@@ -25,6 +35,7 @@ struct alignas(sizeof(Quad)) Lane {
     CAROM_INLINE friend Lane operator*(const Lane& a, const Lane& b) {
         return Lane(a.each * b.each);
     }
+    CAROM_INLINE friend Lane operator*(Real s, const Lane& a) { return Lane(s * a.each); }
     CAROM_INLINE friend Lane operator/(const Lane& a, const Lane& b) {
         return Lane(a.each / b.each);
     }
@@ -67,6 +78,12 @@ struct Triple {
 using Axes = std::array<Triple, 3>;
 CAROM_INLINE Triple along(const Axes& axes, const Triple& v) {
     return v.x * axes[0] + v.y * axes[1] + v.z * axes[2];
+}
+CAROM_INLINE Triple along(const Axes& axes, const Vec3& v) {
+    const auto sum = [&](int i) {
+        return v[0] * axes[0][i] + v[1] * axes[1][i] + v[2] * axes[2][i];
+    };
+    return {sum(0), sum(1), sum(2)};
 }
 
 /// A spatial vector.

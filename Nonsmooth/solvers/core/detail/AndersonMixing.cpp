@@ -9,6 +9,11 @@ constexpr int lastUpdateColumn = 0, lastImageColumn = 1;
 constexpr int updateColumn(int slot) { return 2 + 2 * slot; }
 constexpr int imageColumn(int slot) { return 3 + 2 * slot; }
 
+using detail::load;
+using detail::store;
+CAROM_INLINE void load(Real& number, const Real* source) { number = *source; }
+CAROM_INLINE void store(Real* target, Real number) { *target = number; }
+
 CAROM_INLINE Real dotOfQuads(const Real* a, const Real* b, Eigen::Index size) {
     const auto addProduct = [&](Quad& sum, Eigen::Index i) {
         Quad x, y;
@@ -25,6 +30,13 @@ CAROM_INLINE Real dotOfQuads(const Real* a, const Real* b, Eigen::Index size) {
     return (even[0] + even[1]) + (even[2] + even[3]);
 }
 
+/// Calls step<Quad>(i) for whole Quads, and then step<Real>(i) for the rest.
+template <class Step> CAROM_INLINE void forQuadsAndRest(Eigen::Index size, const Step& step) {
+    Eigen::Index i = 0;
+    for (; i + 4 <= size; i += 4) step.template operator()<Quad>(i);
+    for (; i < size; ++i) step.template operator()<Real>(i);
+}
+
 } // namespace
 
 void AndersonMixing::mix(DenseVector& x, const DenseVector& image) {
@@ -33,29 +45,39 @@ void AndersonMixing::mix(DenseVector& x, const DenseVector& image) {
         record(x, image);
         const int count = std::min(steps_ - 1, memory);
         const Weights weights = leastSquares(count);
-        const Eigen::Index size = x.size();
-        Real* __restrict mixed = x.data();
-        std::copy_n(image.data(), size, mixed);
-        for (int slot = 0; slot < count; ++slot) {
-            const Real* difference = &history_(0, imageColumn(slot));
-            for (Eigen::Index i = 0; i < size; ++i) mixed[i] -= weights[slot] * difference[i];
-        }
+        const Real *const after = image.data(), *const differences = &history_(0, imageColumn(0));
+        const Eigen::Index stride = &history_(0, imageColumn(1)) - differences;
+        Real* const mixed = x.data();
+        forQuadsAndRest(x.size(), [&]<class Numbers>(Eigen::Index i) {
+            Numbers sum, difference;
+            load(sum, after + i);
+            for (int slot = 0; slot < count; ++slot) {
+                load(difference, differences + slot * stride + i);
+                sum -= weights[slot] * difference;
+            }
+            store(mixed + i, sum);
+        });
     });
 }
 
 void AndersonMixing::record(const DenseVector& x, const DenseVector& image) {
     const int slot = std::max(steps_ - 1, 0) % memory;
-    Real* __restrict lastUpdate = &history_(0, lastUpdateColumn);
-    Real* __restrict lastImage = &history_(0, lastImageColumn);
-    Real* __restrict updateChange = &history_(0, updateColumn(slot));
-    Real* __restrict imageChange = &history_(0, imageColumn(slot));
+    Real* const lastUpdate = &history_(0, lastUpdateColumn);
+    Real* const lastImage = &history_(0, lastImageColumn);
+    Real* const updateChange = &history_(0, updateColumn(slot));
+    Real* const imageChange = &history_(0, imageColumn(slot));
     const Real *before = x.data(), *after = image.data();
-    for (Eigen::Index i = 0, size = x.size(); i < size; ++i) {
-        updateChange[i] = (after[i] - before[i]) - lastUpdate[i];
-        imageChange[i] = after[i] - lastImage[i];
-        lastUpdate[i] = after[i] - before[i];
-        lastImage[i] = after[i];
-    }
+    forQuadsAndRest(x.size(), [=]<class Numbers>(Eigen::Index i) {
+        Numbers from, to, oldUpdate, oldImage;
+        load(from, before + i);
+        load(to, after + i);
+        load(oldUpdate, lastUpdate + i);
+        load(oldImage, lastImage + i);
+        store(updateChange + i, (to - from) - oldUpdate);
+        store(imageChange + i, to - oldImage);
+        store(lastUpdate + i, to - from);
+        store(lastImage + i, to);
+    });
 
     const Eigen::Index padded = history_.rows();
     const Real update = dotOfQuads(lastUpdate, lastUpdate, padded);

@@ -40,8 +40,13 @@ CAROM_INLINE bool factorPivotBlock(Real* a, int order, int stride, int* swaps) {
     for (int k = 0; k < order; ++k) {
         Real* column = a + k * stride;
         int largest = k;
+        Real size = std::abs(column[k]);
         for (int i = k + 1; i < order; ++i)
-            if (std::abs(column[i]) > std::abs(column[largest])) largest = i;
+            if (std::abs(column[i]) > size)
+                [[unlikely]] { // A branch leaves the pivot free to go ahead.
+                largest = i;
+                size = std::abs(column[i]);
+            }
         swaps[k] = largest;
         if (largest != k)
             for (int j = 0; j < order; ++j) std::swap(a[j * stride + k], a[j * stride + largest]);

@@ -12,11 +12,36 @@
 namespace carom::detail {
 namespace {
 
+/// The columns of a row ascend, so each row must meet its transposes in order.
+bool isSymmetric(std::span<const int> rowStarts, std::span<const int> columns) {
+    std::vector<int> next(rowStarts.begin(), rowStarts.end());
+    for (int row = 0; row + 1 < std::ssize(rowStarts); ++row)
+        for (int k = next[row], end = rowStarts[row + 1]; k < end; ++k) {
+            const int column = columns[k];
+            if (column < row || next[column] == rowStarts[column + 1] ||
+                columns[next[column]++] != row)
+                return false;
+        }
+    return true;
+}
+
 /// For each pivot, the earlier ones that it touches in A + A'.
 struct EarlierNeighbours {
     EarlierNeighbours(std::span<const int> rowStarts, std::span<const int> columns,
-                      const std::vector<int>& pivotOf)
+                      const std::vector<int>& order, const std::vector<int>& pivotOf)
         : starts(pivotOf.size() + 2), neighbours(columns.size()) {
+        if (isSymmetric(rowStarts, columns)) { // Each pair then stands once, in its own row.
+            int count = 0;
+            for (std::size_t pivot = 0; pivot < order.size(); ++pivot) {
+                for (int k = rowStarts[order[pivot]], end = rowStarts[order[pivot] + 1]; k < end;
+                     ++k) {
+                    const int other = neighbours[count] = pivotOf[columns[k]];
+                    count += other < int(pivot) ? 1 : 0;
+                }
+                starts[pivot + 1] = count;
+            }
+            return;
+        }
         const auto forEachPair = [&](const auto& visit) {
             for (std::size_t row = 0; row < pivotOf.size(); ++row)
                 for (int k = rowStarts[row]; k < rowStarts[row + 1]; ++k) {
@@ -152,7 +177,7 @@ SupernodalPattern::SupernodalPattern(std::span<const int> rowStarts, std::span<c
         nodes.resize(1);
         return;
     }
-    const EarlierNeighbours earlier(rowStarts, columns, pivotOf);
+    const EarlierNeighbours earlier(rowStarts, columns, order, pivotOf);
     groupPivots(EliminationTree(earlier, static_cast<int>(order.size())), *this);
     listRowsAndUpdates(earlier, *this);
 }

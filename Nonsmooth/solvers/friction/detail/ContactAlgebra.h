@@ -45,8 +45,10 @@ template <int D> CAROM_INLINE Local<D> withSlipTerm(const Local<D>& u, Real mu =
 template <int D> CAROM_INLINE Local<D> projectOnCone(const Local<D>& x, Real mu = 1) {
     const Real radius = tangentNorm(x);
     if (x[0] >= 0 && radius <= mu * x[0]) return x;
-    const Real height = (x[0] + mu * radius) / (1 + mu * mu);
-    return height <= 0 ? Local<D>::Zero() : withNormal(height, x, mu * height / radius);
+    const Real along = x[0] + mu * radius;
+    if (along <= 0) return Local<D>::Zero();
+    const Real height = along * (1 / (1 + mu * mu)); // The divisions wait for nothing.
+    return withNormal(height, x, height * (mu / radius));
 }
 
 /// The tangent of x, shortened to the radius if it is longer, under the normal given.

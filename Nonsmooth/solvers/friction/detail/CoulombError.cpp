@@ -4,6 +4,19 @@
 #include "Nonsmooth/solvers/friction/detail/ContactAlgebra.h"
 
 namespace carom::detail {
+namespace {
+
+Real largestDiagonalEntry(const BlockSparseMatrix& W) {
+    const int D = W.blockSize();
+    Real largest = 0;
+    for (int c = 0; c < W.blockRows(); ++c) {
+        const Real* const block = W.values() + W.find(c, c) * D * D;
+        for (int i = 0; i < D; ++i) largest = std::max(largest, std::abs(block[i * (D + 1)]));
+    }
+    return largest;
+}
+
+} // namespace
 
 DenseVector contactVelocities(const FrictionProblem& problem, const DenseVector& r) {
     DenseVector u = problem.q();
@@ -29,12 +42,15 @@ Real coulombError(const DenseVector& mu, const DenseVector& r, const DenseVector
     const Real divisor = 1 / std::max(scale, std::numeric_limits<Real>::min());
     Real residual = 0, size = 0;
     withDimension(r.size() == 2 * mu.size() ? 2 : 3, [&]<int D>() {
-        for (int c = 0; c < mu.size(); ++c) {
-            const Local<D> reaction = divisor * at<D>(r, c), velocity = divisor * at<D>(u, c);
-            const Local<D> trial = reaction - withSlipTerm(velocity, mu[c]);
-            residual += (reaction - projectOnCone(trial, mu[c])).squaredNorm();
-            size += reaction.squaredNorm() + 0 * trial.sum(); // The projection might hide a NaN.
-        }
+        vectorized([&] {
+            for (int c = 0; c < mu.size(); ++c) {
+                const Local<D> reaction = divisor * at<D>(r, c), velocity = divisor * at<D>(u, c);
+                const Local<D> trial = reaction - withSlipTerm(velocity, mu[c]);
+                residual += (reaction - projectOnCone(trial, mu[c])).squaredNorm();
+                size +=
+                    reaction.squaredNorm() + 0 * trial.sum(); // The projection might hide a NaN.
+            }
+        });
     });
     constexpr Real spacing = std::numeric_limits<Real>::epsilon();
     if (std::isnan(residual + size)) return unbounded;
@@ -61,9 +77,9 @@ void projectOnCones(const DenseVector& mu, DenseVector& r) {
 Yardstick yardstickOf(const FrictionProblem& problem) {
     Yardstick yardstick{[&](const DenseVector& r) { return frictionError(problem, r); },
                         [&](DenseVector& r) { projectOnCones(problem.mu(), r); }};
-    if (DenseVector diagonal = diagonalOfW(problem);
-        (diagonal.array().abs() > balanceAllowance).any())
-        yardstick.balancedError = [&problem, diagonal = std::move(diagonal)](const DenseVector& r) {
+    if (largestDiagonalEntry(problem.W()) > balanceAllowance)
+        yardstick.balancedError = [&problem,
+                                   diagonal = diagonalOfW(problem)](const DenseVector& r) {
             return balancedCoulombError(problem.mu(), diagonal, r, contactVelocities(problem, r),
                                         safeNorm(problem.q()));
         };

@@ -38,9 +38,10 @@ Real GaussSeidel<D>::run(DenseVector& x, int sweeps, LocalSolver local, bool mix
         const bool isLast = done == sweeps || !(change > 0 && change < unbounded);
         // Measuring the error costs as much as a sweep, so it waits until the change promises
         // success.
-        if (isLast || done % 16 == 0 || monitor.iterations() <= 2 ||
-            monitor.iterations() == monitor.options().maxIterations ||
-            errorPerChange_ * change < 2 * monitor.options().tolerance)
+        if (errorPerChange_ * change < 2 * monitor.options().tolerance)
+            errorPerChange_ = contacts_.submit(image_) / change;
+        else if (isLast || done % 16 == 0 || monitor.iterations() <= 2 ||
+                 monitor.iterations() == monitor.options().maxIterations)
             errorPerChange_ = contacts_.offer(image_) / change;
         if (mixing && monitor.running() && change < unbounded) anderson_.mix(x, image_);
         else x.swap(image_);

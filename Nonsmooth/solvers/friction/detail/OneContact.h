@@ -123,8 +123,7 @@ private:
                            divisor = determinant + lambda * (trace + lambda);
                 const Real excess = divisor - length;
                 if (std::abs(excess) <= 1e-12 * length) {
-                    direction[1] = -t1 / length;
-                    direction[2] = -t2 / length;
+                    direction = {length, -t1, -t2};
                     break;
                 }
                 (excess < 0 ? low : high) = lambda;

@@ -78,6 +78,11 @@ template <int D> Real ScaledContacts<D>::offer(const DenseVector& x) {
     return offer(x, y_);
 }
 
+template <int D> Real ScaledContacts<D>::submit(const DenseVector& x) {
+    r_ = toReaction_.cwiseProduct(x);
+    return monitor_.offer(r_);
+}
+
 template class ScaledContacts<2>;
 template class ScaledContacts<3>;
 

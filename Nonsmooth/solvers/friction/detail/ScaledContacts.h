@@ -34,6 +34,8 @@ public:
     /// Offers an iterate, with its velocities, to the monitor. Returns its error.
     Real offer(const DenseVector& x, const DenseVector& y);
     Real offer(const DenseVector& x);
+    /// Has the monitor measure it at once, as it would have to for one that has converged.
+    Real submit(const DenseVector& x);
 
 private:
     const FrictionProblem& problem_;
