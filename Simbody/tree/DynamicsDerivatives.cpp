@@ -101,8 +101,9 @@ public:
             const bool continues = joint.parent != 0 && parent.u + parent.nu == joint.u;
             bodies_[b].runStart = continues ? bodies_[joint.parent].runStart : joint.u;
             bodies_[b].beforeRun = continues ? bodies_[joint.parent].beforeRun : joint.parent;
-            bodies_[b].slot =
-                joint.parent != 0 && joint.isLastChild ? bodies_[joint.parent].slot : slotCount_++;
+            const bool shares = joint.parent != 0 && joint.isLastChild;
+            bodies_[b].slot = shares ? bodies_[joint.parent].slot : slotCount_++;
+            bodies_[b].slotOwner = shares ? bodies_[joint.parent].slotOwner : b;
             for (int rank = 0; const JointStep& step : steps_[b]) {
                 for (int k = 0; k < step.speedCount(); ++k) speeds_[step.u + k].rank = rank;
                 ++rank;
@@ -153,9 +154,11 @@ public:
             negateAndTranspose(rows_.data(), width_, n_, result.byQ.data());
             negateAndTranspose(rows_.data() + n_, width_, n_, result.byU.data());
             Real* const inverse = result.byInput.data();
+            negateAndTranspose(rows_.data() + 2 * n_, width_, n_,
+                               inverse); // Right above the diagonal.
             for (std::ptrdiff_t i = 0; i < n_; ++i)
-                for (std::ptrdiff_t j = i; j < n_; ++j)
-                    inverse[i * n_ + j] = inverse[j * n_ + i] = -rows_[i * width_ + 2 * n_ + j];
+                std::transform(&rows_[i * width_ + 2 * n_ + i], &rows_[i * width_] + 3 * n_,
+                               inverse + i * n_ + i, std::negate());
         });
     }
 
@@ -173,7 +176,8 @@ private:
         CarriedSums sums;
         // Its speeds end a run of them that all carry it. The next run ends with another body's.
         int runStart = 0, beforeRun = 0;
-        int slot = 0; // A body shares it with its last child.
+        int slot = 0;      // A body shares it with its last child.
+        int slotOwner = 0; // The first body that has it.
         std::vector<int>
             filled; // Where the quads of its rows start that are not zero on the way in.
         std::vector<int> wanted; // Those for the way out. Half of the inverse of M is enough.
@@ -397,13 +401,16 @@ private:
     void applyInverseMass(const MassFactor& factor, Real* rows, std::ptrdiff_t width) {
         constexpr int Size = std::is_same_v<Pack, Real> ? 1 : 4;
         constexpr std::array Single{0};
+        constexpr Pack Zero{};
         const auto startsOf = [&](const std::vector<int>& quads) {
             return Size == 1 ? std::span<const int>(Single) : quads;
         };
         const auto slotOf = [&](int b) { return carried_.data() + 6 * width * bodies_[b].slot; };
-        // row -= take . carried, and then carried += give * row. Last, the row is scaled.
+        // row -= take . carried, and then carried += give * row. Then the row is scaled.
+        // After the last speed of a branch, nothing reads what is carried.
         const auto exchange = [&](int i, const SpatialVec& taken, const SpatialVec& given,
-                                  Real scale, Real* slot, std::span<const int> starts) {
+                                  Real scale, Real* slot, std::span<const int> starts,
+                                  bool isLast) {
             const std::array both{taken, given}; // Copies, which no store can change.
             const auto& [take, give] = both;
             for (const std::ptrdiff_t start : starts) {
@@ -411,8 +418,11 @@ private:
                 Pack own, parts[6];
                 std::memcpy(&own, row, sizeof own);
                 CAROM_FOR_UNROLLED(k, 6) std::memcpy(&parts[k], carried + k * Size, sizeof own);
-                CAROM_FOR_UNROLLED(k, 6) own -= take[k / 3][k % 3] * parts[k];
+                own =
+                    (own - take[0][0] * parts[0] - take[0][1] * parts[1] - take[0][2] * parts[2]) -
+                    (take[1][0] * parts[3] + take[1][1] * parts[4] + take[1][2] * parts[5]);
                 CAROM_FOR_UNROLLED(k, 6) {
+                    if (isLast) break;
                     parts[k] += give[k / 3][k % 3] * own;
                     std::memcpy(carried + k * Size, &parts[k], sizeof own);
                 }
@@ -423,12 +433,16 @@ private:
         for (int b = tree_.size() - 1; b > 0; --b) {
             const Joint& joint = tree_.joints[b];
             Real* const own = slotOf(b);
-            if (joint.isLeaf) std::fill_n(own, 6 * width, 0);
+            if (joint.isLeaf)
+                for (const std::ptrdiff_t start : startsOf(bodies_[bodies_[b].slotOwner].filled))
+                    CAROM_FOR_UNROLLED(k, 6)
+                        std::memcpy(own + 6 * start + k * Size, &Zero, sizeof Zero);
             for (int i = joint.u + joint.nu - 1; i >= joint.u; --i)
                 exchange(i, speeds_[i].S, speeds_[i].gain, factor.inversePivots[i], own,
-                         startsOf(bodies_[b].filled));
+                         startsOf(bodies_[b].filled), joint.parent == 0 && i == joint.u);
             if (Real* const parent = slotOf(joint.parent); joint.parent != 0 && parent != own)
-                std::transform(own, own + 6 * width, parent, parent, std::plus());
+                for (const std::ptrdiff_t start : startsOf(bodies_[b].filled))
+                    for (int k = 0; k < 6 * Size; ++k) parent[6 * start + k] += own[6 * start + k];
         }
         for (int b = 1; b < tree_.size(); ++b) {
             const Joint& joint = tree_.joints[b];
@@ -436,7 +450,8 @@ private:
             if (joint.parent == 0) std::fill_n(own, 6 * width, 0);
             else if (slotOf(joint.parent) != own) std::copy_n(slotOf(joint.parent), 6 * width, own);
             for (int i = joint.u; i < joint.u + joint.nu; ++i)
-                exchange(i, speeds_[i].gain, speeds_[i].S, 1, own, startsOf(bodies_[b].wanted));
+                exchange(i, speeds_[i].gain, speeds_[i].S, 1, own, startsOf(bodies_[b].wanted),
+                         joint.isLeaf && i + 1 == joint.u + joint.nu);
         }
     }
 

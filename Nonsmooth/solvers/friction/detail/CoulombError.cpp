@@ -19,11 +19,10 @@ Real largestDiagonalEntry(const BlockSparseMatrix& W) {
 } // namespace
 
 DenseVector contactVelocities(const FrictionProblem& problem, const DenseVector& r) {
-    DenseVector u = problem.q();
-    if (!r.isZero(0))
-        withDimension(problem.dimension(), [&]<int D>() {
-            multiplyAdd<D>(problem.W(), problem.W().values(), r, problem.q(), u);
-        });
+    DenseVector u;
+    withDimension(problem.dimension(), [&]<int D>() {
+        multiplyAdd<D>(problem.W(), problem.W().values(), r, problem.q(), u);
+    });
     return u;
 }
 
@@ -75,13 +74,19 @@ void projectOnCones(const DenseVector& mu, DenseVector& r) {
 }
 
 Yardstick yardstickOf(const FrictionProblem& problem) {
-    Yardstick yardstick{[&](const DenseVector& r) { return frictionError(problem, r); },
+    const Real scale = safeNorm(problem.q());
+    Yardstick yardstick{[&problem, scale](const DenseVector& r) {
+                            if (r.isZero(0))
+                                return coulombError(problem.mu(), r, problem.q(), scale);
+                            return coulombError(problem.mu(), r, contactVelocities(problem, r),
+                                                scale);
+                        },
                         [&](DenseVector& r) { projectOnCones(problem.mu(), r); }};
     if (largestDiagonalEntry(problem.W()) > balanceAllowance)
-        yardstick.balancedError = [&problem,
+        yardstick.balancedError = [&problem, scale,
                                    diagonal = diagonalOfW(problem)](const DenseVector& r) {
             return balancedCoulombError(problem.mu(), diagonal, r, contactVelocities(problem, r),
-                                        safeNorm(problem.q()));
+                                        scale);
         };
     return yardstick;
 }
