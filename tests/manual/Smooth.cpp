@@ -24,6 +24,7 @@ TEST_F(Manual, TheTutorialsTwoRunsAgree) {
     EXPECT_NEAR(q0(stepper.getState()), q0(last), 1e-6);
 }
 
+// NOLINTBEGIN(readability-duplicate-include): the tutorial's model serves two runs.
 TEST_F(Manual, TheTutorialsEventsKeepTheBobOnOneSide) {
 #include "tutorial_1.inc"
 #include "tutorial_5.inc"
@@ -35,6 +36,7 @@ TEST_F(Manual, TheTutorialsEventsKeepTheBobOnOneSide) {
     EXPECT_GE(q0(last), 0);
     EXPECT_THAT(folder.read("swing.csv"), testing::HasSubstr("angle"));
 }
+// NOLINTEND(readability-duplicate-include)
 
 TEST_F(Manual, TheTutorialsOdeDecays) {
 #include "tutorial_7.inc"

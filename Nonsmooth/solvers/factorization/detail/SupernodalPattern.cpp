@@ -19,8 +19,9 @@ bool isSymmetric(std::span<const int> rowStarts, std::span<const int> columns) {
         for (int k = next[row], end = rowStarts[row + 1]; k < end; ++k) {
             const int column = columns[k];
             if (column < row || next[column] == rowStarts[column + 1] ||
-                columns[next[column]++] != row)
+                columns[next[column]] != row)
                 return false;
+            ++next[column];
         }
     return true;
 }
