@@ -122,7 +122,7 @@ if(NOT CAROM_SANITIZE)
   add_test(NAME Conformance.PrintsWhatSimbodyPrints
            COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" \"$@\"" ${CAROM_CONFORMANCE_DIR}/check
                    --cxx ${CMAKE_CXX_COMPILER}
-                   --cxxflags "-I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include"
+                   --cxxflags "-pthread -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include"
                    --libs "${libraries} ${sundials} ${klu} ${CAROM_VIEWER_LIBRARIES} $<TARGET_FILE:fmt::fmt> -lz -lpugixml ${CAROM_QHULL_LIBRARY} -pthread -Wl,-rpath,${PROJECT_BINARY_DIR}"
                    core_ mechanism_ contact_)
   set_tests_properties(Conformance.PrintsWhatSimbodyPrints PROPERTIES SKIP_RETURN_CODE 77 COST 100)

@@ -49,11 +49,14 @@ public:
         }
 
         tolerance_ = ode.settings().constraintToleranceInUse();
-        const Ode::Correcting correcting(ode, *this);
-        if (!inner_->attempt(ode, step)) return false;
-        ode.returnTo(step.t1, step.y1);
-        step.y1 = state.getY();
-        return true;
+        const Real offered = step.t1;
+        if (!attemptOnPartition(ode, step)) return false;
+        if (!ode.isNearSingularPose()) return true;
+        // The partition may have put the end of the step on the other branch.
+        step.t1 = offered;
+        ode.returnTo(step.t0, step.y0);
+        restart(ode, step);
+        return inner_->attempt(ode, step);
     }
 
     void interpolate(const Step& step, Real t, Vector& y) const override {
@@ -76,8 +79,16 @@ private:
         return traits;
     }
 
-    void correct(State& state) override {
-        if (partition_->solve(state, tolerance_) > convergenceRatio) mustChoose_ = true;
+    bool attemptOnPartition(Ode& ode, Step& step) {
+        const Ode::Correcting correcting(ode, *this);
+        if (!inner_->attempt(ode, step)) return false;
+        ode.returnTo(step.t1, step.y1);
+        step.y1 = ode.state().getY();
+        return true;
+    }
+
+    void correct(State& state, bool polishes) override {
+        if (partition_->solve(state, tolerance_, polishes) > convergenceRatio) mustChoose_ = true;
     }
 
     std::unique_ptr<IntegrationMethod> inner_;

@@ -39,7 +39,7 @@ void Ode::requireFinite(const Vector& values, const char* what) const {
 
 const Vector& Ode::evaluate(Real t, const Vector& y) {
     load(t, y);
-    if (corrector_) corrector_->correct(state_);
+    if (corrector_) corrector_->correct(state_, false);
     if (rankWatch_.needsExactStates()) settle(state_, Stage::Velocity, Settling::Exact);
     else system_->prescribe(state_);
     realizeAccelerations();
@@ -72,7 +72,7 @@ const Vector& Ode::evaluateQDot(Real t, const Vector& y) {
 
 void Ode::project(Real t, Vector& y) {
     load(t, y);
-    if (corrector_) corrector_->correct(state_);
+    if (corrector_) corrector_->correct(state_, true);
     // Spreading what a Corrector leaves would move the coordinates that it holds, driven ones too.
     settle(state_, state_.getNUErr() > 0 ? Stage::Velocity : Stage::Position,
            corrector_ ? Settling::Drift : Settling::Exact);

@@ -88,7 +88,9 @@ public:
     /// A method's own way of putting a State on the constraints.
     class Corrector {
     public:
-        virtual void correct(State& state) = 0;
+        /// To polish is to go on past the tolerance. A multistep method would take what is left
+        /// for its own error.
+        virtual void correct(State& state, bool polishes) = 0;
 
     protected:
         ~Corrector() = default;

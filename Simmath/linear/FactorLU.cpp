@@ -51,8 +51,13 @@ void FactorLU::solve(const Vector& b, Vector& x) const {
     Vector separate;
     Vector& result = x.isResizeable() && b.data() != x.data() ? x : separate;
     result.resize(b.size());
-    if (b.size() > 0)
-        Eigen::VectorXd::Map(result.data(), b.size()) = factors_->lu.solve(asEigen(b).col(0));
+    if (b.size() > 0) { // Eigen 5's own solve would allocate for the permutation.
+        const auto& lu = factors_->lu;
+        for (int i = 0; i < b.size(); ++i) result[lu.permutationP().indices()[i]] = b[i];
+        Eigen::Map<Eigen::VectorXd> solution(result.data(), b.size());
+        lu.matrixLU().triangularView<Eigen::UnitLower>().solveInPlace(solution);
+        lu.matrixLU().triangularView<Eigen::Upper>().solveInPlace(solution);
+    }
     if (&result != &x) x = separate;
 }
 

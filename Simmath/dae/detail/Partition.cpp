@@ -69,17 +69,17 @@ bool Partition::factor(const State& state, Stage stage) {
     return lu(stage).factor(rowCount(stage), entries_);
 }
 
-Real Partition::solve(State& state, Real tolerance) {
+Real Partition::solve(State& state, Real tolerance, bool polishes) {
     const System& system = equations_->system;
     system.realize(state, Stage::Time);
     system.prescribeQ(state);
-    const Real ratio = iterate(state, Stage::Position, tolerance);
+    const Real ratio = iterate(state, Stage::Position, tolerance, polishes);
     system.prescribeU(state);
-    iterate(state, Stage::Velocity, tolerance);
+    iterate(state, Stage::Velocity, tolerance, polishes);
     return ratio;
 }
 
-Real Partition::iterate(State& state, Stage stage, Real tolerance) {
+Real Partition::iterate(State& state, Stage stage, Real tolerance, bool polishes) {
     constexpr int MostIterations = 12;
     constexpr Real RoundOff = 1e-11; // A relative change after which the next would be noise.
     const bool isPosition = stage == Stage::Position;
@@ -97,7 +97,8 @@ Real Partition::iterate(State& state, Stage stage, Real tolerance) {
             if (!(std::abs(byRow_[row]) <= std::abs(byRow_[worst]))) worst = row;
         }
         const Real error = byRow_.size() > 0 ? std::abs(byRow_[worst]) : 0;
-        if (error <= tolerance || isAtRoundOff) return ratio;
+        if (isAtRoundOff || error == 0) return ratio;
+        if (error <= tolerance && !std::exchange(polishes, false)) return ratio;
         ratio = std::max(ratio, error / before);
         if (count == MostIterations || !(error < before) || !factor(state, stage))
             fail("Newton's method for the dependent {} failed at t = {}. The worst equation is {}, "

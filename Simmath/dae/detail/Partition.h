@@ -22,8 +22,9 @@ public:
     }
 
     /// Finds the dependent coordinates and speeds by Newton's method, to the tolerance or to
-    /// round-off. Returns the largest ratio of the errors in the positions to those before them.
-    Real solve(State& state, Real tolerance);
+    /// round-off; to polish is to take one more iteration. Returns the largest ratio of the errors
+    /// in the positions to those before them.
+    Real solve(State& state, Real tolerance, bool polishes = false);
 
 private:
     int rowCount(Stage stage) const {
@@ -32,7 +33,7 @@ private:
     }
     SparseLu& lu(Stage stage) { return stage == Stage::Position ? positionLu_ : speedLu_; }
     bool factor(const State& state, Stage stage);
-    Real iterate(State& state, Stage stage, Real tolerance);
+    Real iterate(State& state, Stage stage, Real tolerance, bool polishes);
     Real measureSteepness(const State& state);
 
     const DaeEquations* equations_;
