@@ -2,6 +2,7 @@
 // with one of Carom's own exceptions. scripts/fuzz runs this.
 #include "Carom.h"
 #include "CaromSolvers.h"
+#include "Nonsmooth/solvers/files/detail/Hdf5File.h"
 #include "SimTKcommon/checkpoints/detail/CheckpointFile.h"
 #include "Simbody/cosimulation/detail/Wire.h"
 #include "Simbody/visualizer/detail/InputScript.h"
@@ -99,6 +100,43 @@ std::string makeJournal() {
     return scratch().read("first");
 }
 
+template <class T>
+void writeArray(detail::Hdf5File& file, const std::string& name, std::istream& words) {
+    const std::vector<T> values{std::istream_iterator<T>(words), {}};
+    file.write(name, values.data(), std::ssize(values));
+}
+
+/// The container is HDF5's to read, so this varies only the arrays in it. Each is a line, of a
+/// letter for its type, its name and its numbers.
+void readFclibArrays(const std::string& bytes) {
+    std::istringstream lines(bytes);
+    std::string image;
+    {
+        detail::Hdf5File file;
+        for (std::string line, name; std::getline(lines, line);) {
+            std::istringstream words(line);
+            char type = 0;
+            if (!(words >> type >> name)) continue;
+            (type == 'i' ? writeArray<int> : writeArray<double>)(file, "/fclib_" + name, words);
+        }
+        image = file.image();
+    }
+    readFclib(scratch().write("problem.hdf5", image));
+}
+
+std::vector<std::string> makeFclibArrays() {
+    const auto matrix = [](const std::string& name, const char* nz, const char* p) {
+        const std::string integers = "i " + name;
+        return integers + "/m 2\n" + integers + "/n 2\n" + integers + "/nz " + nz + "\n" +
+               integers + "/p " + p + "\n" + integers + "/i 0 1\nd " + name + "/x 1 2\n";
+    };
+    return {"i local/spacedim 2\nd local/vectors/q -1 1\nd local/vectors/mu 0.5\n" +
+                matrix("local/W", "-1", "0 1 2"),
+            "i global/spacedim 2\nd global/vectors/f -1 1\nd global/vectors/w 0 0\n"
+            "d global/vectors/mu 0.5\n" +
+                matrix("global/M", "2", "0 1") + matrix("global/H", "-2", "0 1 2")};
+}
+
 struct Reader {
     std::function<void(const std::string& bytes)> read;
     std::vector<std::string>
@@ -121,6 +159,7 @@ std::map<std::string, Reader> listReaders() {
                "b='&lt;'>c&#10;<![CDATA[d]]><!--e--></a>f"}}},
             {"lists", {readLists, {"~[~[1,2,3] (4 5 6)]", "((a,b),{c d})", "1 2 NaN"}}},
             {"journal", {readJournal, {makeJournal()}}},
+            {"fclib", {readFclibArrays, makeFclibArrays()}},
             {"urdf", {[](Bytes bytes) { parseUrdf(bytes, scratch() / "robot.urdf"); }, {}}},
             {"deck", {[](Bytes bytes) { parseDeck(bytes); }, {}}},
             {"msh", {[](Bytes bytes) { readGmsh(scratch().write("mesh.msh", bytes)); }, {}}},
