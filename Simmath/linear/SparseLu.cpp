@@ -1,6 +1,7 @@
 #include "Simmath/linear/SparseLu.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "Simmath/linear/detail/StreamedFactors.h"
 
 #include <klu.h>
 
@@ -30,7 +31,7 @@ public:
                });
     }
 
-    void analyse(int order, std::span<const SparseEntry> entries) {
+    void analyze(int order, std::span<const SparseEntry> entries) {
         release();
         order_ = -1;
         places_.clear();
@@ -49,6 +50,7 @@ public:
 
     /// Returns false if a value is not finite.
     bool load(std::span<const SparseEntry> entries) {
+        solutionCount_ = 0;
         values_.assign(rows_.size(), 0);
         for (std::size_t k = 0; k < entries.size(); ++k)
             values_[places_[k].slot] += entries[k].value;
@@ -74,6 +76,10 @@ public:
     }
 
     void solve(Real* b) {
+        constexpr int SolutionsThatRepayCopy = 4;
+        if (solutionCount_ == SolutionsThatRepayCopy)
+            streamed_.read(*symbolic_, *numeric_, common_);
+        if (++solutionCount_ > SolutionsThatRepayCopy) return streamed_.solve(b);
         if (klu_solve(symbolic_, numeric_, order_, 1, b, &common_) == 0)
             detail::fail("KLU failed to solve, with the status {}. Factor the matrix again.",
                          common_.status);
@@ -131,6 +137,8 @@ private:
     klu_common common_{};
     klu_symbolic* symbolic_ = nullptr;
     klu_numeric* numeric_ = nullptr;
+    long long solutionCount_ = 0; // With these values.
+    detail::StreamedFactors streamed_;
 };
 
 SparseLu::SparseLu(SparseLuStatistics* lent)
@@ -141,7 +149,7 @@ SparseLu::~SparseLu() = default;
 bool SparseLu::factor(int order, std::span<const SparseEntry> entries) {
     if (order < 0) detail::failNegativeSize("SparseLu::factor", order);
     if (!phases_->hasPattern(order, entries)) {
-        phases_->analyse(order, entries);
+        phases_->analyze(order, entries);
         ++statistics_->analyses;
     }
     if (order == 0) return true;

@@ -29,6 +29,30 @@ TEST(SparseLu, SolvesRandomSystemsWithOneAnalysis) {
     }
 }
 
+// Few entries leave many diagonal blocks, and some of them are zeros in one round only.
+TEST(SparseLu, SolvesForManyRightSidesWithEachFactor) {
+    for (int seed = 0; seed < 30; ++seed) {
+        Draw draw(seed);
+        const int n = 1 + draw.below(40);
+        std::vector<SparseEntry> entries(std::size_t(n) * (1 + seed % 4));
+        for (int k = 0; k < std::ssize(entries); ++k)
+            entries[k] = {k % n, k < n ? (k + seed) % n : draw.below(n), 0};
+        SparseLu lu;
+        for (int round = 0; round < 3; ++round) {
+            for (int k = 0; auto& [row, column, value] : entries)
+                value = std::pow(10, row % 5) * (k++ < n ? 5 : draw.real() * draw.below(2));
+            ASSERT_TRUE(lu.factor(n, entries));
+            for (int count = 0; count < 20; ++count) {
+                const Vector planted = draw.vector(n);
+                Vector b(n, 0.0);
+                for (const auto& [row, column, value] : entries) b[row] += value * planted[column];
+                lu.solve(b);
+                EXPECT_CLOSE(b, planted, 1e-10);
+            }
+        }
+    }
+}
+
 TEST(SparseLu, PivotsAgainWhenThePivotsDegrade) {
     SparseLu lu;
     for (int expected = 0; const auto& [diagonal, searches] :
