@@ -6,8 +6,10 @@
 
 #include <pugixml.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
+#include <fstream>
 #include <sstream>
 
 namespace SimTK::inline carom_abi {
@@ -96,6 +98,17 @@ PolygonalMesh readTextStl(const std::string& path) {
     }
     if (!hasEnded) reader.fail("the file is cut off before its \"endsolid\". Export it again.");
     return std::move(welder.mesh);
+}
+
+/// The parser would take up to 64 bytes for each tag and attribute, and a mesh needs few.
+void requireLittleMarkup(const std::string& path) {
+    constexpr long MostMarks = 1'000'000;
+    std::ifstream file(path, std::ios::binary);
+    if (std::count_if(std::istreambuf_iterator<char>(file), {},
+                      [](char c) { return c == '<' || c == '='; }) > MostMarks)
+        fail("{} is past the limit of {} tags and attributes. Save it in one piece, with the data "
+             "mode Ascii.",
+             path, MostMarks);
 }
 
 template <class Number>
@@ -250,6 +263,7 @@ void PolygonalMesh::loadStlFile(const String& path) {
 
 void PolygonalMesh::loadVtpFile(const String& path) {
     requireMeshFileSize(path);
+    requireLittleMarkup(path);
     pugi::xml_document document;
     if (const pugi::xml_parse_result parsed = document.load_file(path.c_str()); !parsed)
         fail("{} is not XML at byte {}: {}. Save it with the data mode Ascii.", path.c_str(),

@@ -126,6 +126,10 @@ TEST_F(MeshFile, ABadFileIsNamedAndAddsNothing) {
     EXPECT_ERROR(load("a.vtp", replaced(PyramidVtp, "ascii", "binary")), "binary", "Ascii");
     EXPECT_ERROR(load("a.vtp", replaced(PyramidVtp, "3 0 4<", "3 0 5<")), "point 5");
     EXPECT_ERROR(load("a.vtp", replaced(PyramidVtp, "13 16", "13 17")), "offset 17");
+    std::string tags;
+    for (int i = 0; i < 1'000'000; ++i) tags += "<a/>";
+    EXPECT_ERROR(load("a.vtp", replaced(PyramidVtp, "<Points>", tags + "<Points>")),
+                 "1000000 tags");
     EXPECT_ERROR(load("a.dae", "x"), ".dae", ".obj");
     std::filesystem::resize_file(folder.write("huge.stl", ""), 300'000'000);
     EXPECT_ERROR(mesh.loadFile(folder / "huge.stl"), "limit");
