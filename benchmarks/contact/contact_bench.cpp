@@ -39,7 +39,13 @@ public:
         stepper_.initialize(system_.realizeTopology());
     }
 
-    void advance() { stepper_.stepTo(Real(++stepCount_) * step_); }
+    void advance() {
+        const double start = realTime();
+        stepper_.stepTo(Real(++stepCount_) * step_);
+        wallSeconds_ += realTime() - start;
+    }
+    /// Like the CPU time, this leaves out the measuring of the scene.
+    double wallSeconds() const { return wallSeconds_; }
 
     bench::Motion motion(std::size_t index) const {
         const State& state = stepper_.getState();
@@ -70,6 +76,7 @@ private:
 
     Real step_;
     long stepCount_ = 0;
+    double wallSeconds_ = 0;
     MultibodySystem system_;
     SimbodyMatterSubsystem matter_{system_};
     GeneralForceSubsystem forces_{system_};
@@ -92,6 +99,7 @@ int main(int argc, char** argv) try {
     const bench::Scene scene = bench::makeScene(argv[1]);
     Engine engine(scene, threads);
     bench::run(scene, "carom", engine);
+    std::cout << "wall_s=" << engine.wallSeconds() << '\n';
     return 0;
 } catch (const std::exception& error) {
     std::cerr << "contact_bench: " << error.what() << '\n';
