@@ -13,8 +13,8 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <ctime>
+#include <string>
 
 namespace {
 
@@ -88,8 +88,8 @@ int main(int argc, char** argv) {
         std::fputs("Usage: beads COUNT SPACING RESTITUTION SECONDS\n", stderr);
         return 2;
     }
-    const Column column{std::max(std::atoi(argv[1]), 1), std::atof(argv[2]), std::atof(argv[3]),
-                        std::atof(argv[4])};
+    const Column column{std::max(std::stoi(argv[1]), 1), std::stod(argv[2]), std::stod(argv[3]),
+                        std::stod(argv[4])};
     Measured best = runColumn(column);
     for (int run = 1; run < 20 && std::clock() < 2 * CLOCKS_PER_SEC; ++run)
         best.secondsPerStep = std::min(best.secondsPerStep, runColumn(column).secondsPerStep);

@@ -71,9 +71,8 @@ private:
     struct WorkEntry {
         WorkEntry() = default;
         WorkEntry(const WorkEntry&) {}
-        WorkEntry& operator=(const WorkEntry&) {
-            return *this;
-        } // NOLINT(bugprone-unhandled-self-assignment)
+        // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing.
+        WorkEntry& operator=(const WorkEntry&) { return *this; }
         ~WorkEntry() = default;
         std::unique_ptr<Work> work;
     };
