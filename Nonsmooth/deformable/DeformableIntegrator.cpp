@@ -115,8 +115,7 @@ private:
 DeformableIntegrator::DeformableIntegrator(const System& system, Real stepSize,
                                            const ElasticOptions& options)
     : Integrator(system, std::make_unique<detail::DeformableScheme>()) {
-    setFixedStepSize(detail::requireAboveZero("step size", getMethodName(), stepSize));
-    setConstraintTolerance(1e-9);
+    detail::setUpForScheme(*this, stepSize);
     setOptions(options);
 }
 

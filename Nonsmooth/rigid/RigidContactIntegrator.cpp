@@ -142,8 +142,7 @@ private:
 RigidContactIntegrator::RigidContactIntegrator(const System& system, Real stepSize,
                                                const RigidContactOptions& options)
     : Integrator(system, std::make_unique<detail::MidpointScheme>()) {
-    setFixedStepSize(detail::requireAboveZero("step size", getMethodName(), stepSize));
-    setConstraintTolerance(1e-9);
+    detail::setUpForScheme(*this, stepSize);
     setOptions(options);
 }
 

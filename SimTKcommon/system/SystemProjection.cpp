@@ -33,6 +33,21 @@ template <class Change> void changeOrKeep(State& state, Change change) {
     }
 }
 
+void prescribeAndProject(const System& system, State& state, Real accuracy, Stage stage) {
+    changeOrKeep(state, [&] {
+        Vector noEstimate;
+        ProjectResults results;
+        if (stage == Stage::Position) {
+            system.prescribeQ(state);
+            system.projectQ(state, noEstimate, ProjectOptions(accuracy), results);
+        } else {
+            system.prescribeU(state);
+            system.projectU(state, noEstimate, ProjectOptions(accuracy), results);
+        }
+        system.realize(state, stage);
+    });
+}
+
 void prepareProduct(const char* caller, const State& state, const Vector& in, int inSize,
                     Vector& out, int outSize) {
     state.requireStage(Stage::Position, caller);
@@ -77,23 +92,11 @@ void System::projectU(State& state, Vector& uErrorEstimate, const ProjectOptions
 }
 
 void System::projectQ(State& state, Real accuracy) const {
-    changeOrKeep(state, [&] {
-        Vector noEstimate;
-        ProjectResults results;
-        prescribeQ(state);
-        projectQ(state, noEstimate, ProjectOptions(accuracy), results);
-        realize(state, Stage::Position);
-    });
+    prescribeAndProject(*this, state, accuracy, Stage::Position);
 }
 
 void System::projectU(State& state, Real accuracy) const {
-    changeOrKeep(state, [&] {
-        Vector noEstimate;
-        ProjectResults results;
-        prescribeU(state);
-        projectU(state, noEstimate, ProjectOptions(accuracy), results);
-        realize(state, Stage::Velocity);
-    });
+    prescribeAndProject(*this, state, accuracy, Stage::Velocity);
 }
 
 void System::project(State& state, Real accuracy) const {

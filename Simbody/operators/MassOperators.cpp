@@ -55,10 +55,7 @@ void SimbodyMatterSubsystem::multiplyByMInv(const State& state, const Vector& f,
     Real* const speeds = readSpeeds(at, f, "The vector given to multiplyByMInv");
     std::vector<SpatialVec>& spatials = at.cache.scratch.forces;
     spatials.assign(at.tree.size(), SpatialVec(Vec3(0)));
-    reduceForces(at.tree, at.cache.pos, mass, spatials.data(), speeds);
-
-    for (int i = 0; i < at.tree.nu; ++i) speeds[i] *= mass.inversePivots[i];
-    expandAccelerations(at.tree, at.cache.pos, mass, speeds, spatials.data());
+    applyInverseMass(at.tree, at.cache.pos, mass, spatials.data(), speeds, [] {});
     carom::detail::writeResult(at.cache.scratch.speeds, MInvf);
 }
 

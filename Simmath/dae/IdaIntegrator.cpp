@@ -1,6 +1,7 @@
 #include "Simmath/dae/IdaIntegrator.h"
 
 #include "Simmath/dae/detail/DaeResidual.h"
+#include "Simmath/integrators/RungeKutta.h"
 #include "Simmath/integrators/detail/SundialsMethod.h"
 
 #include <ida/ida.h>
@@ -81,15 +82,12 @@ private:
     /// the last of the way, as soon as that is accurate.
     bool takeExplicitStep(Ode& ode, Step& step) const {
         const Real h = step.size(), accuracy = ode.settings().accuracy;
-        const bool isTiny = h <= TimeResolution * std::abs(step.t0);
-        if (!isTiny && !(ode.isNearSingularPose() && h * fastestRate(step) <= std::cbrt(accuracy)))
-            return false;
-        addScaled(step.y1, step.y0, h, step.yDot0);
-        if (isTiny) return true;
-        addScaled(step.error, ode.evaluate(step.t1, step.y1), -1, step.yDot0);
-        step.error *= h / 2;
-        step.y1 += step.error;
-        return ode.errorNorm(step.error) <= accuracy;
+        if (h <= TimeResolution * std::abs(step.t0)) {
+            addScaled(step.y1, step.y0, h, step.yDot0);
+            return true;
+        }
+        return ode.isNearSingularPose() && h * fastestRate(step) <= std::cbrt(accuracy) &&
+               heun_->attempt(ode, step) && ode.errorNorm(step.error) <= accuracy;
     }
 
     Real fastestRate(const Step& step) const {
@@ -311,6 +309,7 @@ private:
     };
     using Ida = std::unique_ptr<void, FreeIda>;
 
+    const std::unique_ptr<IntegrationMethod> heun_ = makeHeunMethod();
     DaeForm form_;
     DaeForm formInUse_ = form_;
     int orderInUse_ = 0;

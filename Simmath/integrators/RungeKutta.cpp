@@ -71,6 +71,12 @@ std::unique_ptr<IntegrationMethod> makeRungeKuttaMethod(RungeKuttaTable table) {
 
 // The tables are from Hairer, Norsett and Wanner, Solving ODEs I, sections II.1 and II.4 to II.6.
 
+// Against Euler's method.
+std::unique_ptr<IntegrationMethod> makeHeunMethod() {
+    return makeRungeKuttaMethod(
+        {.traits = {"RungeKutta2", 2}, .rows = {{1}, {0.5, 0.5}}, .error = {0.5, -0.5}});
+}
+
 std::unique_ptr<IntegrationMethod> makeDormandPrinceMethod() {
     return makeRungeKuttaMethod({
         .traits = {"DormandPrince", 5},
@@ -132,11 +138,8 @@ RungeKutta3Integrator::RungeKutta3Integrator(const System& system)
                              .error = {1.0 / 6, -1.0 / 3, 1.0 / 6},
                          })) {}
 
-// Heun's method, against Euler's.
 RungeKutta2Integrator::RungeKutta2Integrator(const System& system)
-    : Integrator(system, makeRungeKuttaMethod({.traits = {"RungeKutta2", 2},
-                                               .rows = {{1}, {0.5, 0.5}},
-                                               .error = {0.5, -0.5}})) {}
+    : Integrator(system, carom::makeHeunMethod()) {}
 
 // Against the trapezoidal rule.
 ExplicitEulerIntegrator::ExplicitEulerIntegrator(const System& system)

@@ -17,6 +17,7 @@ struct RungeKuttaTable {
 };
 
 std::unique_ptr<IntegrationMethod> makeRungeKuttaMethod(RungeKuttaTable table);
+std::unique_ptr<IntegrationMethod> makeHeunMethod();
 std::unique_ptr<IntegrationMethod> makeDormandPrinceMethod();
 
 /// Order 5, with an interpolant of order 4. The best choice for smooth problems at high accuracy.

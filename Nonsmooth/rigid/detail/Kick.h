@@ -58,6 +58,11 @@ private:
     static Real horizonOf(const StepSetting& setting) {
         return (setting.duration + setting.nominalStep) / 2;
     }
+    /// A gap of less than a billionth of the contact is round-off. In the law it would tilt a face
+    /// that lies flat.
+    static Real openGapOf(const ContactTerms& terms) {
+        return terms.gap > 1e-9 * terms.size ? terms.gap : 0;
+    }
     void prepare(const Instant& at, const StepSetting& setting);
     void build(const Instant& at, const StepSetting& setting);
     void land(const Instant& at, const StepSetting& setting, bool isFirst);
@@ -97,5 +102,18 @@ private:
     std::vector<Real> w_, otherW_;
     std::vector<ContactOutcome> outcomes_;
 };
+
+/// Chooses the islands that have a contact which passes the test. Returns false if none has.
+template <class Test> bool Kick::chooseIslands(WorkerPool& pool, Test test) {
+    marks_.resize(contacts_.size());
+    pool.forRanges(contacts_.size(), [&](int begin, int end) {
+        for (int c = begin; c < end; ++c) marks_[c] = char(test(c));
+    });
+    if (std::ranges::count(marks_, 1) == 0) return false;
+    isChosen_.assign(solver_.islands().size(), 0);
+    for (int c = 0; c < contacts_.size(); ++c)
+        if (marks_[c] != 0) isChosen_[islandOf(c)] = 1;
+    return true;
+}
 
 } // namespace carom::detail

@@ -85,17 +85,15 @@ ScaledSpeeds::Loner ScaledSpeeds::findLoner(const Instant& at, int branch) const
 
 void ScaledSpeeds::addRowsOfTree(const Instant& at, int body, const Vec3& lever,
                                  const std::array<Vec3, 3>& axes, Real* Y, int length) const {
-    // This is reduceForces(), on the way from one body to Ground.
+    // Only the joints between the body and Ground feel its forces.
     SpatialVec forces[3];
     CAROM_FOR_UNROLLED(k, 3) forces[k] = {lever % axes[k], axes[k]};
     for (int b = body; b != 0; b = at.tree.joints[b].parent) {
         const Joint& joint = at.tree.joints[b];
         for (int i = joint.u + joint.nu - 1; i >= joint.u; --i)
-            CAROM_FOR_UNROLLED(k, 3) {
-                const Real along = alongSpeed(joint, at.cache.pos.H[i], forces[k]);
-                forces[k] -= along * mass_->gains[i];
-                Y[k * length + places_[i]] += along * roots_[i];
-            }
+            CAROM_FOR_UNROLLED(k, 3)
+                Y[k * length + places_[i]] +=
+                    roots_[i] * yieldAlong(joint, at.cache.pos.H[i], mass_->gains[i], 0, forces[k]);
         CAROM_FOR_UNROLLED(k, 3) forces[k][0] += at.cache.pos.bodies[b].p_PM % forces[k][1];
     }
 }

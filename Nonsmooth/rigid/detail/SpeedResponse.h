@@ -11,13 +11,12 @@ public:
     /// the change over the second.
     void solve(const Instant& at, SpatialVec* byBody, Real* bySpeed) {
         const MassFactor& mass = at.massFactor();
-        reduceForces(at.tree, at.cache.pos, mass, byBody, bySpeed);
-        for (int i = 0; i < at.tree.nu; ++i) bySpeed[i] *= mass.inversePivots[i];
-        if (const std::size_t count = at.plan.counts.total(); count > 0) {
+        const std::size_t count = at.plan.counts.total();
+        applyInverseMass(at.tree, at.cache.pos, mass, byBody, bySpeed, [&] {
+            if (count == 0) return;
             multipliers_.assign(2 * count, 0);
             constrain(at, mass, bySpeed, multipliers_.data(), multipliers_.data() + count);
-        }
-        expandAccelerations(at.tree, at.cache.pos, mass, bySpeed, byBody);
+        });
     }
 
 private:

@@ -118,6 +118,12 @@ void Scheme::failUnsolved(Real time) const {
     path_->failUnsolved("impulses", time, "shorten the step, or change SchemeOptions::solver");
 }
 
+void setUpForScheme(Integrator& integrator, Real stepSize) {
+    integrator.setFixedStepSize(
+        requireAboveZero("step size", integrator.getMethodName(), stepSize));
+    integrator.setConstraintTolerance(1e-9);
+}
+
 } // namespace carom::detail
 
 namespace carom {
@@ -125,8 +131,7 @@ namespace carom {
 SchemeIntegrator::SchemeIntegrator(const System& system, std::unique_ptr<detail::Scheme> scheme,
                                    Real stepSize, const SchemeOptions& options)
     : Integrator(system, std::move(scheme)) {
-    setFixedStepSize(detail::requireAboveZero("step size", getMethodName(), stepSize));
-    setConstraintTolerance(1e-9);
+    detail::setUpForScheme(*this, stepSize);
     setOptions(options);
 }
 

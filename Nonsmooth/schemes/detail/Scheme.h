@@ -68,4 +68,7 @@ private:
     int nq_ = 0, speedCount_ = 0;
 };
 
+/// The settings with which the integrator of every scheme starts.
+void setUpForScheme(Integrator& integrator, Real stepSize);
+
 } // namespace carom::detail

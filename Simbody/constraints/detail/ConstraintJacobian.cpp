@@ -111,11 +111,8 @@ void calcRowsOfY(const Instant& at, const Active& constraint, const MassFactor& 
         for (int i = step.entries < 0 ? -1 : joint.nu - 1; i >= 0; --i) {
             const std::ptrdiff_t column = step.entries + std::ptrdiff_t(i) * step.stride;
             const SpatialVec H = pos.H[joint.u + i], gain = mass.gains[joint.u + i];
-            for (int r = 0; r < rowCount; ++r) {
-                const Real unbalanced = cache.G[column + r] + alongSpeed(joint, H, forces[r]);
-                cache.Y[column + r] = unbalanced;
-                forces[r] -= unbalanced * gain;
-            }
+            for (int r = 0; r < rowCount; ++r)
+                cache.Y[column + r] = yieldAlong(joint, H, gain, cache.G[column + r], forces[r]);
         }
         if (step.parent < constraint.stepCount) {
             const Vec3 p_MP = -pos.bodies[step.body].p_PM;

@@ -55,22 +55,18 @@ void solveAccelerations(const Instant& at, const SpatialVec* bodyForces, const R
     const bool isDriven = realizeDrivenAccelerations(at),
                isConstrained = results.multipliers && at.plan.counts.total() > 0;
 
-    std::vector<SpatialVec>& forces = results.added; // The outward pass reads none of them.
+    std::vector<SpatialVec>& forces = results.added; // Until they turn into accelerations.
     forces.resize(tree.size());
     calcUnbalancedForces(tree, pos, at.cache.vel, bodyForces,
                          isDriven ? cache.drivenA.data() : nullptr, forces.data());
     Real* const udot = results.udot;
     std::copy_n(mobilityForces, tree.nu, udot);
-    reduceForces(tree, pos, mass, forces.data(), udot);
-    for (int i = 0; i < tree.nu; ++i) udot[i] *= mass.inversePivots[i];
-
-    if (isConstrained) {
+    applyInverseMass(tree, pos, mass, forces.data(), udot, [&] {
+        if (!isConstrained) return;
         calcAccelerationErrors(at, isDriven ? cache.drivenUDot.data() : nullptr,
                                isDriven ? cache.drivenA.data() : nullptr, results.errors);
         constrain(at, mass, udot, results.multipliers, results.errors);
-    }
-
-    expandAccelerations(tree, pos, mass, udot, results.added.data());
+    });
     if (isDriven) {
         for (int i = 0; i < tree.nu; ++i) udot[i] += cache.drivenUDot[i];
         for (int b = 1; b < tree.size(); ++b) results.added[b] += cache.drivenA[b];

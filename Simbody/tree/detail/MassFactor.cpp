@@ -40,10 +40,8 @@ CAROM_INLINE void reduceAt(const Tree& tree, const PositionCache& pos, const Mas
                            int b, SpatialVec* forces, Real* unbalanced) {
     const Joint& joint = tree.joints[b];
     SpatialVec F = forces[b];
-    for (int i = joint.u + joint.nu - 1; i >= joint.u; --i) {
-        unbalanced[i] += alongSpeed(joint, pos.H[i], F);
-        F -= unbalanced[i] * factor.gains[i];
-    }
+    for (int i = joint.u + joint.nu - 1; i >= joint.u; --i)
+        unbalanced[i] = yieldAlong(joint, pos.H[i], factor.gains[i], unbalanced[i], F);
     if (joint.parent != 0) forces[joint.parent] += shiftForceBy(F, -pos.bodies[b].p_PM);
 }
 

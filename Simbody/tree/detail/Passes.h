@@ -29,8 +29,7 @@ void solveAccelerations(const Tree& tree, const PositionCache& pos, const Veloci
                         const SpatialVec* bodyForces, const Real* mobilityForces,
                         AccelerationCache& acc, Real* udot, WorkerPool* pool = nullptr);
 
-// MassFactor.cpp. Reducing forces, scaling them by the inverse pivots and expanding them applies
-// the inverse of M.
+// MassFactor.cpp
 /// Throws if the mass matrix is singular.
 void factorMassMatrix(const Tree& tree, const PositionCache& pos, const Freedom* freedoms,
                       MassFactor& factor);
@@ -46,6 +45,26 @@ void reduceForces(const Tree& tree, const PositionCache& pos, const MassFactor& 
                   std::span<const int> bodies, SpatialVec* forces, Real* unbalanced);
 void expandAccelerations(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
                          std::span<const int> bodies, Real* udot, SpatialVec* accelerations);
+
+/// The step of the inverse of L for one speed. Returns the force along it, with that applied to it,
+/// and leaves in F what the joint passes on once the speed has yielded.
+CAROM_INLINE Real yieldAlong(const Joint& joint, const SpatialVec& H, const SpatialVec& gain,
+                             Real applied, SpatialVec& F) {
+    const Real unbalanced = applied + alongSpeed(joint, H, F);
+    F -= unbalanced * gain;
+    return unbalanced;
+}
+
+/// Turns forces at each M and on each speed into the accelerations that they cause there. Between
+/// the inward pass and the outward one, amend() may change bySpeed.
+template <class Amend>
+void applyInverseMass(const Tree& tree, const PositionCache& pos, const MassFactor& factor,
+                      SpatialVec* byBody, Real* bySpeed, Amend amend) {
+    reduceForces(tree, pos, factor, byBody, bySpeed);
+    for (int i = 0; i < tree.nu; ++i) bySpeed[i] *= factor.inversePivots[i];
+    amend();
+    expandAccelerations(tree, pos, factor, bySpeed, byBody);
+}
 
 // Jacobian.cpp
 /// The velocity of each body at M for the speeds given, or what a udot adds to its acceleration.
