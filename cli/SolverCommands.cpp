@@ -56,7 +56,7 @@ public:
 private:
     const SolveRequest& request_;
     ProgressBar bar_;
-    Real firstError_ = unbounded;
+    Real firstError_ = Unbounded;
 };
 
 ExitStatus solveAndReport(const SolveRequest& request,

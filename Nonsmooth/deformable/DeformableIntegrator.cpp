@@ -1,9 +1,9 @@
 #include "Nonsmooth/deformable/DeformableIntegrator.h"
 
 #include "Nonsmooth/deformable/detail/ElasticStep.h"
-#include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/schemes/detail/Scheme.h"
 #include "Nonsmooth/schemes/detail/Unconverged.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 
 namespace carom {
 

@@ -2,8 +2,8 @@
 
 #include "Nonsmooth/deformable/StaticProblem.h"
 #include "Nonsmooth/deformable/detail/StaticSolve.h"
-#include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/multibody/detail/ContactSubsystem.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "SimTKcommon/utilities/ProgressBar.h"
 #include "Simmath/collision/detail/Manifold.h"
 

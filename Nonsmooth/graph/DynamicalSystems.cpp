@@ -1,5 +1,5 @@
 #include "Nonsmooth/graph/detail/Graph.h"
-#include "Nonsmooth/laws/detail/Parameters.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 
 namespace carom {
 

@@ -1,7 +1,7 @@
 #include "Nonsmooth/graph/Simulation.h"
 
 #include "Nonsmooth/graph/detail/Graph.h"
-#include "Nonsmooth/laws/detail/Parameters.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "Simmath/integrators/CPodesIntegrator.h"
 
 namespace carom {

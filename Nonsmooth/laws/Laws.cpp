@@ -1,6 +1,6 @@
 #include "Nonsmooth/laws/Laws.h"
 
-#include "Nonsmooth/laws/detail/Parameters.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 
 namespace carom {
 

@@ -1,6 +1,6 @@
 #include "Nonsmooth/laws/MaterialLaws.h"
 
-#include "Nonsmooth/laws/detail/Parameters.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 
 #include <algorithm>
 

@@ -46,9 +46,9 @@ struct Conditions {
 
 /// The speeds that Simbody's contacts take from their stepper.
 struct ContactSpeeds {
-    Real capture = 0;     ///< Slower impacts do not rebound.
-    Real minCOR = 0;      ///< Slower impacts are more elastic.
-    Real stiction = 1e-9; ///< Slower slip counts as rest.
+    Real capture = 0;          ///< Slower impacts do not rebound.
+    Real leastRestitution = 0; ///< Slower impacts are more elastic. Simbody's minCOR velocity.
+    Real stiction = 1e-9;      ///< Slower slip counts as rest.
 };
 
 /// The step for which a law is asked. The spans hold the values at its start.

@@ -1,8 +1,8 @@
 #include "Nonsmooth/multibody/NonsmoothConstraint.h"
 
 #include "Nonsmooth/laws/Laws.h"
-#include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/multibody/detail/ContactSubsystem.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "Simbody/constraints/MobilityConstraints.h"
 
 namespace carom {

@@ -1,5 +1,5 @@
-#include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/multibody/detail/MatterProvider.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "Simbody/constraints/BodyConstraints.h"
 #include "Simbody/constraints/ContactConstraints.h"
 #include "Simbody/constraints/MobilityConstraints.h"

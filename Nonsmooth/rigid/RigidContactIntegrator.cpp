@@ -1,9 +1,9 @@
 #include "Nonsmooth/rigid/RigidContactIntegrator.h"
 
-#include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/rigid/detail/MeanOfParts.h"
 #include "Nonsmooth/rigid/detail/MidpointStep.h"
 #include "Nonsmooth/schemes/detail/Scheme.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 
 namespace carom {
 

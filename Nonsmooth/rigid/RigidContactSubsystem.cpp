@@ -1,8 +1,8 @@
 #include "Nonsmooth/rigid/RigidContactSubsystem.h"
 
-#include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/multibody/detail/ContactSubsystem.h"
 #include "Nonsmooth/rigid/detail/RigidShapes.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "Simmath/collision/detail/Manifold.h"
 
 namespace carom {

@@ -2,13 +2,13 @@
 #include "SimTKcommon/files/detail/Bytes.h"
 #include "SimTKcommon/files/detail/WholeFile.h"
 #include "SimTKcommon/files/detail/WordReader.h"
+#include "SimTKcommon/files/detail/Words.h"
 #include "SimTKcommon/geometry/detail/MeshWelder.h"
 
 #include <pugixml.hpp>
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <fstream>
 #include <sstream>
 
@@ -16,6 +16,7 @@ namespace SimTK::inline carom_abi {
 
 using carom::detail::fail;
 using carom::detail::MeshWelder;
+using carom::detail::numberOfWord;
 using carom::detail::printable;
 using carom::detail::WordReader;
 
@@ -44,12 +45,14 @@ Vec3 readPoint(const WordReader& reader) {
 /// Numbers that the shape does not depend on, such as a normal's. A missing or bad one is NaN.
 template <int N> Vec<N> readIfSound(const WordReader& reader, int first) {
     Vec<N> numbers(NaN);
-    for (int i = 0; i < N && first + i < reader.count(); ++i) {
-        std::string_view word = reader.word(first + i);
-        if (word.starts_with('+')) word.remove_prefix(1);
-        std::from_chars(word.data(), word.data() + word.size(), numbers[i]);
-    }
+    for (int i = 0; i < N && first + i < reader.count(); ++i)
+        numbers[i] = numberOfWord<Real>(reader.word(first + i)).value_or(NaN);
     return numbers;
+}
+
+/// Zero, which no index of OBJ is, if there is none.
+int numberBeforeSlash(std::string_view text) {
+    return numberOfWord<int>(text.substr(0, text.find('/'))).value_or(0);
 }
 
 /// The texture coordinate (field 1) or normal (field 2) of a corner, if it names one that exists.
@@ -59,20 +62,15 @@ void readObjField(std::string_view corner, int field, int valueCount, Array_<int
         if (slash == corner.npos) return;
         corner.remove_prefix(slash + 1);
     }
-    int number = 0;
-    std::from_chars(corner.data(), corner.data() + corner.size(), number);
+    const int number = numberBeforeSlash(corner);
     if (number != 0 && number <= valueCount && number >= -valueCount)
         indices.push_back(number > 0 ? number - 1 : valueCount + number);
 }
 
 /// A corner is written v, v/t, v//n or v/t/n. It counts from 1, or back from the last vertex.
 int readObjCorner(const WordReader& reader, int index, int vertexCount) {
-    const std::string_view word = reader.word(index);
-    const char* const last = word.data() + word.size();
-    int number = 0;
-    const char* const end = std::from_chars(word.data(), word.data() + word.size(), number).ptr;
-    if (number == 0 || number > vertexCount || number < -vertexCount ||
-        (end != last && *end != '/'))
+    const int number = numberBeforeSlash(reader.word(index));
+    if (number == 0 || number > vertexCount || number < -vertexCount)
         reader.fail(
             "a face has the corner \"{}\". Give the number of one of the {} vertices above it.",
             reader.shown(index), vertexCount);
@@ -121,17 +119,13 @@ std::vector<Number> readDataArray(const pugi::xml_node& array, const std::string
         fail("{} holds its {} in the format \"{}\". Save it with the data mode Ascii.", path, what,
              printable(format));
     std::vector<Number> numbers;
-    const std::string_view text = array.text().get(), spaces = " \t\r\n";
-    for (std::size_t at = 0; (at = text.find_first_not_of(spaces, at)) != text.npos;) {
-        const std::string_view word = text.substr(at, text.find_first_of(spaces, at) - at);
-        const auto [end, error] =
-            std::from_chars(word.data(), word.data() + word.size(), numbers.emplace_back());
-        if (error != std::errc() || end != word.data() + word.size() ||
-            !std::isfinite(numbers.back()))
+    carom::detail::forEachWord(array.text().get(), " \t\r\n", [&](std::string_view word) {
+        const std::optional<Number> number = numberOfWord<Number>(word);
+        if (!number || !std::isfinite(*number))
             fail("{} has \"{}\" among its {}. Give a finite number.", path, printable(word, 40),
                  what);
-        at += word.size();
-    }
+        numbers.push_back(*number);
+    });
     return numbers;
 }
 

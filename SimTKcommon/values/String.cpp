@@ -1,10 +1,10 @@
 #include "SimTKcommon/values/String.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/files/detail/Words.h"
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 
 namespace SimTK::inline carom_abi {
@@ -45,11 +45,7 @@ bool String::tryConvertToBool(bool& value) const {
 }
 
 bool String::tryConvertToDouble(double& value) const {
-    const std::string word = trimWhiteSpace(*this);
-    const bool hasPlus = word.size() > 1 && word[0] == '+' && word[1] != '-';
-    const char* const last = word.data() + word.size();
-    const auto [stop, error] = std::from_chars(word.data() + (hasPlus ? 1 : 0), last, value);
-    return error == std::errc() && stop == last;
+    return carom::detail::convertWord(trimWhiteSpace(*this), value) == std::errc();
 }
 
 void String::failConversion() const {

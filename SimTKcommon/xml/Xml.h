@@ -257,9 +257,9 @@ public:
 class Document {
 public:
     // Reading refuses anything larger or deeper, and leaves the Document as it was.
-    static constexpr int MostBytes = 32 << 20;
-    static constexpr int MostNodes = 2'000'000; ///< Attributes count too.
-    static constexpr int MostDepth = 256;
+    static constexpr int MaxBytes = 32 << 20;
+    static constexpr int MaxNodes = 2'000'000; ///< Attributes count too.
+    static constexpr int MaxDepth = 256;
 
     Document();
     explicit Document(const String& path);

@@ -48,17 +48,17 @@ public:
     bool for_each(pugi::xml_node& node) override {
         if (node.type() == pugi::node_element) {
             lastTag_ = node.name();
-            if (depth() >= Document::MostDepth)
+            if (depth() >= Document::MaxDepth)
                 fail("{}: elements are nested more than {} deep. Flatten them.",
-                     file_.placeOf(lastTag_), Document::MostDepth);
+                     file_.placeOf(lastTag_), Document::MaxDepth);
         }
         names_.clear();
         for (const pugi::xml_attribute attribute : node.attributes())
             names_.emplace_back(attribute.name());
         count_ += 1 + std::ssize(names_);
-        if (count_ > Document::MostNodes)
+        if (count_ > Document::MaxNodes)
             fail("{}: there are more than {} nodes and attributes. Split the document.",
-                 lastTag_ ? file_.placeOf(lastTag_) : "Xml", Document::MostNodes);
+                 lastTag_ ? file_.placeOf(lastTag_) : "Xml", Document::MaxNodes);
         std::ranges::sort(names_);
         if (const auto twice = std::ranges::adjacent_find(names_); twice != names_.end())
             fail("{}: the attribute {} is given twice. Keep one.", file_.placeOf(node.name()),
@@ -151,16 +151,15 @@ Document& Document::operator=(const Document& other) {
 }
 
 void Document::readFromFile(const String& path) {
-    read(carom::detail::readStartOfFile(path.c_str(), MostBytes + 1), path);
+    read(carom::detail::readStartOfFile(path.c_str(), MaxBytes + 1), path);
 }
 void Document::readFromString(const String& text) { read(text, "The XML text"); }
 
 void Document::read(std::string_view bytes, const std::string& name) {
-    if (bytes.size() > MostBytes)
-        fail("{} is larger than {} MiB. Split it.", name, MostBytes >> 20);
+    if (bytes.size() > MaxBytes) fail("{} is larger than {} MiB. Split it.", name, MaxBytes >> 20);
     // A node needs a '<', or follows one that ends a tag. The parser would take 64 bytes for each.
-    if (std::ranges::count(bytes, '<') > 2L * MostNodes)
-        fail("{} has more than {} nodes. Split it.", name, MostNodes);
+    if (std::ranges::count(bytes, '<') > 2L * MaxNodes)
+        fail("{} has more than {} nodes. Split it.", name, MaxNodes);
     const XmlFile file(bytes, name,
                        (pugi::parse_full | pugi::parse_fragment) & ~pugi::parse_escapes);
     if (file.elements().empty())

@@ -23,9 +23,9 @@ Real findStart(const Analysis& analysis, Real now, bool isFirst) {
 }
 
 int countIntervals(Real count) {
-    if (!(count >= 1 && count <= Analysis::MostOutputs))
+    if (!(count >= 1 && count <= Analysis::MaxOutputs))
         failArgument("It has {} output steps. Give num_step or print_interval for 1 to {}.",
-                     Shown{count}, Analysis::MostOutputs);
+                     Shown{count}, Analysis::MaxOutputs);
     return static_cast<int>(count);
 }
 

@@ -12,7 +12,7 @@ namespace carom {
 /// A Simulate command, with the settings that are in force for it.
 struct Analysis {
     enum class Type { Transient, Static, Linear, Assembly, FrequencyResponse };
-    static constexpr int MostOutputs = 10'000'000;
+    static constexpr int MaxOutputs = 10'000'000;
 
     Type type = Type::Transient;             ///< analysis_type
     std::optional<Real> startTime = {};      ///< start_time

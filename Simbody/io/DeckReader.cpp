@@ -67,7 +67,7 @@ void readSimulate(AttributeReader& in, Analysis& analysis) {
     const bool hasTimes = analysis.endTime || analysis.duration;
     if (hasTimes) in.read({"print_interval"}, analysis.outputInterval);
     if (hasTimes || analysis.type == FrequencyResponse)
-        in.readInteger({"num_step", "num_steps"}, analysis.outputSteps, 1, Analysis::MostOutputs);
+        in.readInteger({"num_step", "num_steps"}, analysis.outputSteps, 1, Analysis::MaxOutputs);
     if (analysis.type != FrequencyResponse) return;
     in.read({"start_freq"}, analysis.startFrequency, NumberRange::NotNegative);
     in.read({"end_freq"}, analysis.endFrequency);

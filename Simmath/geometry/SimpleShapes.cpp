@@ -1,5 +1,5 @@
 // The shapes that a few numbers give.
-#include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "SimTKcommon/geometry/DecorativeShapes.h"
 #include "Simmath/geometry/detail/Shape.h"
 
@@ -8,10 +8,8 @@ namespace carom::detail {
 namespace {
 
 Real requireShapeSize(const char* what, ShapeType type, Real size) {
-    if (!(size > 0 && size < Infinity))
-        failArgument("The {} of a ContactGeometry::{} is {}. Give a finite number above zero.",
-                     what, nameOf(type), Shown{size});
-    return size;
+    const auto owner = [type] { return fmt::format("a ContactGeometry::{}", nameOf(type)); };
+    return requireAboveZero(what, owner, size);
 }
 
 Vec3 requireShapeSizes(const char* what, ShapeType type, const Vec3& sizes) {

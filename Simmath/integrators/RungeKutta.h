@@ -17,6 +17,7 @@ struct RungeKuttaTable {
 };
 
 std::unique_ptr<IntegrationMethod> makeRungeKuttaMethod(RungeKuttaTable table);
+/// That of RungeKutta2Integrator.
 std::unique_ptr<IntegrationMethod> makeHeunMethod();
 std::unique_ptr<IntegrationMethod> makeDormandPrinceMethod();
 

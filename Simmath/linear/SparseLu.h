@@ -41,7 +41,8 @@ public:
     /// call, the analysis is kept, and so are the pivots until they have degraded. Returns false if
     /// the matrix is singular or not finite.
     bool factor(int order, std::span<const SparseEntry> entries);
-    /// Replaces b by the x for which A x = b.
+    /// Replaces b by the x for which A x = b. The first few solutions with a factor round otherwise
+    /// than the later ones, which take a faster way.
     void solve(Vector& b);
     const SparseLuStatistics& getStatistics() const { return *statistics_; }
 

@@ -52,7 +52,7 @@ int main(int count, char** arguments) try {
     for (int round = std::stoi(arguments[3]); round > 0; --round) {
         SolveReport report = solveElasticContact(
             problem,
-            {.tolerance = 1e-6, .timeLimit = unbounded, .threads = std::stoi(arguments[2])});
+            {.tolerance = 1e-6, .timeLimit = Unbounded, .threads = std::stoi(arguments[2])});
         if (report.seconds < best.seconds) best = std::move(report);
     }
     rusage usage{};

@@ -64,11 +64,11 @@ TEST(Xml, RefusesInputPastItsLimitsAndKeepsWhatItHad) {
     const auto nested = [](int depth) {
         return repeatText("<a>", depth) + repeatText("</a>", depth);
     };
-    Document document = parseXml(nested(Document::MostDepth));
-    EXPECT_ERROR(document.readFromString(nested(Document::MostDepth + 1)), "256 deep");
+    Document document = parseXml(nested(Document::MaxDepth));
+    EXPECT_ERROR(document.readFromString(nested(Document::MaxDepth + 1)), "256 deep");
     EXPECT_ERROR(document.readFromString(nested(200'000)), "256 deep");
     EXPECT_ERROR(document.readFromFile("/dev/zero"), "32 MiB");
-    EXPECT_ERROR(document.readFromString(repeatText("<b c=''/>", Document::MostNodes / 2 + 1)),
+    EXPECT_ERROR(document.readFromString(repeatText("<b c=''/>", Document::MaxNodes / 2 + 1)),
                  "2000000 nodes");
     EXPECT_EQ(document.getRootTag(), "a");
 

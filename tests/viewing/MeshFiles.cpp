@@ -70,6 +70,13 @@ TEST_F(MeshFile, EachFormatAddsItsSolid) {
     EXPECT_EQ(mesh.getNumVertices(), 5 + 5 + 4 + 4);
 }
 
+TEST_F(MeshFile, ANumberMayHaveOneSign) {
+    load("a.vtp", replaced(PyramidVtp, "0.5 0.5 1", "+0.5 0.5 +2"));
+    EXPECT_CLOSE(volumeOf(mesh), 2.0 / 3);
+    EXPECT_ERROR(load("a.vtp", replaced(PyramidVtp, "0.5 0.5 1", "0.5 0.5 +-1")), "\"+-1\"");
+    EXPECT_ERROR(load("a.obj", replaced(PyramidObj, "5e-1", "+-1")), "\"+-1\"");
+}
+
 TEST_F(MeshFile, NormalsAndTextureCoordinatesComeAlong) {
     const std::string pointData = R"(<PointData Normals="N" TCoords="T">
 <DataArray Name="N">0 0 1 0 0 1 0 0 1 0 -1 0 1 0 0</DataArray>

@@ -1,9 +1,9 @@
 #include "Nonsmooth/deformable/detail/MoveProblem.h"
 
-#include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/schemes/detail/Unconverged.h"
 #include "Nonsmooth/solvers/elastic/ElasticContact.h"
 #include "Nonsmooth/solvers/elastic/detail/NearestPoint.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 
 #include <numeric>
 
@@ -244,7 +244,7 @@ bool MoveProblem::trySolving(const MoveStiffness& stiffness, Real allowed) {
         SolveOptions settings{
             .maxIterations =
                 stiffness.hasTwist ? 2000 : std::min(2000 + 10 * int(problem.f().size()), 50'000),
-            .timeLimit = unbounded,
+            .timeLimit = Unbounded,
             .threads = options_->threads,
             .startMultipliers = DenseVector(problem.constraints())};
         for (int k = 0; const int row : posed_) settings.startMultipliers[k++] = rows[row].force;
@@ -273,7 +273,7 @@ bool MoveProblem::trySolving(const MoveStiffness& stiffness, Real allowed) {
         throw;
     }
     report.iterations += found.iterations;
-    if (found.status == SolveStatus::Cancelled)
+    if (found.status == SolveStatus::Canceled)
         fail("The progress function of ElasticOptions has ended the solve.");
     if (stiffness.hasTwist && !found.converged() && found.error > 1e-6) return false;
     readSolution(found.solution.data(), found.multipliers.data());

@@ -1,37 +1,13 @@
 #include "Nonsmooth/multibody/detail/Branches.h"
 
-#include <numeric>
+#include "SimTKcommon/utilities/detail/IndexSets.h"
 
 namespace carom::detail {
-
-namespace {
-
-/// Sets of bodies, each led by its lowest.
-class BodySets {
-public:
-    explicit BodySets(int count) : leaders_(count) {
-        std::iota(leaders_.begin(), leaders_.end(), 0);
-    }
-
-    int leaderOf(int body) {
-        while (leaders_[body] != body) body = leaders_[body] = leaders_[leaders_[body]];
-        return body;
-    }
-    void join(int one, int other) {
-        const int first = leaderOf(one), second = leaderOf(other);
-        leaders_[std::max(first, second)] = std::min(first, second);
-    }
-
-private:
-    std::vector<int> leaders_;
-};
-
-} // namespace
 
 bool Branches::refresh(const Instant& at) {
     if (plan_ == at.cache.plans.front()) return false;
     const Tree& tree = at.tree;
-    BodySets sets(tree.size());
+    DisjointSets sets(tree.size());
     // The bodies on a pedestal that is welded to Ground do not feel each other.
     for (int b = 1; b < tree.size(); ++b)
         if (const Joint& joint = tree.joints[b]; joint.nu == 0 || sets.leaderOf(joint.parent) != 0)

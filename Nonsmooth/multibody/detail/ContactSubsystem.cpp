@@ -16,7 +16,7 @@ public:
     void pose(const LawStep& step, Conditions& conditions) const override {
         if (!contact_.isProximal(step.state, Infinity)) return;
         const Real restitution = contact_.calcEffectiveCOR(
-            step.state, step.speeds.capture, step.speeds.minCOR, std::abs(step.rates[0]));
+            step.state, step.speeds.capture, step.speeds.leastRestitution, std::abs(step.rates[0]));
         conditions.rows.push_back({.gap = Gap::Unilateral, .lower = 0, .restitution = restitution});
         if (size() == 1 || !contact_.hasFriction(step.state)) return;
         // NaN would stand for no friction, and -1 is refused.

@@ -1,7 +1,5 @@
 #include "Nonsmooth/path/detail/ImpulseProblem.h"
 
-#include <numeric>
-
 namespace carom::detail {
 
 namespace {
@@ -52,25 +50,15 @@ void ImpulseProblem::formW(int speedCount) {
     }
 }
 
-int ImpulseProblem::findRoot(int row) {
-    while (parents_[row] != row) row = parents_[row] = parents_[parents_[row]];
-    return row;
-}
-
 void ImpulseProblem::findIslands() {
-    parents_.resize(size());
-    std::iota(parents_.begin(), parents_.end(), 0);
-    const auto join = [this](int a, int b) {
-        const int first = findRoot(a), second = findRoot(b);
-        parents_[std::max(first, second)] = std::min(first, second);
-    };
+    coupled_.reset(size());
     for (int i = 0; i < size(); ++i) {
-        for (const SparseEntry& entry : W_[i]) join(i, entry.index);
-        for (int k = 1; k <= rows[i].bounds.tangents; ++k) join(i, i + k);
+        for (const SparseEntry& entry : W_[i]) coupled_.join(i, entry.index);
+        for (int k = 1; k <= rows[i].bounds.tangents; ++k) coupled_.join(i, i + k);
     }
     rootOfRow_.clear();
     for (int i = 0; i < size(); ++i) {
-        rootOfRow_.add(findRoot(i), 1);
+        rootOfRow_.add(coupled_.leaderOf(i), 1);
         rootOfRow_.endRow();
     }
     islands_.transpose(rootOfRow_, size());

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Nonsmooth/path/detail/IslandSolver.h"
+#include "SimTKcommon/utilities/detail/IndexSets.h"
 
 namespace carom::detail {
 
@@ -42,14 +43,14 @@ public:
 private:
     int size() const { return static_cast<int>(rows.size()); }
     void formW(int speedCount);
-    int findRoot(int row);
     void findIslands();
     void chooseScales(SparseRow members);
     bool solveIsland(SparseRow members, const ImpulseSolverOptions& options);
 
     SparseRows bySpeed_, W_;
     RowSum sum_;
-    std::vector<int> parents_, places_;
+    DisjointSets coupled_;
+    std::vector<int> places_;
     SparseRows rootOfRow_, islands_; // Each row of islands_ lists the members of one, or is empty.
     std::vector<Real> scales_, x_;
     Island island_;

@@ -16,7 +16,7 @@ SolveOptions libraryOptions(const ImpulseSolverOptions& options, DenseVector sta
     // The clock would make a run depend on the machine.
     return {.tolerance = options.tolerance,
             .maxIterations = options.maxIterations,
-            .timeLimit = unbounded,
+            .timeLimit = Unbounded,
             .start = std::move(start)};
 }
 
@@ -103,8 +103,8 @@ private:
             if (lower < upper) addLoadedContact((upper - lower) / 2, i, 1, guess);
         } else {
             origin_[i] = std::isfinite(lower) ? lower : std::isfinite(upper) ? upper : 0;
-            if (upper == unbounded) addContact({i, 1}, guess[i] - origin_[i], 0, 0, 0, guess);
-            if (lower == -unbounded) addContact({i, -1}, origin_[i] - guess[i], 0, 0, 0, guess);
+            if (upper == Unbounded) addContact({i, 1}, guess[i] - origin_[i], 0, 0, 0, guess);
+            if (lower == -Unbounded) addContact({i, -1}, origin_[i] - guess[i], 0, 0, 0, guess);
         }
     }
 

@@ -1,7 +1,7 @@
 #include "Nonsmooth/schemes/detail/Scheme.h"
 
-#include "Nonsmooth/laws/detail/Parameters.h"
 #include "Nonsmooth/path/detail/LibrarySolvers.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "SimTKcommon/events/RunObserver.h"
 
 namespace carom::detail {
@@ -15,7 +15,7 @@ void Scheme::setOptions(const SchemeOptions& options) {
     requireMagnitude("number of sequential impacts", name, options.sequentialImpacts);
     requireMagnitude("contact margin", name, options.contactMargin);
     requireMagnitude("capture speed", name, options.speeds.capture);
-    requireMagnitude("speed of least restitution", name, options.speeds.minCOR);
+    requireMagnitude("speed of least restitution", name, options.speeds.leastRestitution);
     requireMagnitude("stiction speed", name, options.speeds.stiction);
     requireValid(options.solver);
     options_ = options;
@@ -97,7 +97,7 @@ void Scheme::transfer(Archive& archive) {
     SchemeOptions o = options_;
     archive(o.theta, o.gamma, o.newtonTolerance, o.maxNewtonIterations, o.hasExplicitForces,
             o.sequentialImpacts, o.correctsPositions, o.contactMargin, o.restitution,
-            o.speeds.capture, o.speeds.minCOR, o.speeds.stiction, o.solver.tolerance,
+            o.speeds.capture, o.speeds.leastRestitution, o.speeds.stiction, o.solver.tolerance,
             o.solver.maxIterations, o.solver.solver);
     if (archive.isRestoring()) setOptions(o);
     archive(results_, isIdle_, areResultsNew_);

@@ -13,7 +13,7 @@ Bounds lcpBounds(int size, int free) {
             "the problem.",
             free, size);
     Bounds bounds{.lower = DenseVector::Zero(size)};
-    bounds.lower.head(free).setConstant(-unbounded);
+    bounds.lower.head(free).setConstant(-Unbounded);
     return bounds;
 }
 
@@ -56,7 +56,7 @@ Real complementarityError(const BoxProblem& problem, const DenseVector& z) {
         w[row] = sum + problem.q()[row];
         preciseW[row] = static_cast<Real>(preciseSum + problem.q()[row]);
     }
-    if (!z.allFinite() || !w.allFinite()) return unbounded;
+    if (!z.allFinite() || !w.allFinite()) return Unbounded;
 
     const auto& [lower, upper] = problem.bounds();
     const DenseVector nearest = detail::projectOnBox(problem.bounds(), DenseVector::Zero(z.size()));
@@ -64,7 +64,7 @@ Real complementarityError(const BoxProblem& problem, const DenseVector& z) {
                                   nearest.isZero(0) ? 0 : detail::safeNorm(problem.M() * nearest));
     for (int i = 0; i < z.size(); ++i) {
         const Real width = upper[i] - lower[i];
-        const Real size = width > 0 && width < unbounded ? width : std::abs(nearest[i]);
+        const Real size = width > 0 && width < Unbounded ? width : std::abs(nearest[i]);
         const Real weight = size > 0 ? std::clamp(scale / size, 1.0, 1e12) : 1;
         for (Real* entry : {&w[i], &preciseW[i]})
             *entry = std::clamp(*entry, weight * (z[i] - upper[i]), weight * (z[i] - lower[i]));

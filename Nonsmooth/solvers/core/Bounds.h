@@ -4,7 +4,7 @@
 
 namespace carom {
 
-/// lower <= x <= upper, entry by entry. An entry may be `unbounded`, with its sign, and an empty
+/// lower <= x <= upper, entry by entry. An entry may be `Unbounded`, with its sign, and an empty
 /// vector means that all are.
 struct Bounds {
     DenseVector lower = {};

@@ -16,11 +16,11 @@ using CscMatrix = Eigen::SparseMatrix<Real, Eigen::ColMajor>;
 using CsrMatrix = Eigen::SparseMatrix<Real, Eigen::RowMajor>;
 
 /// For a bound or a limit that is absent.
-inline constexpr Real unbounded = std::numeric_limits<Real>::infinity();
+inline constexpr Real Unbounded = std::numeric_limits<Real>::infinity();
 
 /// The most rows or columns of a matrix, and the most entries that it or its factors may store.
-inline constexpr int maxMatrixOrder = 10'000'000;
-inline constexpr int maxMatrixEntries = 200'000'000;
+inline constexpr int MaxMatrixOrder = 10'000'000;
+inline constexpr int MaxMatrixEntries = 200'000'000;
 
 namespace detail {
 

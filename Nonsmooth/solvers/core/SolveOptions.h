@@ -21,7 +21,7 @@ struct SolveProgress {
 struct SolveOptions {
     Real tolerance = 1e-8;
     int maxIterations = 1'000'000;
-    /// In seconds of wall time. It may be `unbounded`.
+    /// In seconds of wall time. It may be `Unbounded`.
     Real timeLimit = 60;
     /// The most threads that a factorization may use. Results do not depend on it.
     int threads = 1;

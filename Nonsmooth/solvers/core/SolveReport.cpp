@@ -7,7 +7,7 @@ std::string_view toString(SolveStatus status) {
     case SolveStatus::Converged: return "converged";
     case SolveStatus::IterationLimit: return "iteration limit";
     case SolveStatus::TimeLimit: return "time limit";
-    case SolveStatus::Cancelled: return "cancelled";
+    case SolveStatus::Canceled: return "canceled";
     case SolveStatus::Stalled: return "stalled";
     case SolveStatus::Infeasible: return "infeasible";
     case SolveStatus::Unbounded: return "unbounded";

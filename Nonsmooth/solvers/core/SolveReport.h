@@ -11,7 +11,7 @@ enum class SolveStatus {
     Converged,      ///< The error is within the tolerance. No other status says so.
     IterationLimit, ///< SolveOptions::maxIterations was reached.
     TimeLimit,      ///< SolveOptions::timeLimit was reached.
-    Cancelled,      ///< The progress callback returned false.
+    Canceled,       ///< The progress callback returned false.
     Stalled,        ///< The method can go no further. The problem may have no solution.
     Infeasible,     ///< No point meets the constraints of a QP or LP.
     Unbounded       ///< The objective of a QP or LP has no least value.
@@ -25,7 +25,7 @@ struct SolveReport {
     /// Of `solution`, by the error measure of the problem. It is infinite if the solve was stopped
     /// before it
     /// had factored the M of a global problem.
-    Real error = unbounded;
+    Real error = Unbounded;
     /// Sweeps, pivots or Newton steps.
     int iterations = 0;
     /// Wall time.

@@ -156,7 +156,7 @@ private:
     DenseVector iterate_; // The displacements, then the contact forces.
     Real loads_;
     Real gradientStep_;
-    Real milestone_ = unbounded; // The error when it last halved.
+    Real milestone_ = Unbounded; // The error when it last halved.
     int fruitlessRounds_ = 0;
     bool isCareful_ = false;
 };

@@ -18,7 +18,7 @@ using detail::Hdf5File;
 constexpr int compressedColumns = -1, compressedRows = -2;
 
 DenseVector readVector(const Hdf5File& file, const std::string& name) {
-    const std::vector<Real> values = file.read<Real>(name, maxMatrixOrder);
+    const std::vector<Real> values = file.read<Real>(name, MaxMatrixOrder);
     return Eigen::Map<const DenseVector>(values.data(), std::ssize(values));
 }
 
@@ -34,7 +34,7 @@ std::vector<T> readFirst(const Hdf5File& file, const std::string& name, long lon
     if (const long long length = file.length(name); length < count)
         detail::fail("{} has size {}, but the matrix needs {}. Save the problem again.", name,
                      length, count);
-    std::vector<T> values = file.read<T>(name, maxMatrixEntries);
+    std::vector<T> values = file.read<T>(name, MaxMatrixEntries);
     values.resize(count);
     return values;
 }
@@ -43,10 +43,10 @@ std::vector<T> readFirst(const Hdf5File& file, const std::string& name, long lon
 std::vector<int> expandStarts(const Hdf5File& file, const std::string& name, long long lines) {
     const std::vector<int> starts = readFirst<int>(file, name + "/p", lines + 1);
     if (starts[0] != 0 || !std::ranges::is_sorted(starts) ||
-        starts.back() > file.length(name + "/x") || starts.back() > maxMatrixEntries)
+        starts.back() > file.length(name + "/x") || starts.back() > MaxMatrixEntries)
         detail::fail("{0}/p has an index out of range. Make the starts rise from 0 to the size of "
                      "{0}/x, within the limit of {1}.",
-                     name, maxMatrixEntries);
+                     name, MaxMatrixEntries);
     std::vector<int> lineOf;
     for (int line = 0; line < lines; ++line) lineOf.resize(starts[line + 1], line);
     return lineOf;

@@ -12,7 +12,7 @@ namespace carom {
 using FclibProblem = std::variant<FrictionProblem, GlobalFrictionProblem>;
 
 /// An M of which only one triangle is stored is mirrored. Stored solutions and guesses are ignored,
-/// and equality constraints are refused. The limits are maxMatrixOrder and maxMatrixEntries.
+/// and equality constraints are refused. The limits are MaxMatrixOrder and MaxMatrixEntries.
 FclibProblem readFclib(const std::filesystem::path& path);
 
 /// A file that exists is replaced only once the new one is whole.

@@ -8,8 +8,8 @@
 namespace carom {
 
 /// Reads coordinate and array files of real, integer or pattern entries, in general, symmetric or
-/// skew-symmetric storage. Repeated entries are added. The limits are maxMatrixOrder and
-/// maxMatrixEntries.
+/// skew-symmetric storage. Repeated entries are added. The limits are MaxMatrixOrder and
+/// MaxMatrixEntries.
 AnyMatrix readMatrixMarket(const std::filesystem::path& path);
 /// The matrix has one column or one row.
 DenseVector readMatrixMarketVector(const std::filesystem::path& path);

@@ -37,7 +37,7 @@ template <int D> void runAdmm(ScaledContacts<D>& contacts) {
             at<D>(velocity, c) += penalty * (next - at<D>(x, c));
             at<D>(z, c) = next;
         }
-        if (!(contacts.offer(z) < unbounded) || mismatch + motion == 0) return;
+        if (!(contacts.offer(z) < Unbounded) || mismatch + motion == 0) return;
 
         // The penalty balances the two residuals, at ever longer intervals so that it settles.
         if (done < nextBalance) continue;

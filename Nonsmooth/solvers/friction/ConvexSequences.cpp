@@ -25,7 +25,7 @@ public:
     /// Ends an outer iteration. False if there will be no other.
     bool offer() {
         contacts_.velocities(x, y);
-        const bool isFinite = contacts_.offer(x, y) < unbounded;
+        const bool isFinite = contacts_.offer(x, y) < Unbounded;
         return isFinite && std::exchange(moved_, 0) > 0 && contacts_.monitor().running();
     }
 

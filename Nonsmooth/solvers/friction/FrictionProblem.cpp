@@ -18,10 +18,10 @@ Eigen::Index checkContacts(int dimension, const DenseVector& mu, const char* nam
                              name, velocities.size(), mu.size(), dimension);
     detail::requireVector(name, velocities, velocities.size());
     for (Eigen::Index c = 0; c < mu.size(); ++c)
-        if (!(mu[c] >= 0 && mu[c] <= maxFrictionCoefficient))
+        if (!(mu[c] >= 0 && mu[c] <= MaxFrictionCoefficient))
             detail::failArgument("mu[{}] is {}. Give a friction coefficient that is not negative, "
                                  "and is at most {:g}.",
-                                 c, detail::Shown{mu[c]}, maxFrictionCoefficient);
+                                 c, detail::Shown{mu[c]}, MaxFrictionCoefficient);
     return velocities.size();
 }
 
@@ -69,7 +69,7 @@ Real frictionError(const FrictionProblem& problem, const DenseVector& r) {
 
 Real frictionError(const GlobalFrictionProblem& problem, const DenseVector& r) {
     detail::requireLength("r", r.size(), problem.size());
-    return r.allFinite() ? detail::FactoredMass(problem).error(r) : unbounded;
+    return r.allFinite() ? detail::FactoredMass(problem).error(r) : Unbounded;
 }
 
 } // namespace carom

@@ -9,7 +9,7 @@ namespace detail {
 class FactoredMass;
 }
 
-inline constexpr Real maxFrictionCoefficient = 1e12;
+inline constexpr Real MaxFrictionCoefficient = 1e12;
 
 /// Find reactions r, with velocities u = W r + q, such that each contact is
 ///

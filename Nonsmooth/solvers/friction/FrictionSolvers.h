@@ -26,7 +26,7 @@ struct SweepOptions {
     /// Between 0 and 2. Any value but 1 makes the method PSOR.
     Real relaxation = 1;
     /// Anderson's acceleration.
-    bool mixing = false;
+    bool usesMixing = false;
 };
 
 /// Block Gauss-Seidel and projected successive over-relaxation.

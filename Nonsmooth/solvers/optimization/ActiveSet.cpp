@@ -63,7 +63,7 @@ public:
             const bool infeasible = side && monitor_.running() && contradictsWorkingSet(*side);
             patience.record(offer());
             if (infeasible) return SolveStatus::Infeasible;
-            if (!side && weight_ > 0 && extrapolate() == unbounded) return SolveStatus::Unbounded;
+            if (!side && weight_ > 0 && extrapolate() == Unbounded) return SolveStatus::Unbounded;
         }
         return SolveStatus::Stalled;
     }
@@ -164,7 +164,7 @@ private:
     bool enforce(Side side) {
         while (monitor_.next()) {
             const auto [dx, dy, moves] = push(side);
-            Real length = moves ? shortfallOf(side) / normalOf(side).dot(dx) : unbounded;
+            Real length = moves ? shortfallOf(side) / normalOf(side).dot(dx) : Unbounded;
             int blocking = -1;
             for (int k = 0; k < dy.size(); ++k)
                 if (dy[k] * lengths_[active_[k].row] < -1e-12 * lengths_[side.row] &&
@@ -172,7 +172,7 @@ private:
                     length = std::max(active_[k].multiplier / -dy[k], 0.0);
                     blocking = k;
                 }
-            if (!(length < unbounded)) return false;
+            if (!(length < Unbounded)) return false;
 
             reach_ = std::max(reach_, x_.norm());
             if (moves) x_ += length * dx;
@@ -211,12 +211,12 @@ private:
               -monitor_.options().tolerance * units_.dual * scales_.cwiseProduct(step).norm()) ||
             length < 1e-6 * x_.norm())
             return 0;
-        Real steps = unbounded;
+        Real steps = Unbounded;
         for (int row = 0; row < rows_; ++row)
             if (std::abs(rates[row]) > 1e-11 * lengths_[row] * length)
                 steps = std::min(steps, ((rates[row] > 0 ? upper_ : lower_)[row] - values[row]) /
                                             rates[row]);
-        if (steps > 0 && steps < unbounded) x_ += steps * step;
+        if (steps > 0 && steps < Unbounded) x_ += steps * step;
         return steps;
     }
 

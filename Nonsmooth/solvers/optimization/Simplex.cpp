@@ -41,7 +41,7 @@ DenseVector forClp(const DenseVector& bounds) {
         if (std::isfinite(bound) && std::abs(bound) > largestForClp)
             detail::failArgument(
                 "A bound is {}, past the limit of {:g} for solveSimplex. Write an absent "
-                "bound as `unbounded`, or change the units.",
+                "bound as `Unbounded`, or change the units.",
                 bound, largestForClp);
     return bounds.cwiseMax(-COIN_DBL_MAX).cwiseMin(COIN_DBL_MAX);
 }

@@ -31,7 +31,7 @@ void projectChecked(const Projection& project, DenseVector& x) {
 }
 
 Real naturalResidual(const Projection& project, const DenseVector& x, const DenseVector& value) {
-    if (!x.allFinite() || !value.allFinite()) return unbounded;
+    if (!x.allFinite() || !value.allFinite()) return Unbounded;
     DenseVector trial = x - value;
     projectChecked(project, trial);
     return std::max(detail::safeNorm(x - trial),

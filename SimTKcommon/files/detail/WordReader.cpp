@@ -2,9 +2,9 @@
 
 #include "SimTKcommon/files/detail/Bytes.h"
 #include "SimTKcommon/files/detail/WholeFile.h"
+#include "SimTKcommon/files/detail/Words.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 namespace carom::detail {
@@ -55,13 +55,9 @@ bool WordReader::readLine() {
 bool WordReader::nextLine() {
     constexpr std::string_view spaces = " \t\f\v\x1A"; // The last ends a file in DOS.
     words_.clear();
-    while (words_.empty() && readLine()) {
-        const std::string_view text = std::string_view(line_).substr(0, line_.find(commentMark_));
-        for (std::size_t start = 0; (start = text.find_first_not_of(spaces, start)) != text.npos;) {
-            words_.push_back(text.substr(start, text.find_first_of(spaces, start) - start));
-            start += words_.back().size();
-        }
-    }
+    while (words_.empty() && readLine())
+        forEachWord(std::string_view(line_).substr(0, line_.find(commentMark_)), spaces,
+                    [this](std::string_view word) { words_.push_back(word); });
     return !words_.empty();
 }
 
@@ -92,11 +88,10 @@ long long WordReader::integer(int index) const {
 
 Real WordReader::real(int index) const {
     std::string text(word(index));
-    if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
     std::ranges::replace(text, 'd', 'e');
     Real value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error == std::errc::invalid_argument || end != text.data() + text.size())
+    const std::errc error = convertWord(text, value);
+    if (error == std::errc::invalid_argument)
         fail("\"{}\" is not a number. Write numbers as in -1.5e-3, with spaces between them.",
              shown(index));
     const bool underflows = text.find("e-") != std::string::npos;

@@ -1,7 +1,7 @@
 // What the built-in constraint elements share.
 #pragma once
 
-#include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "SimTKcommon/geometry/DecorativeShapes.h"
 #include "Simbody/system/detail/Instant.h"
 
@@ -22,14 +22,10 @@ public:
                          what, describe());
     }
     void requireFinite(const char* what, Real value) const {
-        if (!isFinite(value))
-            failArgument("The {} of {} is {}. Give a finite number.", what, describe(),
-                         Shown{value});
+        requireNumber(what, [this] { return describe(); }, value);
     }
     void requireLength(const char* what, Real value) const {
-        if (!(value >= 0 && value < Infinity))
-            failArgument("The {} of {} is {}. Give a finite number that is not negative.", what,
-                         describe(), Shown{value});
+        requireMagnitude(what, [this] { return describe(); }, value);
     }
 
 protected:

@@ -1,5 +1,7 @@
 #include "Simbody/contact/detail/CrossingFaces.h"
 
+#include "SimTKcommon/utilities/detail/IndexSets.h"
+
 #include <algorithm>
 
 namespace carom::detail {
@@ -25,11 +27,6 @@ bool hasEdgeThrough(const FaceCorners& own, const FaceCorners& other) {
         if (isInsideEdge(0) && isInsideEdge(1) && isInsideEdge(2)) return true;
     }
     return false;
-}
-
-void sortWithoutRepeats(std::vector<int>& faces) {
-    std::ranges::sort(faces);
-    faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
 }
 
 } // namespace

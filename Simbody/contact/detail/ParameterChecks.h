@@ -1,21 +1,19 @@
 // Checks of the numbers that contact elements are given.
 #pragma once
 
-#include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 #include "SimTKcommon/mechanics/Transform.h"
 
 namespace carom::detail {
 
 /// Each check returns its value. Its error starts "The <what> of <owner> is <value>".
 struct ParameterChecks {
-    Real finite(const char* what, Real value) const {
-        return require(true, what, value, "a finite number");
-    }
+    Real finite(const char* what, Real value) const { return requireNumber(what, owner, value); }
     Real nonNegative(const char* what, Real value) const {
-        return require(value >= 0, what, value, "a finite number that is not negative");
+        return requireMagnitude(what, owner, value);
     }
     Real positive(const char* what, Real value) const {
-        return require(value > 0, what, value, "a finite number above zero");
+        return requireAboveZero(what, owner, value);
     }
     Vec3 finite(const char* what, const Vec3& v) const {
         if (!v.isFinite())
@@ -32,13 +30,6 @@ struct ParameterChecks {
     }
 
     std::string_view owner;
-
-private:
-    Real require(bool holds, const char* what, Real value, const char* wanted) const {
-        if (!holds || !std::isfinite(value))
-            failArgument("The {} of {} is {}. Give {}.", what, owner, Shown{value}, wanted);
-        return value;
-    }
 };
 
 } // namespace carom::detail

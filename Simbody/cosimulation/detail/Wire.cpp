@@ -1,8 +1,8 @@
 #include "Simbody/cosimulation/detail/Wire.h"
 
-#include <fmt/format.h>
+#include "SimTKcommon/files/detail/Words.h"
 
-#include <charconv>
+#include <fmt/format.h>
 
 namespace carom::detail::wire {
 
@@ -16,22 +16,13 @@ void append(std::string& line, const Vec3& v) {
 
 /// The numbers after the keyword.
 std::optional<std::vector<Real>> readNumbers(std::string_view line, std::string_view keyword) {
-    constexpr std::string_view Spaces = " \t\r\n";
     std::vector<Real> numbers;
-    bool hasKeyword = false;
-    for (std::size_t at = 0; (at = line.find_first_not_of(Spaces, at)) != line.npos;) {
-        const std::string_view word = line.substr(at, line.find_first_of(Spaces, at) - at);
-        at += word.size();
-        if (!std::exchange(hasKeyword, true)) {
-            if (word != keyword) return {};
-            continue;
-        }
-        const char* const last = word.data() + word.size();
-        const auto [end, error] = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0),
-                                                  last, numbers.emplace_back());
-        if (error != std::errc() || end != last) return {};
-    }
-    return hasKeyword ? std::optional(numbers) : std::nullopt;
+    bool isFirst = true, isSound = false;
+    forEachWord(line, " \t\r\n", [&](std::string_view word) {
+        if (std::exchange(isFirst, false)) isSound = word == keyword;
+        else isSound = isSound && convertWord(word, numbers.emplace_back()) == std::errc();
+    });
+    return isSound ? std::optional(numbers) : std::nullopt;
 }
 
 } // namespace

@@ -1,9 +1,8 @@
 #include "Simbody/io/detail/AttributeReader.h"
 
 #include "SimTKcommon/files/detail/Bytes.h"
+#include "SimTKcommon/files/detail/Words.h"
 #include "SimTKcommon/values/Scalar.h"
-
-#include <charconv>
 
 namespace carom::detail {
 
@@ -15,12 +14,8 @@ std::string_view trimmed(std::string_view text) {
 Real parseNumber(std::string_view given) {
     std::string text(trimmed(given));
     std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
-    const char *const first =
-                          text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0),
-                      *const last = text.data() + text.size();
-    Real value = NaN;
-    const auto [end, error] = std::from_chars(first, last, value);
-    return error == std::errc() && end == last && std::isfinite(value) ? value : NaN;
+    const Real value = numberOfWord<Real>(text).value_or(NaN);
+    return std::isfinite(value) ? value : NaN;
 }
 
 std::string foldKeyword(std::string_view text) {

@@ -4,12 +4,12 @@
 
 #ifdef CAROM_HAS_HTTPLIB
 
+#include "SimTKcommon/files/detail/Words.h"
 #include "SimTKcommon/utilities/Timing.h"
 #include "Simbody/visualizer/detail/Page.h"
 
 #include <httplib.h>
 
-#include <charconv>
 #include <future>
 
 namespace carom::detail {
@@ -36,12 +36,8 @@ bool isSameSecret(std::string_view secret, std::string_view guess) {
 }
 
 template <class Number> std::optional<Number> numberIn(const Request& request, const char* name) {
-    const std::string text = request.get_param_value(name);
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number))
-        return std::nullopt;
-    return number;
+    const std::optional<Number> number = numberOfWord<Number>(request.get_param_value(name));
+    return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::optional<UserInput> inputIn(const Request& request) {

@@ -2,11 +2,10 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "SimTKcommon/files/detail/Bytes.h"
+#include "SimTKcommon/files/detail/Words.h"
 #include "SimTKcommon/utilities/Timing.h"
 #include "Simbody/visualizer/detail/Notice.h"
 #include "Simbody/visualizer/detail/Page.h"
-
-#include <charconv>
 
 namespace carom::detail {
 
@@ -35,8 +34,7 @@ Viewing chosenViewing() {
 int chosenPort() {
     const std::string given = environmentValue("CAROM_PORT");
     std::uint16_t port = 0;
-    const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), port);
-    if (!given.empty() && (error != std::errc() || end != given.data() + given.size()))
+    if (!given.empty() && convertWord(given, port) != std::errc())
         failArgument("CAROM_PORT is \"{}\". Give a number up to 65535, or leave it unset.",
                      printable(given));
     return port;

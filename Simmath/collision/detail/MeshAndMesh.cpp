@@ -1,4 +1,5 @@
 // Searches two meshes for the features that meet.
+#include "SimTKcommon/utilities/detail/IndexSets.h"
 #include "Simmath/collision/detail/FeaturePairs.h"
 
 #include <tuple>
@@ -163,8 +164,7 @@ void MeshAndMesh::visitPeaks(const PlacedFace& own, LeafFace& other, const Witne
 // from there along the edges.
 void MeshAndMesh::searchBuried(const PlacedMesh& own, const PlacedMesh& other) {
     std::vector<int>& queue = scratch_.suspects[own.side];
-    std::ranges::sort(queue);
-    queue.erase(std::unique(queue.begin(), queue.end()), queue.end());
+    sortWithoutRepeats(queue);
     std::vector<bool>& isQueued = scratch_.isQueued;
     isQueued.resize(std::max(isQueued.size(), own.mesh.vertices.size()));
     for (const int vertex : queue) isQueued[vertex] = true;

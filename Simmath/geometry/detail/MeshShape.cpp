@@ -26,30 +26,36 @@ Real MeshShape::steepestRise(int vertex, const Vec3& direction) const {
     return steepest;
 }
 
-MeshPoint MeshShape::findNearestOnFace(const Vec3& point, int face) const {
-    const Face& own = faces[face];
+MeshPoint findNearestOnTriangle(const Vec3& point, const std::array<Vec3, 3>& corners,
+                                const Vec3& normal, Real area) {
     Vec3 weights;
     for (int k = 0; k < 3; ++k) {
-        const Vec3& from = corner(face, (k + 1) % 3);
-        weights[k] = dot(own.normal.asVec3(), (corner(face, (k + 2) % 3) - from) % (point - from)) /
-                     (2 * own.area);
+        const Vec3& from = corners[(k + 1) % 3];
+        weights[k] = dot(normal, (corners[(k + 2) % 3] - from) % (point - from)) / (2 * area);
     }
-    if (min(weights) > 0)
-        return {face, weights, std::abs(dot(own.normal.asVec3(), point - own.centroid))};
+    if (min(weights) > 0) return {-1, weights, std::abs(dot(normal, point - corners[0]))};
 
     MeshPoint best;
     for (int k = 0; k < 3; ++k) {
         if (weights[k] > 0)
             continue; // The point is not beyond the edge that is opposite this vertex.
-        const Vec3 &from = corner(face, (k + 1) % 3), along = corner(face, (k + 2) % 3) - from;
+        const Vec3 &from = corners[(k + 1) % 3], along = corners[(k + 2) % 3] - from;
         const Real share = clamp(0.0, dot(point - from, along) / along.normSqr(), 1.0),
                    distance = (point - from - share * along).norm();
         if (distance >= best.distance) continue;
-        best = {face, Vec3(0), distance};
+        best = {-1, Vec3(0), distance};
         best.weights[(k + 1) % 3] = 1 - share;
         best.weights[(k + 2) % 3] = share;
     }
     return best;
+}
+
+MeshPoint MeshShape::findNearestOnFace(const Vec3& point, int face) const {
+    MeshPoint nearest =
+        findNearestOnTriangle(point, {corner(face, 0), corner(face, 1), corner(face, 2)},
+                              faces[face].normal.asVec3(), faces[face].area);
+    nearest.face = face;
+    return nearest;
 }
 
 // The side of this normal tells inside from outside, also at an edge or a vertex (Baerentzen and

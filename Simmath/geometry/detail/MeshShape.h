@@ -15,6 +15,10 @@ struct MeshPoint {
     Real distance = Infinity;
 };
 
+/// The normal is of unit length, and the area is the triangle's. The result has no face.
+MeshPoint findNearestOnTriangle(const Vec3& point, const std::array<Vec3, 3>& corners,
+                                const Vec3& normal, Real area);
+
 class MeshShape : public Shape {
 public:
     static constexpr std::size_t MostFacesInLeaf = 4;

@@ -2,6 +2,8 @@
 // Systems, chapter 4).
 #include "Simmath/linear/detail/GramPattern.h"
 
+#include "SimTKcommon/utilities/detail/IndexSets.h"
+
 #include <Eigen/OrderingMethods>
 #include <Eigen/SparseCore>
 
@@ -67,8 +69,7 @@ IndexLists findFill(const IndexLists& neighbours, const std::vector<int>& order)
         std::vector<int>& own = reached[turn];
         for (const int other : neighbours[order[turn]])
             if (turnOf[other] > turn) own.push_back(turnOf[other]);
-        std::ranges::sort(own);
-        own.erase(std::unique(own.begin(), own.end()), own.end());
+        sortWithoutRepeats(own);
         if (!own.empty())
             reached[own.front()].insert(reached[own.front()].end(), own.begin() + 1, own.end());
     }

@@ -83,9 +83,10 @@ private:
     }
 
     // L U + F is the matrix, permuted and with its rows scaled. F lies above the diagonal blocks.
+    // They are members so that the next read() allocates nothing.
     Columns L_, U_, F_;
     std::vector<int> rowOrder_, columnOrder_;
-    std::vector<Real> rowScales_;
+    std::vector<Real> rowScales_; // In the order of the pivots.
 
     std::vector<Substitution> substitutions_;
     std::vector<int> rows_;

@@ -128,7 +128,7 @@ TEST_P(EachLcpSolver, StopsAtItsLimits) {
     EXPECT_NEAR(counted.error, recomputedError(coupled(), counted.solution), 1e-13);
     EXPECT_EQ(solve(coupled(), {.timeLimit = 1e-12}).status, SolveStatus::TimeLimit);
     const auto progress = [](const SolveProgress& now) { return now.iterations < 1; };
-    EXPECT_EQ(solve(coupled(), {.progress = progress}).status, SolveStatus::Cancelled);
+    EXPECT_EQ(solve(coupled(), {.progress = progress}).status, SolveStatus::Canceled);
 }
 
 TEST(Lemke, DoesNotCycleOnKostrevasExample) {

@@ -142,7 +142,7 @@ TEST_P(EachFrictionSolver, StopsAtItsLimitsWithItsBestIterate) {
     const auto progress = [&](const SolveProgress& now) {
         return seen.push_back(now.iterations), seen.size() < 3;
     };
-    EXPECT_EQ(solve(planted.problem(), {.progress = progress}).status, SolveStatus::Cancelled);
+    EXPECT_EQ(solve(planted.problem(), {.progress = progress}).status, SolveStatus::Canceled);
     EXPECT_THAT(seen, testing::ElementsAre(0, 1, 2));
 }
 
@@ -208,8 +208,8 @@ TEST(FrictionError, ADivergedReactionDoesNotPass) {
     const FrictionProblem wall(2, DenseMatrix::Zero(2, 2), vectorOf({-1, 0}), vectorOf({0.5}));
     EXPECT_DOUBLE_EQ(frictionError(wall, vectorOf({1, 0})), 1);
     EXPECT_DOUBLE_EQ(frictionError(wall, vectorOf({0x1p60, 0})), 256);
-    EXPECT_EQ(frictionError(wall, vectorOf({NAN, 0})), unbounded);
-    EXPECT_EQ(frictionError(wall, vectorOf({unbounded, 0})), unbounded);
+    EXPECT_EQ(frictionError(wall, vectorOf({NAN, 0})), Unbounded);
+    EXPECT_EQ(frictionError(wall, vectorOf({Unbounded, 0})), Unbounded);
 }
 
 TEST(GlobalFriction, ReducesAsDenseAlgebraDoes) {
@@ -283,7 +283,7 @@ TEST(FrictionInput, ErrorsNameTheCause) {
     EXPECT_ERROR(FrictionProblem(2, I, q, mu), "q has size 3", "mu has size 1");
     EXPECT_ERROR(FrictionProblem(3, identity(2), q, mu), "W", "2 by 2", "3 by 3");
     EXPECT_ERROR(FrictionProblem(3, NAN * I, q, mu), "W(0, 0)", "NaN");
-    EXPECT_ERROR(FrictionProblem(3, I, vectorOf({0, unbounded, 0}), mu), "q[1]", "inf");
+    EXPECT_ERROR(FrictionProblem(3, I, vectorOf({0, Unbounded, 0}), mu), "q[1]", "inf");
     EXPECT_ERROR(FrictionProblem(3, I, q, -mu), "mu[0]", "-0.5", "negative");
     EXPECT_ERROR(GlobalFrictionProblem(3, I, identity(2), q, q, mu), "H", "2 by 2");
     EXPECT_ERROR(GlobalFrictionProblem(3, -I, I, q, q, mu), "M(0, 0)", "-1", "positive definite");

@@ -93,7 +93,7 @@ TEST_P(EachQpSolver, TakesWarmStartsAndLimits) {
     EXPECT_EQ(solve(program, {.maxIterations = 2}).status, SolveStatus::IterationLimit);
     EXPECT_EQ(solve(program, {.timeLimit = 1e-12}).status, SolveStatus::TimeLimit);
     EXPECT_EQ(solve(program, {.progress = [](const SolveProgress&) { return false; }}).status,
-              SolveStatus::Cancelled);
+              SolveStatus::Canceled);
 }
 
 TEST(ProjectedCg, NeedsFarFewerStepsThanGradientsWhenIllConditioned) {
@@ -191,7 +191,7 @@ TEST_P(EachLpSolver, IsNotMisledByScalesOrEmptyColumns) {
     EXPECT_TRUE(isNear(solve({vectorOf({-1, 0}), positive, uneven, {.upper = one}}).solution,
                        vectorOf({1e6, 0})));
     EXPECT_EQ(solve({vectorOf({1e9, 1}),
-                     {positive.lower, vectorOf({unbounded, 1})},
+                     {positive.lower, vectorOf({Unbounded, 1})},
                      second,
                      {.lower = 5 * one}})
                   .status,

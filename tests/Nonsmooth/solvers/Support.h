@@ -116,7 +116,7 @@ struct PlantedFriction {
 struct PlantedBox {
     PlantedBox(Dice& dice, int size)
         : z(dice.vector(size)), w(DenseVector::Zero(size)),
-          bounds{DenseVector::Constant(size, -unbounded), DenseVector::Constant(size, unbounded)} {
+          bounds{DenseVector::Constant(size, -Unbounded), DenseVector::Constant(size, Unbounded)} {
         for (int i = 0; i < size; ++i) {
             if (dice.below(2) == 0) bounds.lower[i] = z[i] - dice.positive();
             if (dice.below(2) == 0) bounds.upper[i] = z[i] + dice.positive();

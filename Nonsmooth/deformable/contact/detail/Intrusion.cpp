@@ -2,6 +2,7 @@
 
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "Simmath/collision/detail/Separation.h"
+#include "Simmath/geometry/detail/MeshShape.h"
 
 namespace carom::detail {
 
@@ -9,14 +10,7 @@ namespace {
 
 Real findDistanceToTriangle(const Vec3& point, const std::array<Vec3, 3>& corners) {
     const Vec3 area = calcAreaVector(corners);
-    Real least = Infinity;
-    for (int k = 0; k < 3; ++k) {
-        const Vec3 along = corners[(k + 1) % 3] - corners[k], offset = point - corners[k];
-        if (dot(area, along % offset) > 0) continue;
-        const Real share = std::clamp(dot(offset, along) / along.normSqr(), 0.0, 1.0);
-        least = std::min(least, (offset - share * along).norm());
-    }
-    return least < Infinity ? least : std::abs(dot(area.normalize(), point - corners[0]));
+    return findNearestOnTriangle(point, corners, area / area.norm(), area.norm()).distance;
 }
 
 /// The signed volumes between a line and the triangle's edges. They agree if it passes through.

@@ -1,6 +1,7 @@
 #include "Nonsmooth/deformable/contact/detail/Surfaces.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/utilities/detail/IndexSets.h"
 #include "Simmath/geometry/detail/MeshShape.h"
 
 #include <numeric>
@@ -11,18 +12,11 @@ namespace {
 
 /// For each node, the least of those that tetrahedra join it to.
 std::vector<int> findPieces(const TetrahedralMesh& mesh) {
-    std::vector<int> leaders(mesh.nodes().size());
-    std::iota(leaders.begin(), leaders.end(), 0);
-    const auto leaderOf = [&](int node) {
-        while (leaders[node] != node) node = leaders[node] = leaders[leaders[node]];
-        return node;
-    };
+    DisjointSets pieces(mesh.nodes().size());
     for (const Tetrahedron& element : mesh.tetrahedra())
-        for (int k = 1; k < 4; ++k) {
-            const int one = leaderOf(element[0]), other = leaderOf(element[k]);
-            leaders[std::max(one, other)] = std::min(one, other);
-        }
-    for (int& leader : leaders) leader = leaders[leader];
+        for (int k = 1; k < 4; ++k) pieces.join(element[0], element[k]);
+    std::vector<int> leaders(mesh.nodes().size());
+    for (int node = 0; int& leader : leaders) leader = pieces.leaderOf(node++);
     return leaders;
 }
 

@@ -1,6 +1,6 @@
 #include "Nonsmooth/deformable/elements/detail/Element.h"
 
-#include "Nonsmooth/laws/detail/Parameters.h"
+#include "SimTKcommon/errors/detail/Parameters.h"
 
 namespace carom::detail {
 

@@ -1,6 +1,7 @@
 #include "Nonsmooth/deformable/mesh/detail/MeshParts.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/utilities/detail/IndexSets.h"
 
 namespace carom::detail {
 
@@ -8,8 +9,7 @@ namespace {
 
 void keepDistinct(std::vector<int>& indices) {
     std::erase(indices, -1);
-    std::ranges::sort(indices);
-    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    sortWithoutRepeats(indices);
 }
 
 } // namespace

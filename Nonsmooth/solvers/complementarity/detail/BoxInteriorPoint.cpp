@@ -26,9 +26,9 @@ public:
             z_[i] = std::max(lower[i] + margin, std::min(z_[i], upper[i] - margin));
             diagonal_[i] = 1e-12 * force / depth; // It keeps dependent equations solvable.
             if (isFixed(i)) continue;
-            if (lower[i] > -unbounded)
+            if (lower[i] > -Unbounded)
                 sides_.push_back({i, 1, z_[i] - lower[i], force + std::max(w[i], 0.0)});
-            if (upper[i] < unbounded)
+            if (upper[i] < Unbounded)
                 sides_.push_back({i, -1, upper[i] - z_[i], force + std::max(-w[i], 0.0)});
         }
     }

@@ -19,7 +19,7 @@ struct SoftMinimum {
 
 /// a + b - sqrt(a^2 + b^2), which has the sign of min(a, b).
 SoftMinimum softMinimum(Real a, Real b) {
-    if (a == unbounded) return {b, 0, 1};
+    if (a == Unbounded) return {b, 0, 1};
     const Real root = std::hypot(a, b);
     if (root == 0) return {0, 0.3, 0.3};
     return {a + b > 0 ? 2 * a * (b / (a + b + root)) : a + b - root, 1 - a / root, 1 - b / root};
@@ -35,7 +35,7 @@ public:
         const CsrMatrix& jacobian = function.jacobian(z_);
         for (int i = 0; i < n_; ++i) {
             const Real length = jacobian.row(i).norm();
-            rowScale_[i] = length > 0 && length < unbounded ? 1 / length : 1;
+            rowScale_[i] = length > 0 && length < Unbounded ? 1 / length : 1;
         }
     }
 
@@ -45,7 +45,7 @@ public:
         recent_.fill(norm_);
         Patience patience(30, 0.99, norm_);
         for (int done = 0; done < steps && patience.remains(); ++done) {
-            if (!(norm_ > 0 && norm_ < unbounded) || !monitor_.next()) return;
+            if (!(norm_ > 0 && norm_ < Unbounded) || !monitor_.next()) return;
             linearize();
             const DenseVector residual = residual_;
             if (!takeNewtonStep(residual) && !takeDampedStep(residual)) return;
@@ -58,7 +58,7 @@ public:
 private:
     Real evaluate(const DenseVector& z) {
         const DenseVector w = function_.value(z);
-        if (!w.allFinite()) return unbounded;
+        if (!w.allFinite()) return Unbounded;
         for (int i = 0; i < n_; ++i) {
             const SoftMinimum inner =
                 softMinimum(function_.bounds.upper[i] - z[i], -rowScale_[i] * w[i]);

@@ -39,7 +39,7 @@ void enumerate(const StandardLcp& lcp, Monitor& monitor) {
     const Real roundOff = n > 0 ? 1e-9 * lcp.q().lpNorm<Eigen::Infinity>() : 0;
     std::vector<bool> flipped(n); // A binary counter of the departures from the guess.
     std::vector<int> basic;
-    for (Real least = unbounded; monitor.next();) {
+    for (Real least = Unbounded; monitor.next();) {
         basic.clear();
         for (int i = 0; i < n; ++i)
             if ((guess[i] > 0) != flipped[i]) basic.push_back(i);

@@ -87,7 +87,7 @@ private:
 
     /// Keeps the rows whose ratio could be the least, if the numerators may be off by `slack`.
     template <class Numerator> void keepLeast(int column, Real slack, const Numerator& numerator) {
-        Real bound = unbounded;
+        Real bound = Unbounded;
         for (const int i : ties_) {
             const Real value = numerator(i);
             bound =

@@ -35,7 +35,7 @@ StandardLcp::StandardLcp(const BoxProblem& problem, Monitor& monitor)
     const auto& [lower, upper] = problem.bounds();
     std::vector<int> freeRows;
     for (int i = 0; i < problem.size(); ++i) {
-        const bool hasLower = lower[i] > -unbounded, hasUpper = upper[i] < unbounded;
+        const bool hasLower = lower[i] > -Unbounded, hasUpper = upper[i] < Unbounded;
         if (!hasLower && !hasUpper) {
             freeRows.push_back(i);
             continue;

@@ -23,7 +23,7 @@ public:
             return std::nullopt;
         lastProgress_ = now;
         if (options_.progress({iterations, error, now})) return std::nullopt;
-        return SolveStatus::Cancelled;
+        return SolveStatus::Canceled;
     }
 
 private:

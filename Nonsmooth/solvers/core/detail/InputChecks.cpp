@@ -45,13 +45,13 @@ void requireMatrixSize(std::string_view name, long long rows, long long columns,
     if (rows < 0 || columns < 0 || entries < 0)
         failArgument("{} has size {} by {}, with {} entries. Give sizes that are not negative.",
                      name, rows, columns, entries);
-    if (rows > maxMatrixOrder || columns > maxMatrixOrder)
+    if (rows > MaxMatrixOrder || columns > MaxMatrixOrder)
         failArgument(
             "{} has size {} by {}, past the limit of {} rows or columns. Split the problem.", name,
-            rows, columns, maxMatrixOrder);
-    if (entries > maxMatrixEntries)
+            rows, columns, MaxMatrixOrder);
+    if (entries > MaxMatrixEntries)
         failArgument("{} has {} entries, past the size limit of {}. Split the problem.", name,
-                     entries, maxMatrixEntries);
+                     entries, MaxMatrixEntries);
 }
 
 void requireOrderAtMost(const char* method, Eigen::Index order, int limit) {
@@ -70,7 +70,7 @@ Real safeNorm(const DenseVector& vector) {
     const Real plain = vector.norm();
     if ((plain > 1e-140 && plain < 1e140) || std::isnan(plain) || vector.size() == 0) return plain;
     const Real largest = vector.lpNorm<Eigen::Infinity>();
-    return largest > 0 && largest < unbounded ? largest * (vector / largest).norm() : largest;
+    return largest > 0 && largest < Unbounded ? largest * (vector / largest).norm() : largest;
 }
 
 } // namespace carom::detail

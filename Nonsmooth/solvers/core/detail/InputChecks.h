@@ -27,7 +27,7 @@ void requireRelaxation(Real relaxation);
 
 /// An error relative to a scale, or absolute if that is zero. NaN counts as infinite.
 inline Real relativeError(Real residual, Real scale) {
-    if (std::isnan(residual)) return unbounded;
+    if (std::isnan(residual)) return Unbounded;
     return scale > 0 ? residual / scale : residual;
 }
 

@@ -41,7 +41,7 @@ bool Monitor::interrupted() {
 }
 
 Monitor::Verdict Monitor::judge(DenseVector& iterate) const {
-    if (!iterate.allFinite()) return {unbounded, unbounded};
+    if (!iterate.allFinite()) return {Unbounded, Unbounded};
     if (yardstick_.confine) yardstick_.confine(iterate);
     const Real error = yardstick_.error(iterate);
     if (!yardstick_.balancedError) return {error, error};

@@ -61,9 +61,9 @@ private:
     Yardstick yardstick_;
     int multipliers_;
     DenseVector best_, candidate_;
-    Real merit_ = unbounded;
+    Real merit_ = Unbounded;
     std::optional<Real> error_; // Of the best iterate, once it has been judged.
-    Real milestoneError_ = unbounded, milestoneSize_ = 0; // When the error last halved.
+    Real milestoneError_ = Unbounded, milestoneSize_ = 0; // When the error last halved.
     int iterations_ = 0;
     std::optional<SolveStatus> status_;
 };

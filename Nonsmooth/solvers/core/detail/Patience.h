@@ -8,7 +8,7 @@ namespace carom::detail {
 /// factor.
 class Patience {
 public:
-    Patience(int steps, Real factor, Real error = unbounded)
+    Patience(int steps, Real factor, Real error = Unbounded)
         : steps_(steps), factor_(factor), milestone_(error) {}
 
     /// A step without progress counts `weight` times.

@@ -1,6 +1,7 @@
 #include "Nonsmooth/solvers/elastic/detail/ElasticRows.h"
 
 #include "SimTKcommon/errors/detail/Fail.h"
+#include "SimTKcommon/utilities/detail/IndexSets.h"
 
 namespace carom::detail {
 
@@ -9,8 +10,7 @@ ElasticRows::ElasticRows(const ElasticContactProblem& problem, Monitor& monitor)
       pushes_(DenseVector::Zero(bounds_.size())) {
     const std::span<const int> columns(C_.innerIndexPtr(), C_.nonZeros());
     for (const int column : columns) nodes_.push_back(column / 3);
-    std::ranges::sort(nodes_);
-    nodes_.erase(std::unique(nodes_.begin(), nodes_.end()), nodes_.end());
+    sortWithoutRepeats(nodes_);
 
     std::vector<Eigen::Triplet<Real>> entries;
     for (int i = 0; i < C_.rows(); ++i) {

@@ -14,7 +14,7 @@ inline Real forceScale(Real loads, Real reactions) { return std::max(loads, 1e-3
 class ElasticRows {
 public:
     struct Obstacle {
-        Real room = unbounded;
+        Real room = Unbounded;
         int row = -1;
     };
 

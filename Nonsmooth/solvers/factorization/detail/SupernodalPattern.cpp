@@ -173,7 +173,7 @@ SupernodalPattern::SupernodalPattern(std::span<const int> rowStarts, std::span<c
                                      int blockSize)
     : blockSize(blockSize), order(rowStarts.size() - 1), pivotOf(order.size()),
       nodeOf(order.size()) {
-    fits = 2 * blockSize * blockSize * orderPivots(rowStarts, columns, *this) <= maxMatrixEntries;
+    fits = 2 * blockSize * blockSize * orderPivots(rowStarts, columns, *this) <= MaxMatrixEntries;
     if (!fits) {
         nodes.resize(1);
         return;

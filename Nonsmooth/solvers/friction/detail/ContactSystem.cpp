@@ -27,7 +27,7 @@ template <int D> void ContactSystem<D>::requireFit() const {
     if (!fits())
         failArgument("The factors of W are past the size limit of {} entries. Use the default "
                      "solver, or one that sweeps.",
-                     maxMatrixEntries);
+                     MaxMatrixEntries);
 }
 
 template <int D> Real ContactSystem<D>::costInSweeps() const {

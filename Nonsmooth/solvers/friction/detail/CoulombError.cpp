@@ -52,7 +52,7 @@ Real coulombError(const DenseVector& mu, const DenseVector& r, const DenseVector
         });
     });
     constexpr Real spacing = std::numeric_limits<Real>::epsilon();
-    if (std::isnan(residual + size)) return unbounded;
+    if (std::isnan(residual + size)) return Unbounded;
     return std::sqrt(std::max(residual, spacing * spacing * size)) / (divisor * scale);
 }
 

@@ -23,7 +23,7 @@ bool factorMass(SupernodalLu& lu, const CsrMatrix& M, int threads,
                 const std::function<bool()>& interrupted) {
     if (!lu.pattern().fits)
         failArgument("The factors of M are past the size limit of {} entries. Split the problem.",
-                     maxMatrixEntries);
+                     MaxMatrixEntries);
     if (lu.factor(M.valuePtr(), threads, interrupted)) return true;
     if (!interrupted()) failSingularMass();
     return false;

@@ -35,7 +35,7 @@ Real GaussSeidel<D>::run(DenseVector& x, int sweeps, LocalSolver local, bool mix
     for (int done = 1; done <= sweeps && monitor.next(); ++done) {
         image_ = x;
         change = sweepWith(local, image_);
-        const bool isLast = done == sweeps || !(change > 0 && change < unbounded);
+        const bool isLast = done == sweeps || !(change > 0 && change < Unbounded);
         // Measuring the error costs as much as a sweep, so it waits until the change promises
         // success.
         if (errorPerChange_ * change < 2 * monitor.options().tolerance)
@@ -43,7 +43,7 @@ Real GaussSeidel<D>::run(DenseVector& x, int sweeps, LocalSolver local, bool mix
         else if (isLast || done % 16 == 0 || monitor.iterations() <= 2 ||
                  monitor.iterations() == monitor.options().maxIterations)
             errorPerChange_ = contacts_.offer(image_) / change;
-        if (mixing && monitor.running() && change < unbounded) anderson_.mix(x, image_);
+        if (mixing && monitor.running() && change < Unbounded) anderson_.mix(x, image_);
         else x.swap(image_);
         if (isLast) break;
     }
@@ -61,7 +61,7 @@ SolveReport solveNsgs(const FrictionProblem& problem, const SolveOptions& option
     return detail::solveScaled(problem, options, [&](auto& contacts) {
         DenseVector x = contacts.best();
         detail::GaussSeidel(contacts, sweeps.relaxation)
-            .run(x, options.maxIterations, sweeps.localSolver, sweeps.mixing);
+            .run(x, options.maxIterations, sweeps.localSolver, sweeps.usesMixing);
         if (contacts.monitor().iterations() == options.maxIterations) contacts.monitor().next();
     });
 }

@@ -22,7 +22,7 @@ GlobalSolve::GlobalSolve(const GlobalFrictionProblem& problem, const SolveOption
       mass_(problem, options.threads, [this] { return interrupted(); }) {}
 
 bool GlobalSolve::interrupted() {
-    if (!stop_) stop_ = deadline_.check(0, unbounded, true);
+    if (!stop_) stop_ = deadline_.check(0, Unbounded, true);
     return stop_.has_value();
 }
 

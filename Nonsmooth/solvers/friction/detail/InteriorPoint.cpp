@@ -178,7 +178,7 @@ void followCentralPath(ScaledContacts<D>& contacts, ContactSystem<D>& system, De
                        const PathSettings& settings) {
     CentralPath<D> path(contacts, system, x, settings);
     Patience patience(settings.patience, 0.7);
-    for (Real least = unbounded; patience.remains() && contacts.monitor().next() && path.step();) {
+    for (Real least = Unbounded; patience.remains() && contacts.monitor().next() && path.step();) {
         const Real error = path.offer();
         if (error < least) x = path.x();
         least = std::min(least, error);

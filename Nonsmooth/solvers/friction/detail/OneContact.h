@@ -111,12 +111,12 @@ private:
             const Real p1 = c22 * a1 - c12 * a2, p2 = c11 * a2 - c21 * a1; // adj(C) a
             const Real trace = c11 + c22, determinant = c11 * c22 - c12 * c21;
             Real lambda = std::sqrt(aa) - trace + (a1 * p1 + a2 * p2) / aa, low = 0,
-                 high = unbounded;
+                 high = Unbounded;
             for (int i = 0;; ++i) {
                 if (i == 30) return std::nullopt;
                 if (!(lambda >= low && lambda <= high))
                     lambda = i == 0             ? 0
-                             : high < unbounded ? (low + high) / 2
+                             : high < Unbounded ? (low + high) / 2
                                                 : 2 * low + std::sqrt(aa);
                 const Real t1 = p1 + lambda * a1, t2 = p2 + lambda * a2, tt = t1 * t1 + t2 * t2;
                 const Real length = std::sqrt(tt),

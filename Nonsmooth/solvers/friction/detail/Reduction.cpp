@@ -72,7 +72,7 @@ private:
                 savings -= 2.0 * sharers * (4 + tree_.nodes[s].width);
             }
             starts_[c + 1] = static_cast<int>(pieces_.size());
-            if (!onlyRoots && (savings < 0 || size_ > maxMatrixEntries / 4)) return false;
+            if (!onlyRoots && (savings < 0 || size_ > MaxMatrixEntries / 4)) return false;
         }
         return true;
     }
@@ -80,11 +80,11 @@ private:
     /// Two contacts are coupled if they share a root.
     BlockSparseMatrix pattern() const {
         const auto requireFit = [](Real blocks) {
-            if (blocks * D * D > maxMatrixEntries)
+            if (blocks * D * D > MaxMatrixEntries)
                 failArgument(
                     "The local form of this problem is past the size limit of {} entries. Use "
                     "the Uzawa solver, which does not form it.",
-                    maxMatrixEntries);
+                    MaxMatrixEntries);
         };
         for (const Piece& piece : pieces_) requireFit(Real(piece.sharers) * piece.sharers);
         std::vector<int> rowStarts(contacts_ + 1), columns, lastRow(contacts_, -1);

@@ -24,7 +24,7 @@ void iterateProjections(const ProjectionCallbacks& problem, ProjectionRule rule,
         if (distance == 0) return;
         const Real contraction = step * (trialValue - value).cwiseProduct(roots).norm() / distance;
         if (!(contraction <= 0.9)) {
-            step *= contraction < unbounded ? 0.6 / contraction : 0.01;
+            step *= contraction < Unbounded ? 0.6 / contraction : 0.01;
             ++refusals;
             continue;
         }
