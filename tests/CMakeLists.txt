@@ -116,6 +116,7 @@ add_test(NAME Layers.UseOnlyThoseBelow
 set(CAROM_CONFORMANCE_DIR ${PROJECT_SOURCE_DIR}/../shared/conformance CACHE PATH "The conformance suite")
 if(NOT CAROM_SANITIZE)
   list(JOIN CAROM_SUNDIALS_LIBRARIES " " sundials)
+  cmake_path(GET CAROM_SUNDIALS_IDA PARENT_PATH sundials_folder)
   get_target_property(klu Carom::Klu INTERFACE_LINK_LIBRARIES)
   list(JOIN klu " " klu)
   set(libraries "$<TARGET_FILE:carom_nonsmooth> $<TARGET_FILE:carom_solvers> $<TARGET_FILE:carom_simbody> $<TARGET_FILE:carom_math> $<TARGET_FILE:carom_common>")
@@ -123,7 +124,7 @@ if(NOT CAROM_SANITIZE)
            COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" \"$@\"" ${CAROM_CONFORMANCE_DIR}/check
                    --cxx ${CMAKE_CXX_COMPILER}
                    --cxxflags "-pthread -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include"
-                   --libs "${libraries} ${sundials} ${klu} ${CAROM_VIEWER_LIBRARIES} $<TARGET_FILE:fmt::fmt> -lz -lpugixml ${CAROM_QHULL_LIBRARY} -pthread -Wl,-rpath,${PROJECT_BINARY_DIR}"
+                   --libs "${libraries} ${sundials} ${klu} ${CAROM_VIEWER_LIBRARIES} $<TARGET_FILE:fmt::fmt> -lz -lpugixml ${CAROM_QHULL_LIBRARY} -pthread -Wl,-rpath,${PROJECT_BINARY_DIR}:${sundials_folder}:$<TARGET_FILE_DIR:fmt::fmt>"
                    core_ mechanism_ contact_)
   set_tests_properties(Conformance.PrintsWhatSimbodyPrints PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 endif()

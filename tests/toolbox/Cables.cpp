@@ -215,7 +215,8 @@ TEST(CableSpring, KeepsTheEnergyThroughTouchingAndLeavingAndACheckpoint) {
             return std::make_unique<RungeKuttaMersonIntegrator>(rig.system);
         };
         const auto integrator = makeIntegrator(), second = makeIntegrator();
-        integrator->setAccuracy(1e-7);
+        // CVODE resumes with other steps, and the errors of both runs add up in the vibration.
+        integrator->setAccuracy(isStiffMethod ? 1e-8 : 1e-7);
         TimeStepper stepper(rig.system, *integrator), resumed(rig.system, *second);
         stepper.initialize(start);
         const ScratchFolder folder;
