@@ -19,9 +19,8 @@ void forEachWord(std::string_view text, std::string_view spaces, Visit visit) {
 /// As std::from_chars, but the number may have a plus sign, and must be the whole word.
 template <class Number> std::errc convertWord(std::string_view word, Number& number) {
     if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-    const char* const last = word.data() + word.size();
-    const auto [end, error] = std::from_chars(word.data(), last, number);
-    return end == last ? error : std::errc::invalid_argument;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    return end == word.data() + word.size() ? error : std::errc::invalid_argument;
 }
 
 /// It may be infinite or NaN.
