@@ -225,7 +225,7 @@ void System::realize(const State& state, Stage stage) const {
 
 // Only realizeStage calls these two, and with a constant stage they fold into it.
 [[gnu::always_inline]] inline void Subsystem::Guts::realize(const State& state, Stage stage) const {
-    const auto run = [&] {
+    const auto run = [&]() __attribute__((always_inline)) {
         switch (stage) {
         // The System passes a writable State at the two stages that allocate variables.
         case Stage::Topology: return realizeSubsystemTopologyImpl(const_cast<State&>(state));
