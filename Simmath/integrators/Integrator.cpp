@@ -1,5 +1,6 @@
 #include "Simmath/integrators/Integrator.h"
 
+#include "SimTKcommon/checkpoints/detail/TransferEnum.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "Simmath/integrators/StepCheck.h"
 #include "Simmath/integrators/detail/AdaptiveTrajectory.h"
@@ -159,8 +160,10 @@ Integrator::SuccessfulStepStatus Integrator::finish(bool isScheduledEventDue) {
 void Integrator::transfer(carom::Archive& archive) {
     if (archive.isRestoring()) isInitialized_ = isInterpolated_ = false;
     bool isInterpolated = isInterpolated_;
-    archive(settings_, terminationReason_, ending_, isInterpolated, startsInterval_,
-            hasUnreturnedEvent_, hasUnreturnedStep_);
+    archive(settings_);
+    carom::detail::transferEnum(archive, terminationReason_, InvalidTerminationReason,
+                                EventHandlerRequestedTermination);
+    archive(ending_, isInterpolated, startsInterval_, hasUnreturnedEvent_, hasUnreturnedStep_);
     trajectory_->transfer(archive);
     if (isInterpolated) trajectory_->transferInterpolated(archive);
     isInterpolated_ = isInterpolated;

@@ -18,11 +18,13 @@ const test::ScratchFolder& scratch() {
     return folder;
 }
 
-/// A model with a constraint, a cable, a trigger and a schedule, under any of several methods.
+/// A model with a constraint, a lock, a cable, a trigger and a schedule, under any of several
+/// methods.
 struct Run {
     explicit Run(unsigned method) {
         Force::Gravity(forces, matter, -YAxis, 9.81);
         Constraint::Rod(matter.Ground(), Vec3(0, 1, 0), bob, Vec3(0), 1);
+        MobilizedBody::Pin(bob, MassProperties(1, Vec3(0), Inertia(1))).lockByDefault();
         CableSpan cable(cables, matter.Ground(), Vec3(-3, 0, 0), bob, Vec3(0.1, 0, 0));
         cable.addObstacle(GroundIndex, Vec3(-1.5, 0, 0), ContactGeometry::Sphere(0.3),
                           Vec3(0, 1, 0));

@@ -1,4 +1,5 @@
 // The files of checkpoints, what they can hold, and what they refuse.
+#include "SimTKcommon/checkpoints/detail/CheckpointFile.h"
 #include "tests/viewing/Support.h"
 
 #include <deque>
@@ -180,6 +181,42 @@ TEST_F(Checkpoint, AnyDamageIsRefusedAndChangesNothing) {
     EXPECT_TRUE(mentions(refusalOf(folder.write("text", "time,q0\n")), {"no checkpoint"}));
     EXPECT_TRUE(mentions(refusalOf(folder / "lost"), {"lost", "No such file"}));
     EXPECT_TRUE(mentions(refusalOf("/dev/zero"), {"no checkpoint"}));
+}
+
+// The checksum is made anew, so that only the checks of the values stand in the way.
+TEST_F(Checkpoint, NoIntegerBecomesAnEnumOutOfRange) {
+    Swinging saved;
+    State start = saved.stateAt(0.5);
+    saved.body.lock(start, Motion::Velocity);
+    saved.stepper.initialize(start);
+    saved.stepper.stepTo(0.3);
+    saved.stepper.saveCheckpoint(path);
+    const std::string items = detail::readCheckpointFile(path);
+    int refusals = 0;
+    for (std::size_t at = 0; at < items.size();) {
+        const char tag = items[at++];
+        if (tag == '}') continue;
+        long long number = 0, wild = -18945;
+        std::memcpy(&number, &items[at], 8);
+        const std::size_t place =
+            std::exchange(at, at + 8 + (tag == 's' || tag == '{' ? number : 0));
+        if (tag != 'i') continue;
+        std::string changed = items;
+        std::memcpy(&changed[place], &wild, 8);
+        detail::writeCheckpointFile(path, changed);
+        Swinging restored;
+        restored.system.realizeTopology();
+        try {
+            restored.stepper.restoreCheckpoint(path, ModelMatch::StructureOnly);
+        } catch (const Exception::Base&) {
+            ++refusals;
+            continue;
+        }
+        EXPECT_FALSE(restored.integrator.isSimulationOver()) << place;
+        EXPECT_EQ(restored.body.getLockLevel(restored.stepper.getState()), Motion::Velocity)
+            << place;
+    }
+    EXPECT_GE(refusals, 3);
 }
 
 TEST_F(Checkpoint, ANewerVersionIsRefused) {

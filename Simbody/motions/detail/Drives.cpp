@@ -1,5 +1,6 @@
 #include "Simbody/motions/detail/Drives.h"
 
+#include "SimTKcommon/checkpoints/detail/TransferEnum.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 #include "Simbody/system/detail/Instant.h"
 
@@ -40,6 +41,12 @@ Vec7 askMotion(const Instant& at, const Joint& joint, Motion::Level given, Motio
 }
 
 } // namespace
+
+void Lock::transfer(Archive& archive) {
+    archive(body);
+    transferEnum(archive, level, Motion::Acceleration, Motion::Position);
+    archive(value, usesEulerAngles);
+}
 
 const Lock* Switches::findLock(int body) const {
     const auto found = std::ranges::lower_bound(locks, body, {}, &Lock::body);

@@ -26,7 +26,7 @@ struct Lock {
     Vec7 value;                   ///< q, u or udot, as the level says.
     bool usesEulerAngles = false; ///< The form of that q.
 
-    void transfer(Archive& archive) { archive(body, level, value, usesEulerAngles); }
+    void transfer(Archive& archive);
 };
 
 /// The lock or the enabled Motion that is in force on a joint.

@@ -73,8 +73,12 @@ void Matter::readChoice(const State& state, ConstraintPlan::Choice& choice) cons
     choice.topology = state.getTopologyTag().id;
     choice.isConstraintDisabled = chosen.isConstraintDisabled;
     choice.drives.clear();
-    for (const Lock& lock : chosen.locks)
+    for (int last = -1; const Lock& lock : chosen.locks) {
+        if (lock.body <= std::exchange(last, lock.body) || lock.body >= tree_.size())
+            fail("The State has a stray lock on body {}. Restore it from another checkpoint.",
+                 lock.body);
         choice.drives.push_back({lock.body, lock.level, Motion::Prescribed, true});
+    }
     for (const Staged& staged : elements_) {
         const int body = staged.drivenBody;
         if (body < 0 || !staged.isEnabled(chosen) || chosen.findLock(body)) continue;

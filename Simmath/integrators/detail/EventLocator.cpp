@@ -1,5 +1,6 @@
 #include "Simmath/integrators/detail/EventLocator.h"
 
+#include "SimTKcommon/checkpoints/detail/TransferEnum.h"
 #include "SimTKcommon/errors/detail/Fail.h"
 
 #include <algorithm>
@@ -53,8 +54,11 @@ void EventLocator::transfer(Archive& archive) {
         archive(w.sideAtStart.sign, w.sideAtStart.level, w.sideAtStart.isReturning, w.overshoot,
                 w.signBeforeTrigger, w.reboundStart, w.peak, w.deadBand, w.isHandlingRecorded,
                 w.guard, w.roughness, values_(i++, StartColumn));
-    archive(crossing_.window, crossing_.ids, crossing_.times, crossing_.transitions, triggered_,
-            equationCount_);
+    archive(crossing_.window, crossing_.ids, crossing_.times);
+    crossing_.transitions.resize(archive.count(crossing_.transitions.size()));
+    for (Event::Trigger& transition : crossing_.transitions)
+        transferEnum(archive, transition, Event::NoEventTrigger, Event::AnySignChange);
+    archive(triggered_, equationCount_);
     for (const int i : triggered_) archive.require(i >= 0 && i < count());
 }
 
