@@ -127,6 +127,17 @@ bool ContactFinder::isClearOfWall(int wall, int other) const {
     return dot(X_GS.x(), X_GS.p() - spheres_[other].center) > spheres_[other].radius;
 }
 
+// The first shapes of the pairs come in order. The second ones do not.
+CAROM_INLINE void ContactFinder::prefetchAfter(int pair) const {
+    const int next = pair + PrefetchLead, later = next + PrefetchLead;
+    if (later >= std::ssize(nearPairs_)) return;
+    const int shape = nearPairs_[later][1];
+    prefetch(&bounds_[shape]);
+    prefetch(&placements_[shape]);
+    prefetch(&model_->compiled[shape].shape);
+    prefetch(model_->compiled[nearPairs_[next][1]].shape);
+}
+
 void ContactFinder::search(WorkerPool& pool) {
     refreshNearPairs(pool);
     const int pairCount = static_cast<int>(nearPairs_.size()),
@@ -136,7 +147,10 @@ void ContactFinder::search(WorkerPool& pool) {
     pool.forRanges(pairCount, [&](int begin, int end) {
         Share& share = shares_[begin / WorkerPool::Grain];
         share.points.clear();
-        for (int i = begin; i < end; ++i) collide(nearPairs_[i], share);
+        for (int i = begin; i < end; ++i) {
+            prefetchAfter(i);
+            collide(nearPairs_[i], share);
+        }
     });
 
     std::size_t count = 0;

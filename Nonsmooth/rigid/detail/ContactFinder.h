@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Nonsmooth/rigid/detail/RigidShapes.h"
+#include "SimTKcommon/utilities/detail/Prefetch.h"
 #include "SimTKcommon/utilities/detail/WorkerPool.h"
 #include "Simmath/collision/detail/BroadPhase.h"
 #include "Simmath/collision/detail/Manifold.h"
@@ -31,6 +32,8 @@ public:
     Real sizeOf(const std::array<int, 2>& shapes) const {
         return sizeOf(bounds_[shapes[0]], bounds_[shapes[1]]);
     }
+    /// Starts to fetch what sizeOf() reads.
+    CAROM_INLINE void prefetchSize(int shape) const { prefetch(&bounds_[shape].reach, 2); }
 
 private:
     struct Bound {
@@ -68,6 +71,7 @@ private:
     static BoundingSphere sphereOf(const Bound& bound);
     void refreshNearPairs(WorkerPool& pool);
     bool isClearOfWall(int wall, int other) const;
+    void prefetchAfter(int pair) const;
     void search(WorkerPool& pool);
     void collide(const Pair& pair, Share& share) const;
     void findAt(const Pair& pair, const Vec3& moved, Real margin,

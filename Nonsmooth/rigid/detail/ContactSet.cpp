@@ -43,6 +43,24 @@ std::string ContactSet::describe(int contact, const Assembler& path) const {
     return "the contact of " + model_->describePair(first, second);
 }
 
+// In two stages, since a point's own records say where the rest is.
+CAROM_INLINE void ContactSet::prefetchAfter(int contact) const {
+    const int next = contact + PrefetchLead, later = next + PrefetchLead;
+    if (later >= pointCount()) return;
+    prefetch(&finder_.points()[later]);
+    prefetch(&problem_.contacts[later]);
+
+    for (const int shape : finder_.points()[next].shapes) {
+        finder_.prefetchSize(shape);
+        prefetch(&model_->compiled[shape].material);
+    }
+    const ContactRows& rows = problem_.contacts[next];
+    for (const ContactSide& side : rows.sides)
+        if (side.node >= 0) speeds_.prefetchNode(side.node);
+    prefetch(rows.Y, rows.entryCount());
+    prefetch(&terms_[next]);
+}
+
 void ContactSet::build(const Instant& at, std::span<const KeptContact> last, WorkerPool& pool) {
     const std::span<const ContactPoint> points = finder_.points();
     terms_.resize(pointCount() + listed_.size());
@@ -52,6 +70,8 @@ void ContactSet::build(const Instant& at, std::span<const KeptContact> last, Wor
         auto from = std::ranges::lower_bound(last, points[begin].shapes, {}, shapesOf);
         vectorized([&] {
             for (int c = begin; c < end; ++c) {
+                prefetchAfter(c);
+                if (last.end() - from > PrefetchLead) prefetch(&from[PrefetchLead]);
                 while (from != last.end() && shapesOf(*from) < points[c].shapes) ++from;
                 auto to = from;
                 while (to != last.end() && shapesOf(*to) == points[c].shapes) ++to;

@@ -82,6 +82,7 @@ private:
     }
     int listedIndexOf(int contact) const { return contact - pointCount(); }
     void layOutRows(WorkerPool& pool);
+    void prefetchAfter(int contact) const;
     void buildPoint(const Instant& at, int contact, std::span<const KeptContact> lastOfPair);
     void buildListed(const Instant& at, int contact);
     void measureMobility(int contact);

@@ -8,6 +8,7 @@
 #include "Nonsmooth/multibody/detail/Branches.h"
 #include "Nonsmooth/path/detail/SparseRows.h"
 #include "Nonsmooth/rigid/detail/ConeProblem.h"
+#include "SimTKcommon/utilities/detail/Prefetch.h"
 #include "SimTKcommon/utilities/detail/WorkerPool.h"
 
 namespace carom::detail {
@@ -23,6 +24,8 @@ public:
     bool isLoner(int node) const { return loners_[node].body != 0; }
     int bodyOfSpeed(int speed) const { return bodyOfSpeed_[speed]; }
 
+    /// Starts to fetch what addRows() reads.
+    CAROM_INLINE void prefetchNode(int node) const { prefetch(&loners_[node]); }
     /// Adds the three rows for unit forces along the axes, at a point of the body from its M.
     void addRows(const Instant& at, int body, const Vec3& lever, const std::array<Vec3, 3>& axes,
                  Real* Y, int length) const {

@@ -1,5 +1,7 @@
 #include "Nonsmooth/rigid/detail/WideSweeps.h"
 
+#include "SimTKcommon/utilities/detail/Prefetch.h"
+
 #include <bit>
 
 namespace carom::detail {
@@ -144,8 +146,10 @@ void WideSweeps::packSlab(const IslandTask& task, const ContactIslands& islands,
     slab.takenColours.assign(endSlot - slab.firstSlot, 0);
     slab.colours.clear();
     slab.slots.clear();
-    for (const int c : slab.contacts) {
-        const ContactRows& contact = task.problem.contacts[c];
+    for (std::size_t k = 0; k < slab.contacts.size(); ++k) {
+        if (k + PrefetchLead < slab.contacts.size())
+            prefetch(&task.problem.contacts[slab.contacts[k + PrefetchLead]]);
+        const ContactRows& contact = task.problem.contacts[slab.contacts[k]];
         const auto [first, second] = slab.slots.emplace_back(slotsOf(contact));
         std::uint64_t &one = slab.takenColours[first - slab.firstSlot],
                       &other =
@@ -175,17 +179,25 @@ void WideSweeps::packSlab(const IslandTask& task, const ContactIslands& islands,
     slab.batches.resize(laneCount / Width);
     vectorized([&] {
         for (std::size_t i = 0; i < slab.batches.size(); ++i)
-            packBatch(task.problem, slab, &slab.lanes[i * Width], slab.batches[i]);
+            packBatch(task.problem, slab, i * Width, slab.batches[i]);
     });
 }
 
-void WideSweeps::packBatch(const ConeProblem& problem, const Slab& slab, const int* places,
+CAROM_INLINE void WideSweeps::prefetchRows(const ConeProblem& problem, const Slab& slab,
+                                           std::size_t lane) {
+    if (lane >= slab.lanes.size() || slab.lanes[lane] < 0) return;
+    const ContactRows& contact = problem.contacts[slab.contacts[slab.lanes[lane]]];
+    prefetch(contact.Y, contact.entryCount());
+}
+
+void WideSweeps::packBatch(const ConeProblem& problem, const Slab& slab, std::size_t firstLane,
                            Batch& batch) {
     static const ContactRows none;
     const int ground = slab.endSlot - 1;
     Lanes rows[2][3][Width], numbers[Width];
     for (int lane = 0; lane < Width; ++lane) {
-        const int k = places[lane];
+        prefetchRows(problem, slab, firstLane + lane + PrefetchLead);
+        const int k = slab.lanes[firstLane + lane];
         const ContactRows& contact = k < 0 ? none : problem.contacts[slab.contacts[k]];
         batch.contacts[lane] = k < 0 ? -1 : slab.contacts[k];
         CAROM_FOR_UNROLLED(side, 2) {
@@ -264,6 +276,7 @@ Real WideSweeps::solve(const IslandTask& task, const Goal& goal, WorkerPool& poo
 
 void WideSweeps::loadLaws(const IslandTask& task, Slab& slab, Real scale) {
     const Real inverse = 1 / scale;
+    for (const int c : slab.contacts) prefetch(&task.laws[c]);
     for (Batch& batch : slab.batches) {
         Lanes x[Width] = {};
         for (int lane = 0; lane < Width && batch.contacts[lane] >= 0; ++lane) {
@@ -350,6 +363,7 @@ void WideSweeps::sweep(Slab& slab, float momentum) {
             for (int i = 0; i < count; ++i) relaxBatch(run[i], momentum, changes[i]);
             for (int i = 0; i < count; ++i) {
                 const Batch& batch = run[i];
+                if (first + i + count < std::ssize(slab.batches)) prefetch(&batch + count);
                 CAROM_FOR_UNROLLED(side, 2)
                     pushSide(batch.Y[side], changes[i], batch.slots[side], w_.data());
                 CAROM_FOR_UNROLLED(k, 3) {
@@ -387,6 +401,7 @@ void WideSweeps::sweepStragglers(const IslandTask& task, Slab& slab, Real scale,
 }
 
 void WideSweeps::storeResults(const IslandTask& task, const Slab& slab, Real scale) const {
+    for (const int c : slab.contacts) prefetch(&task.laws[c].impulse);
     for (const Batch& batch : slab.batches)
         for (int lane = 0; lane < Width && batch.contacts[lane] >= 0; ++lane)
             task.laws[batch.contacts[lane]].impulse =

@@ -67,7 +67,8 @@ private:
 
     void cutSlabs(const IslandTask& task, const ContactIslands& islands);
     void packSlab(const IslandTask& task, const ContactIslands& islands, Slab& slab, int endSlot);
-    static void packBatch(const ConeProblem& problem, const Slab& slab, const int* places,
+    static void prefetchRows(const ConeProblem& problem, const Slab& slab, std::size_t lane);
+    static void packBatch(const ConeProblem& problem, const Slab& slab, std::size_t firstLane,
                           Batch& batch);
     void loadLaws(const IslandTask& task, Slab& slab, Real scale);
     void addImpulses(const IslandTask& task, Slab& slab, Real scale);
