@@ -24,7 +24,13 @@ const ManifoldPoint& nearestOf(const std::vector<ManifoldPoint>& manifold) {
 
 void ContactFinder::start(const ShapeModel& model) {
     model_ = &model;
-    bounds_.resize(model.compiled.size());
+    bounds_.clear();
+    for (const CompiledShape& own : model.compiled) {
+        Bound& bound = bounds_.emplace_back();
+        bound.reach = own.shape->reach;
+        bound.thickness = own.thickness;
+        bound.isRound = own.shape->type == ShapeType::Sphere;
+    }
     placements_.resize(bounds_.size());
     spheres_.clear();
     nearPairs_.clear();
@@ -37,10 +43,7 @@ void ContactFinder::place(const PositionCache& pos, WorkerPool& pool) {
             const PositionCache::Body& body = pos.bodies[own.body];
             placements_[i] = {Transform(body.R_GM, body.p_GM) * own.X_MS, body.p_GM};
             Bound& bound = bounds_[i];
-            bound.center = placements_[i].X_GS * own.shape->center;
-            bound.reach = own.shape->reach;
-            bound.thickness = own.thickness;
-            bound.isRound = own.shape->type == ShapeType::Sphere;
+            bound.center = body.p_GM + body.R_GM * own.centerInM;
             bound.travel = bound.turn = 0;
         }
     });

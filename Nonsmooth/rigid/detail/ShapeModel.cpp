@@ -48,9 +48,10 @@ void ShapeModel::compile(const Tree& tree) {
         const Joint& joint = tree.joints[clusters[body]];
         const int parent = clusters[joint.parent];
         const bool passes = !jointedBodiesCollide && parent != 0 && joint.nu < 6;
+        const Transform X_MS = body == 0 ? X_BS : ~tree.joints[body].mobilizer->X_BM * X_BS;
         compiled.push_back({&geometry.shape(), body, material, clusters[body], passes ? parent : -1,
-                            groups, meets, geometry.isConvex(), thicknessOf(geometry.shape()),
-                            body == 0 ? X_BS : ~tree.joints[body].mobilizer->X_BM * X_BS});
+                            groups, meets, geometry.isConvex(), thicknessOf(geometry.shape()), X_MS,
+                            X_MS * geometry.shape().center});
     }
 }
 

@@ -53,6 +53,7 @@ struct CompiledShape {
     /// About half of its least width. The tolerances on gaps are shares of it.
     Real thickness;
     Transform X_MS;
+    Vec3 centerInM; ///< Of the sphere that holds it.
 };
 
 struct ShapeModel {

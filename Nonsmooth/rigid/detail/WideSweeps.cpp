@@ -356,6 +356,8 @@ void WideSweeps::sweep(Slab& slab, float momentum) {
     constexpr int LongestRun = 4;
     const Lanes zero{};
     Lanes errors{}, active{}, changes[LongestRun][3];
+    // The only slab of an island stays in the cache from sweep to sweep.
+    const int endOfPrefetch = slabCount_ > 1 ? static_cast<int>(slab.batches.size()) : 0;
     for (int first = 0; const int end : slab.colourEnds)
         while (first < end) {
             Batch* const run = &slab.batches[first];
@@ -363,7 +365,7 @@ void WideSweeps::sweep(Slab& slab, float momentum) {
             for (int i = 0; i < count; ++i) relaxBatch(run[i], momentum, changes[i]);
             for (int i = 0; i < count; ++i) {
                 const Batch& batch = run[i];
-                if (first + i + count < std::ssize(slab.batches)) prefetch(&batch + count);
+                if (first + i + count < endOfPrefetch) prefetch(&batch + count);
                 CAROM_FOR_UNROLLED(side, 2)
                     pushSide(batch.Y[side], changes[i], batch.slots[side], w_.data());
                 CAROM_FOR_UNROLLED(k, 3) {

@@ -14,8 +14,10 @@ CAROM_INLINE Vec3 calcBodyOrigin(const MatterCache& cache, int b) {
 }
 CAROM_INLINE Transform calcBodyPose(const Tree& tree, const MatterCache& cache, int b) {
     if (b == 0) return {};
-    return {cache.pos.bodies[b].R_GM * ~tree.joints[b].mobilizer->X_BM.R(),
-            calcBodyOrigin(cache, b)};
+    const Joint& joint = tree.joints[b];
+    const Rotation& R_GM = cache.pos.bodies[b].R_GM;
+    if (joint.isAligned) return {R_GM, calcBodyOrigin(cache, b)};
+    return {R_GM * ~joint.mobilizer->X_BM.R(), calcBodyOrigin(cache, b)};
 }
 CAROM_INLINE SpatialVec calcBodyVelocity(const MatterCache& cache, int b) {
     return shiftVelocityBy(cache.vel.bodies[b].V, cache.pos.bodies[b].p_MB);

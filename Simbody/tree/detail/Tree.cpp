@@ -100,6 +100,7 @@ Tree compileTree(const std::vector<std::unique_ptr<Mobilizer>>& mobilizers) {
     for (int b = tree.size() - 1; b > 0; --b) {
         Joint& joint = tree.joints[b];
         joint.isLastChild = std::exchange(tree.joints[joint.parent].isLeaf, false);
+        joint.isAligned = joint.mobilizer->X_BM.R().asMat33() == Mat33(1);
         joint.isLoneBody = joint.kernel == Kernel::Free && joint.parent == 0 && joint.isLeaf &&
                            joint.inertia.moment == Vec3(0);
     }

@@ -28,6 +28,7 @@ struct Joint {
     bool isLeaf = true;
     bool isLastChild = false; ///< An inward pass comes to it before its siblings.
     bool isLoneBody = false;  ///< A free leaf on Ground, whose centre of mass is at M.
+    bool isAligned = true;    ///< M has the axes of the body's own frame.
     Transform X_PF;           ///< Here P is the parent's M frame.
     Vec3 p_MB{0};
     RigidInertia inertia; ///< About M, in M.
