@@ -353,7 +353,7 @@ CAROM_INLINE void WideSweeps::relaxBatch(Batch& batch, float momentum, Lanes* ch
 // A batch is one long chain of dependent operations. Those of a colour are taken in runs, first all
 // to relax and then all to push, so that the processor can overlap them.
 void WideSweeps::sweep(Slab& slab, float momentum) {
-    constexpr int LongestRun = 4;
+    constexpr int LongestRun = 8;
     const Lanes zero{};
     Lanes errors{}, active{}, changes[LongestRun][3];
     // The only slab of an island stays in the cache from sweep to sweep.
